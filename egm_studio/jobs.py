@@ -1,0 +1,130 @@
+"""Progress, cancellation and the thread pool for long computations.
+
+Long code calls `report` and `checkpoint`; whoever started it listens through `watching`.
+"""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Cancelled(Exception):
+    """The job was asked to stop."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """`on_progress(label, done, total)` hears of progress, with a total of 0 where it is unknown.
+
+    Setting `stop` cancels the job. `threads` is the most that work at once.
+    """
+
+    on_progress: Callable[[str, int, int], None] = lambda label, done, total: None
+    stop: threading.Event = field(default_factory=threading.Event)
+    threads: int = os.cpu_count() or 1
+
+
+_job: ContextVar[Job] = ContextVar("job", default=Job())  # noqa: B039
+_in_pool: ContextVar[bool] = ContextVar("in_pool", default=False)
+
+
+@contextmanager
+def watching(job: Job) -> Iterator[None]:
+    """Run the enclosed code as `job`."""
+    token = _job.set(job)
+    try:
+        yield
+    finally:
+        _job.reset(token)
+
+
+def checkpoint() -> None:
+    """Raise `Cancelled` if the current job was asked to stop."""
+    if _job.get().stop.is_set():
+        raise Cancelled
+
+
+def report(label: str, done: int = 0, total: int = 0) -> None:
+    """Tell the listener how far the job is. Also a checkpoint."""
+    checkpoint()
+    if not _in_pool.get():
+        _job.get().on_progress(label, done, total)
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(thread_name_prefix="egm")
+
+
+class _SerialBlas:
+    """Holds BLAS to one thread while anyone is inside, and then restores the caller's choice."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._inside = 0
+        self._controller: ThreadpoolController | None = None
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._inside:
+                self._controller = self._controller or ThreadpoolController()
+                self._limit = self._controller.limit(limits=1, user_api="blas")
+            self._inside += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside:
+                self._limit.restore_original_limits()
+
+
+serial_blas = _SerialBlas()
+
+
+def parallel_map(
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    label: str,
+    most_at_once: int | None = None,
+) -> Iterator[Result]:
+    """Yield `work(item)` in order, computed on all cores with only a few results held at a time.
+
+    `work` gains only if it releases the GIL, as NumPy, Pillow and `nogil` kernels do.
+    """
+
+    def run(item: Item) -> Result:
+        checkpoint()
+        return work(item)
+
+    def run_in_pool(item: Item) -> Result:
+        _in_pool.set(True)
+        with slots:
+            return run(item)
+
+    if _in_pool.get():  # Waiting for the pool from inside it could deadlock.
+        yield from map(run, items)
+        return
+    threads = max(1, min(_job.get().threads, most_at_once or len(items)))
+    slots = threading.Semaphore(threads)
+    pending: deque[Future[Result]] = deque()
+    with serial_blas:
+        try:
+            for done in range(len(items)):
+                report(label, done, len(items))
+                for item in items[done + len(pending) : done + 2 * threads]:
+                    pending.append(_pool().submit(copy_context().run, run_in_pool, item))
+                yield pending.popleft().result()
+        finally:
+            wait([future for future in pending if not future.cancel()])
