@@ -1,0 +1,1 @@
+"""The papers' mathematics on arrays. No files, no Qt."""

@@ -1,0 +1,1 @@
+"""Splits and protocols, scores and error rates."""

@@ -1,0 +1,33 @@
+"""What is known of a data set's files before any pixel is read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+Role = Literal["train", "eval", "test"]
+Point = tuple[float, float]
+Eyes = tuple[Point, Point]
+"""Eye centres (x, y) in the upright image's pixels, the smaller x first."""
+
+
+@dataclass(frozen=True)
+class Photo:
+    """One image of one person. `path` is relative to the data folder, with forward slashes.
+
+    `columns` holds whatever else the list or the names say, under lower-case keys: `session` and
+    `shot` for XM2VTS, `partition` (such as "dup1 dup2") for FERET, any extra column of a list.
+    """
+
+    path: str
+    person: str
+    eyes: Eyes | None = None
+    role: Role | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A file or folder that is not used, and why."""
+
+    path: str
+    reason: str
