@@ -1,0 +1,210 @@
+"""The one reader for tables as people save them: lists, split files, eye files and scores."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from egm_studio.errors import InputError
+from egm_studio.jobs import checkpoint
+
+MAX_TEXT_BYTES = 500_000_000
+MAX_TITLE_LINES = 100
+_SEPARATORS = ",;\t| "
+_DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
+_PERHAPS_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+@dataclass(eq=False)
+class _Table:
+    """What the rows of one file share."""
+
+    name: str
+    separator: str
+    positions: dict[str, int]
+    records: list[tuple[str, ...]] = field(default_factory=list)
+    _comma_columns: dict[str, bool] = field(default_factory=dict)
+
+    def has_decimal_commas(self, column: str) -> bool:
+        """Whether some cell of the column can only be read with a decimal comma."""
+        if column not in self._comma_columns:
+            cells = (record[self.positions[column]].strip() for record in self.records)
+            self._comma_columns[column] = any(
+                _DECIMAL_COMMA.fullmatch(cell) and not _PERHAPS_THOUSANDS.fullmatch(cell)
+                for cell in cells
+                if "," in cell
+            )
+        return self._comma_columns[column]
+
+
+class Row:
+    """One record: `row["path"]` is a cell without its surrounding spaces, `line` counts from 1.
+
+    Column names are in lower case, with `_` for spaces and hyphens.
+    """
+
+    __slots__ = ("_record", "_table", "line")
+
+    def __init__(self, table: _Table, record: tuple[str, ...], line: int) -> None:
+        self._table = table
+        self._record = record
+        self.line = line
+
+    def __getitem__(self, column: str) -> str:
+        return self._record[self._table.positions[column]].strip()
+
+    def __contains__(self, column: str) -> bool:
+        return column in self._table.positions
+
+    def get(self, column: str) -> str:
+        """The cell, or "" if the table has no such column."""
+        return self[column] if column in self else ""
+
+    @property
+    def cells(self) -> dict[str, str]:
+        return {column: self[column] for column in self._table.positions}
+
+    def error(self, cause: str) -> InputError:
+        """An error that names this row's file and line."""
+        return InputError(f"{self._table.name}, line {self.line}: {cause}")
+
+    def text(self, column: str) -> str:
+        """A cell that must not be empty."""
+        if cell := self[column]:
+            return cell
+        raise self.error(f"the {column} is empty")
+
+    def number(self, column: str) -> float:
+        """A finite number, written with a decimal point or an unambiguous decimal comma."""
+        cell, table = self.text(column), self._table
+        if "," in cell:
+            ambiguous = _PERHAPS_THOUSANDS.fullmatch(cell) and not table.has_decimal_commas(column)
+        else:
+            ambiguous = table.has_decimal_commas(column) and _PERHAPS_THOUSANDS.fullmatch(cell)
+        if ambiguous:
+            raise self.error(
+                f"the {column} {cell!r} could have a decimal mark or a thousands separator; "
+                "save the numbers with decimal points and no separators"
+            )
+        try:
+            value = float(cell.replace(",", ".").replace("−", "-"))
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value) or "_" in cell:
+            raise self.error(f"the {column} {cell[:40]!r} is not a finite number")
+        return value
+
+
+def read_text(path: Path) -> str:
+    """The text of a UTF-8 file, with every kind of line ending as a newline."""
+    try:
+        if path.stat().st_size > MAX_TEXT_BYTES:
+            raise InputError(f"{path.name} is larger than {MAX_TEXT_BYTES // 10**6} MB, the limit")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f'{path.name} is not UTF-8 text; save it as "CSV UTF-8"') from None
+
+
+def read_table(
+    path: Path,
+    required: Sequence[str],
+    aliases: Mapping[str, str] | None = None,
+    headerless: re.Pattern[str] | None = None,
+) -> list[Row]:
+    """The rows below the first line that names every `required` column; there may be none.
+
+    `aliases` maps other names of a column to its own. A file whose first line matches `headerless`
+    has no header: it holds just the required columns, separated by the pattern's first group.
+    """
+    name = path.name
+    lines = io.StringIO(read_text(path))
+    top = list(islice(lines, MAX_TITLE_LINES))
+    first = next((line.strip() for line in top if line.strip()), "")
+    if headerless and (match := headerless.fullmatch(first)):
+        above, separator, header = 0, match[1], list(required)
+    else:
+        above, separator, header = _find_header(name, top, required, aliases or {})
+    lines.seek(sum(map(len, top[:above])))
+
+    positions = {column: index for index, column in enumerate(header) if column}
+    for index, column in enumerate(header):
+        if column and positions[column] != index:
+            raise InputError(f"{name}, line {above}: the column {column!r} is there twice")
+    table = _Table(name, separator, positions)
+    repeated_header = _split(top[above - 1], separator) if above else None
+    width = max(positions.values()) + 1
+    rows = []
+    for line, record in _records(table, lines, above):
+        if record == repeated_header:
+            continue
+        if len(record) != width:
+            if len(record) == 1 and record[0].startswith("#"):
+                continue
+            if "".join(record[len(header) :]).strip():
+                raise InputError(
+                    f"{name}, line {line}: {len(record)} cells, where there are {len(header)} "
+                    f"columns; put quotes around a cell that contains {separator!r}"
+                )
+            record += [""] * (width - len(record))
+        table.records.append(tuple(record))
+        rows.append(Row(table, table.records[-1], line))
+    return rows
+
+
+def _records(table: _Table, lines: io.StringIO, above: int) -> Iterator[tuple[int, list[str]]]:
+    """Each record that is not blank, with the line on which it starts."""
+    reader = csv.reader(lines, delimiter=table.separator, skipinitialspace=True, strict=True)
+    line = above + 1
+    try:
+        for count, record in enumerate(reader):
+            if not count % 20_000:
+                checkpoint()
+            if "".join(record).strip():
+                yield line, record
+            line = above + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{table.name}, line {line}: check the quotes ({error})") from None
+
+
+def _split(line: str, separator: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error:
+        return []
+
+
+def _find_header(
+    name: str, top: Sequence[str], required: Sequence[str], aliases: Mapping[str, str]
+) -> tuple[int, str, list[str]]:
+    """The header's line number, its separator and its column names."""
+    missing, nearest = list(required), 0
+    # Spaces come last, or a title such as "path and person list" would pass for the header.
+    for separators in (_SEPARATORS[:-1], _SEPARATORS[-1]):
+        for number, line in enumerate(top, start=1):
+            for separator in separators:
+                header = _column_names(_split(line.lstrip("# "), separator), aliases)
+                absent = [column for column in required if column not in header]
+                if not absent:
+                    return number, separator, header
+                if len(absent) < len(missing):
+                    missing, nearest = absent, number
+    if not "".join(top).strip():
+        raise InputError(f"{name} is empty")
+    where = f"{name}, line {nearest}" if nearest else name
+    raise InputError(
+        f"{where}: no column {' or '.join(missing)}; the header must name {', '.join(required)}"
+    )
+
+
+def _column_names(cells: Sequence[str], aliases: Mapping[str, str]) -> list[str]:
+    names = [re.sub(r"[\s_-]+", "_", cell.strip().lower()) for cell in cells]
+    for alias, column in aliases.items():
+        if alias in names and column not in names:
+            names[names.index(alias)] = column
+    return names
