@@ -1,0 +1,99 @@
+"""The one place for colours: names with a meaning, for the light and the dark scheme.
+
+Hues follow Okabe and Ito's colour-blind-safe set. The sequential maps are samples of van der Walt
+and Smith's (CC0).
+"""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from egm_studio.drawing.scene import ColourScale, Dash
+
+Rgba = tuple[int, int, int, int]
+
+_BLUE = ("#0072b2", "#56b4e9")
+_VERMILION = ("#d55e00", "#ff8248")
+_GREEN = ("#009e73", "#2fd6a5")
+_PURPLE = ("#b5548f", "#eb9bc8")
+_AMBER = ("#d99400", "#f5cf47")
+_SLATE = ("#4a5260", "#c9ced8")
+_SERIES = (_BLUE, _VERMILION, _GREEN, _PURPLE, _AMBER, _SLATE)
+
+# Name: (light, dark). Marks on a face always take the brighter, dark-scheme colour.
+COLOURS = {
+    "genuine": _BLUE,
+    "impostor": _VERMILION,
+    "training": _BLUE,
+    "held-out": _VERMILION,
+    "test": _PURPLE,
+    "added": _GREEN,
+    "erased": _VERMILION,
+    "expanded": _AMBER,
+    "accepted": _GREEN,
+    "rejected": _VERMILION,
+    "selected": ("#14181f", "#ffffff"),
+    "warning": ("#b84a00", "#ffa53d"),
+    "edge": ("#7b8494", "#e8edf5"),
+    "accent": ("#0b6bcb", "#5aaefa"),
+    "text": ("#1c222b", "#e6e9ef"),
+    "muted": ("#5f6978", "#9aa3b2"),
+    "disabled": ("#a3aab5", "#626a77"),
+    "outline": ("#10131a", "#10131a"),
+    "background": ("#ffffff", "#191c22"),
+    "window": ("#f2f4f7", "#22262e"),
+    "button": ("#ffffff", "#2f343f"),
+    "hover": ("#e4e9f0", "#3a414e"),
+    "highlight": ("#d5e7fa", "#27496d"),
+    "border": ("#ccd2db", "#414855"),
+    "grid": ("#e9ecf1", "#2a2f38"),
+    **{f"series-{index}": pair for index, pair in enumerate(_SERIES)},
+}
+
+_MAPS = {
+    "viridis": "440154 482475 414487 355f8d 2a788e 21918c 22a884 44bf70 7ad151 bddf26 fde725",
+    "plasma": "0d0887 41049d 6a00a8 8f0da4 b12a90 cc4778 e16462 f2844b fca636 fcce25 f0f921",
+    "magma": "000004 140e36 3b0f70 641a80 8c2981 b73779 de4968 f7705c fe9f6d fecf92 fcfdbf",
+    "diverging": "9c3a00 d55e00 f2ae7c f4f2ee 8fc3e4 1f7fbc 08467c",
+}
+
+
+def series(index: int) -> str:
+    """The colour of the `index`th curve. With `series_dash`, 18 curves all differ."""
+    return f"series-{index % len(_SERIES)}"
+
+
+def series_dash(index: int) -> Dash:
+    dashes: tuple[Dash, ...] = ("solid", "dashed", "dotted")
+    return dashes[index // len(_SERIES) % len(dashes)]
+
+
+def colour(name: str, dark: bool) -> str:
+    """The named colour as "#rrggbb"."""
+    return COLOURS[name][dark]
+
+
+def rgba(name: str, dark: bool, opacity: float = 1.0) -> Rgba:
+    red, green, blue = bytes.fromhex(colour(name, dark)[1:])
+    return red, green, blue, round(255 * opacity)
+
+
+@cache
+def _table(name: str) -> NDArray[np.uint8]:
+    stops = np.array([list(bytes.fromhex(stop + "ff")) for stop in _MAPS[name].split()])
+    at = np.linspace(0, 255, len(stops))
+    return np.rint([np.interp(range(256), at, channel) for channel in stops.T]).T.astype(np.uint8)
+
+
+def colours_of(values: ArrayLike, scale: ColourScale) -> NDArray[np.uint8]:
+    """RGBA (..., 4) for `values`: the end colours beyond the limits, and clear for NaN."""
+    numbers, limits = np.asarray(values, float), np.asarray(scale.limits, float)
+    missing = np.isnan(numbers)
+    with np.errstate(all="ignore"):
+        if scale.log:
+            numbers, limits = np.log(np.maximum(numbers, 0)), np.log(limits)
+        share = np.nan_to_num((numbers - limits[0]) / (limits[1] - limits[0]), nan=0.5)
+    colours = _table(scale.name)[np.rint(255 * share.clip(0, 1)).astype(int)]
+    colours[missing] = 0
+    return colours

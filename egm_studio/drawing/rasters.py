@@ -1,0 +1,73 @@
+"""Pictures, heatmaps and regions as RGBA pixels."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from egm_studio.drawing.palette import colours_of, rgba
+from egm_studio.drawing.scene import Heatmap, Picture, Region
+
+# Renderers interpolate linearly, which shows the pixels of a small face and aliases a large photo.
+_SMALLEST, _LARGEST = 320, 2048
+
+_made: WeakKeyDictionary[Picture | Heatmap | Region, NDArray] = WeakKeyDictionary()
+
+
+def pixels_of(layer: Picture | Heatmap | Region) -> NDArray[np.uint8]:
+    """RGBA (h, w, 4), kept for as long as `layer` lives."""
+    if layer not in _made:
+        match layer:
+            case Picture():
+                _made[layer] = _picture(layer)
+            case Heatmap():
+                _made[layer] = _heatmap(layer)
+            case Region():
+                _made[layer] = _region(layer)
+    return _made[layer]
+
+
+def as_bytes(pixels: NDArray) -> NDArray[np.uint8]:
+    """Grey levels of any type as contiguous bytes."""
+    if pixels.dtype != np.uint8:
+        pixels = np.rint(np.nan_to_num(pixels).clip(0, 255))
+    return np.ascontiguousarray(pixels, np.uint8)
+
+
+def _resized(pixels: NDArray, method: Image.Resampling) -> Image.Image:
+    image = Image.fromarray(pixels)
+    longest = max(image.size)
+    if longest > _LARGEST:
+        return image.reduce(-(-longest // _LARGEST))
+    factor = -(-_SMALLEST // longest)
+    return image.resize((image.width * factor, image.height * factor), method)
+
+
+def _coverage(mask: NDArray) -> NDArray[np.uint8]:
+    levels = mask.astype(bool) * np.uint8(255)
+    return np.asarray(_resized(levels, Image.Resampling.BILINEAR))
+
+
+def _picture(layer: Picture) -> NDArray:
+    image = _resized(as_bytes(layer.pixels), Image.Resampling.BICUBIC).convert("RGBA")
+    if layer.padding is not None and layer.padding.any():
+        period = max(image.size) // 40
+        diagonals = (np.arange(image.width + image.height) % period < period / 4) * 40 + 70
+        hatch = np.lib.stride_tricks.sliding_window_view(diagonals.astype(np.uint8), image.width)
+        cover = Image.fromarray(_coverage(layer.padding) // 4 * 3)
+        image.paste(Image.fromarray(hatch[: image.height]), mask=cover)
+    return np.asarray(image)
+
+
+def _heatmap(layer: Heatmap) -> NDArray:
+    pixels = colours_of(layer.values, layer.scale)
+    pixels[..., 3] = pixels[..., 3] * layer.opacity
+    return np.asarray(_resized(pixels, Image.Resampling.BICUBIC)) if layer.smooth else pixels
+
+
+def _region(layer: Region) -> NDArray:
+    # Partly covered pixels form the border, which is drawn stronger than the inside.
+    tints = np.tile(np.array(rgba(layer.colour, dark=True), np.uint8), (256, 1))
+    tints[:, 3] = np.interp(range(256), [0, 40, 128, 215, 255], [0, 0, 240, 110, 90])
+    return tints.take(_coverage(layer.mask), axis=0)

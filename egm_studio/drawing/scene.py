@@ -1,0 +1,244 @@
+"""Plain descriptions of figures, which the window draws and the exports reproduce.
+
+A `Figure` is a grid of panels, and a panel is a stack of layers, the first at the bottom:
+
+    power = ColourScale("viridis", (0, p.max()))
+    ImagePanel(
+        [Picture(face), Segments(nodes[edges]), Markers(nodes, values=p, scale=power)],
+        title="Learned graph",
+        colour_bar=ColourBar(power, "p"),
+    )
+    Plot([Line(far, frr, series(0), label="NMEGM")], Axis("FAR", "%", log=True), Axis("FRR", "%"))
+
+- Colours are names from `palette`. All text is shown as it is, never as markup.
+- Sizes and widths are multiples of a standard that suits the font and the panel.
+- Points that are not finite are left out. On a log axis, zero lies beyond the low end.
+- A layer with a `label` is in the legend, even when it has no points. Keep such layers while
+  scrubbing, so that the layout holds still.
+- A layer is drawn again only if it is a new object: keep those that have not changed, and never
+  write to their arrays.
+"""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+from numpy.typing import ArrayLike, NDArray
+
+Shape = Literal["circle", "ring", "plus", "cross", "square", "diamond", "triangle"]
+Dash = Literal["solid", "dashed", "dotted"]
+
+
+@dataclass(frozen=True)
+class ColourScale:
+    """Maps values to colours. "diverging" is neutral midway: at 1 for (1/4, 4) with `log`."""
+
+    name: Literal["viridis", "plasma", "magma", "diverging"] = "viridis"
+    limits: tuple[float, float] = (0.0, 1.0)
+    log: bool = False
+
+
+@dataclass(frozen=True)
+class ColourBar:
+    scale: ColourScale
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A limit of None fits the data. `ticks` are (value, text), for DET axes and categories."""
+
+    name: str = ""
+    unit: str = ""
+    _: KW_ONLY
+    log: bool = False
+    limits: tuple[float | None, float | None] = (None, None)
+    ticks: tuple[tuple[float, str], ...] | None = None
+    integer: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """Grey (h, w) or RGB (h, w, 3) `pixels`, 0 to 255. `padding` (h, w) is hatched where true."""
+
+    pixels: NDArray
+    padding: NDArray | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Heatmap:
+    """`values` (rows, columns), clear where NaN.
+
+    `extent` is the outer edges (x0, y0, x1, y1), with row 0 at y0. By default a cell is a pixel.
+    """
+
+    values: NDArray
+    scale: ColourScale
+    _: KW_ONLY
+    extent: tuple[float, float, float, float] | None = None
+    opacity: float = 1.0
+    smooth: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """A tint over the pixels where `mask` (h, w) is true."""
+
+    mask: NDArray
+    colour: str = "warning"
+    _: KW_ONLY
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Markers:
+    """`points` (n, 2) in one colour, or coloured by `values` (n,) on `scale`."""
+
+    points: ArrayLike
+    colour: str = "accent"
+    _: KW_ONLY
+    shape: Shape = "circle"
+    size: float = 1.0
+    values: ArrayLike | None = None
+    scale: ColourScale = ColourScale()
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Segments:
+    """Straight lines between `ends` (n, 2, 2): segment, end, (x, y)."""
+
+    ends: ArrayLike
+    colour: str = "edge"
+    _: KW_ONLY
+    width: float = 1.0
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A curve through `x` and `y` (n,), broken at NaN."""
+
+    x: ArrayLike
+    y: ArrayLike
+    colour: str = "accent"
+    _: KW_ONLY
+    dash: Dash = "solid"
+    width: float = 1.0
+    marker: Shape | None = None
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    """A translucent area from `low` to `high` along `x`, all (n,)."""
+
+    x: ArrayLike
+    low: ArrayLike
+    high: ArrayLike
+    colour: str = "accent"
+    _: KW_ONLY
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    """A translucent outline of `heights` (n,) between `edges` (n + 1,), so that two can overlap."""
+
+    edges: ArrayLike
+    heights: ArrayLike
+    colour: str = "accent"
+    _: KW_ONLY
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """Solid bars of `heights` (n,) centred on `x` (n,), `width` wide in the units of x."""
+
+    x: ArrayLike
+    heights: ArrayLike
+    colour: str = "accent"
+    _: KW_ONLY
+    width: float = 0.8
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A line across the panel at x = `value`, or y if not `vertical`, with `text` beside it.
+
+    Axes that fit the data make room for a rule, unless it is `draggable`.
+    """
+
+    value: float
+    colour: str = "muted"
+    _: KW_ONLY
+    vertical: bool = True
+    dash: Dash = "solid"
+    text: str = ""
+    draggable: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    """One line on a small plate, at or beside the point (x, y)."""
+
+    x: float
+    y: float
+    text: str
+    colour: str = "text"
+    _: KW_ONLY
+    side: Literal["centre", "above", "below", "left", "right"] = "above"
+
+
+Layer = (
+    Picture | Heatmap | Region | Markers | Segments | Line | Band | Histogram | Bars | Rule | Text
+)
+
+
+@dataclass(frozen=True, eq=False)
+class ImagePanel:
+    """Layers in pixel coordinates, y down, framed by the first picture, heatmap or region.
+
+    `badge` is a word in the corner that must not be missed, such as "synthetic".
+    """
+
+    layers: Sequence[Layer]
+    _: KW_ONLY
+    title: str = ""
+    caption: str = ""
+    badge: str = ""
+    colour_bar: ColourBar | None = None
+    legend: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    """Layers on a pair of axes, y up."""
+
+    layers: Sequence[Layer]
+    x: Axis = Axis()
+    y: Axis = Axis()
+    _: KW_ONLY
+    title: str = ""
+    caption: str = ""
+    badge: str = ""
+    colour_bar: ColourBar | None = None
+    legend: bool = True
+
+
+Panel = ImagePanel | Plot
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """Panels in rows of `columns` (all in one row if 0). A short last row fills the width."""
+
+    panels: Sequence[Panel]
+    columns: int = 0
+    title: str = ""
+
+    def rows(self) -> list[Sequence[Panel]]:
+        columns = self.columns or len(self.panels) or 1
+        return [self.panels[i : i + columns] for i in range(0, len(self.panels), columns)]
