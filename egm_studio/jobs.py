@@ -63,6 +63,11 @@ def report(label: str, done: int = 0, total: int = 0) -> None:
         _job.get().on_progress(label, done, total)
 
 
+def announce(label: str) -> None:
+    """Tell the listener of a wait of unknown length, from any of the job's threads."""
+    _job.get().on_progress(label, 0, 0)
+
+
 @cache
 def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(thread_name_prefix="egm")
