@@ -62,7 +62,7 @@ class Row:
 
     def get(self, column: str) -> str:
         """The cell, or "" if the table has no such column."""
-        return self[column] if column in self else ""
+        return self[column] if column in self._table.positions else ""
 
     @property
     def cells(self) -> dict[str, str]:
