@@ -1,0 +1,98 @@
+"""Rebuild the eye finder's model from the sample: `python -m egm_studio.faces.eye_training`."""
+
+import csv
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+import numpy as np
+from numpy.random import Generator
+from PIL import Image
+
+from egm_studio.bundled import SAMPLE
+from egm_studio.faces import eye_model, perceptron
+from egm_studio.faces.eye_model import COARSE, EYE, FACE, JUDGE, MODEL_FILE, Model, Stage
+from egm_studio.faces.eye_patches import Points, face_units, summed_area
+from egm_studio.faces.face_cascade import propose
+from egm_studio.faces.perceptron import Layers
+from egm_studio.faces.training_scenes import Labelled, faceless, portrait
+from egm_studio.jobs import serial_blas
+
+_HIDDEN = (96, 48)
+_EPOCHS = 10
+_POSES_A_SCENE = 6
+
+
+def sample_faces() -> dict[str, Labelled]:
+    """The sample's labelled faces by path."""
+    with (SAMPLE / "eyes.csv").open(newline="") as file:
+        _, *rows = csv.reader(file)
+    return {
+        path: Labelled(np.array(Image.open(SAMPLE / path)), np.array(eyes, float).view(complex))
+        for path, *eyes in rows
+    }
+
+
+def train(faces: Sequence[Labelled], scenes: int, seed: int = 0) -> Model:
+    """Fit all four networks to `scenes` portraits made from `faces`."""
+    rng = np.random.default_rng(seed)
+    portraits = [portrait(faces, rng) for _ in range(scenes)]
+    with serial_blas:
+        model = {stage.name: _fit_mover(stage, portraits, rng) for stage in (COARSE, FACE, EYE)}
+        model[JUDGE.name] = _fit_judge(model, faces, portraits, rng)
+    return model
+
+
+def _jittered(eyes: Points, spread: float, count: int, rng: Generator) -> Points:
+    """Poses about `eyes`, some much closer than `spread` face units and some much further."""
+    size = spread * rng.uniform(0.2, 1.5, (count, 1))
+    shift, twist = size * rng.standard_normal((2, count, 2)).view(complex)
+    return eyes.mean() + (eyes[1] - eyes[0]) * (shift + np.exp(1.1 * twist) * [-0.5, 0.5])
+
+
+def _fit_mover(stage: Stage, portraits: list[Labelled], rng: Generator) -> Layers:
+    features, moves = [], []
+    for grey, eyes in portraits:
+        poses = _jittered(eyes, 1.2 * stage.unit, _POSES_A_SCENE, rng)
+        features.append(stage.view.describe(summed_area(grey), poses).astype(np.float16))
+        moves.append((face_units(eyes[None], poses) - [-0.5, 0.5])[:, : 1 if stage is EYE else 2])
+    targets = (np.concatenate(moves) / stage.unit).astype(np.complex64).view(np.float32)
+    return perceptron.fit(
+        np.concatenate(features), targets, _HIDDEN, perceptron.robust_slope, _EPOCHS, rng
+    )
+
+
+def _fit_judge(
+    model: Model, faces: Sequence[Labelled], portraits: list[Labelled], rng: Generator
+) -> Layers:
+    """The wrong examples are those that the finder itself would come up with."""
+    right, wrong = [], []
+    for grey, eyes in portraits:
+        sums = summed_area(grey)
+        strays = eye_model.settled(model, sums, _jittered(eyes, 0.6, 4, rng))
+        strays = np.concatenate([strays, _jittered(eyes, 0.25, 1, rng)])
+        strays = strays[np.abs(strays - eyes).max(axis=1) > 0.3 * abs(eyes[1] - eyes[0])]
+        right.append(JUDGE.view.describe(sums, _jittered(eyes, 0.035, 3, rng)).astype(np.float16))
+        wrong.append(JUDGE.view.describe(sums, strays).astype(np.float16))
+    for _ in range(len(portraits) // 2):
+        sums = summed_area(faceless(faces, rng))
+        proposed, _ = propose(sums, (rng.uniform(14, 20) * 1.4 ** np.arange(4)).tolist(), 8)
+        strays = eye_model.settled(model, sums, proposed)
+        wrong.append(JUDGE.view.describe(sums, strays).astype(np.float16))
+    features = np.concatenate(right + wrong)
+    targets = (np.arange(len(features)) < sum(map(len, right))).astype(np.float32)[:, None]
+    return perceptron.fit(features, targets, _HIDDEN, perceptron.logistic_slope, _EPOCHS // 2, rng)
+
+
+@click.command()
+@click.option("--output", type=Path, default=MODEL_FILE, help="Where to write the model.")
+@click.option("--scenes", type=click.IntRange(100), default=40_000, help="Portraits to make.")
+@click.option("--leave-out", multiple=True, help="A person not to train on, such as s31.")
+def main(output: Path, scenes: int, leave_out: tuple[str, ...]) -> None:
+    """Rebuild the eye finder's model from the sample. Takes a few minutes."""
+    faces = [face for path, face in sample_faces().items() if path.split("/")[0] not in leave_out]
+    eye_model.save(train(faces, scenes), output)
+
+
+if __name__ == "__main__":
+    main()
