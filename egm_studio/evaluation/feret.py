@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from datetime import date, datetime
 
 from egm_studio.errors import InputError
-from egm_studio.evaluation.people import People, column, natural_key, shuffled_names, split_with
+from egm_studio.evaluation.people import People, column, shuffled_names, split_with
 from egm_studio.evaluation.split import Split
+from egm_studio.faces.naming import natural_key
 from egm_studio.faces.records import Photo, Role
 
 HALVINGS = 4
@@ -57,7 +58,7 @@ def _gallery_and_probes(name: str, people: People) -> tuple[Gallery, Probes, str
         if partition == "dup1":
             return *_by_time(people, days, 1), "images from different dates"
         return *_by_time(people, days, DUP2_DAYS), f"images {DUP2_DAYS} or more days apart"
-    sessions = sorted({column(photo, "session") for photo in everything} - {""})
+    sessions = {column(photo, "session") for photo in everything} - {""}
     if not sessions:
         raise InputError(
             f"The {name} protocol tests on images taken later, so it needs FERET's partition "

@@ -10,12 +10,12 @@ from egm_studio.evaluation.people import (
     People,
     census,
     column,
-    natural_key,
     shuffled_names,
     shuffled_photos,
     split_with,
 )
 from egm_studio.evaluation.split import Split
+from egm_studio.faces.naming import natural_key
 from egm_studio.faces.records import Role
 
 
@@ -82,7 +82,7 @@ def session_splits(name: str, people: People, seed: int) -> list[Split]:
     probe_roles: tuple[Role, ...] = ("eval", "test") if len(sessions) > 2 else ("test",)
     later = [role for role in probe_roles for _ in range(max(1, len(sessions) // 4))]
     earlier: list[Role] = ["train"] * (len(sessions) - len(later))
-    role_of = dict(zip(sorted(sorted(sessions), key=natural_key), earlier + later, strict=True))
+    role_of = dict(zip(sorted(sessions, key=natural_key), earlier + later, strict=True))
     roles = {
         photo.path: role_of[session]
         for photos in people.values()

@@ -1,11 +1,11 @@
 """Grouping photos by person, and the seeded draws that the protocols share."""
 
 import hashlib
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from egm_studio.evaluation.split import Split
+from egm_studio.faces.naming import natural_key
 from egm_studio.faces.records import Photo, Role
 
 People = Mapping[str, Sequence[Photo]]
@@ -15,9 +15,9 @@ People = Mapping[str, Sequence[Photo]]
 def by_person(photos: Iterable[Photo]) -> People:
     """Group photos, with the same result in whatever order they come."""
     people: dict[str, list[Photo]] = {}
-    for photo in sorted(photos, key=lambda photo: (natural_key(photo.path), photo.path)):
+    for photo in sorted(photos, key=lambda photo: natural_key(photo.path)):
         people.setdefault(photo.person, []).append(photo)
-    return {name: people[name] for name in sorted(sorted(people), key=natural_key)}
+    return {name: people[name] for name in sorted(people, key=natural_key)}
 
 
 def shuffled_names(names: Iterable[str], *seed: int) -> list[str]:
@@ -50,9 +50,3 @@ def census(people: People, images: int) -> str:
     enough = sum(len(photos) >= images for photos in people.values())
     noun = "person" if len(people) == 1 else "people"
     return f"this set has {len(people)} {noun}, {enough} with {images} or more images"
-
-
-def natural_key(text: str) -> list[str | int]:
-    """A sort key that puts s2 before s10."""
-    parts = re.split(r"([0-9]{1,100})", text.casefold())
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)]

@@ -1,0 +1,76 @@
+"""One method's scores over all folds, and the figures that are reported from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+from egm_studio.errors import InputError
+from egm_studio.evaluation.curves import Curve, plotted_curve
+from egm_studio.evaluation.rates import OperatingPoint, Rates
+from egm_studio.evaluation.scores import Scores
+from egm_studio.evaluation.split import SET_NAMES
+from egm_studio.faces.records import Role
+
+
+@dataclass(frozen=True)
+class FoldScores:
+    """`evaluation` is None if the protocol has no such set, and `test` until it is asked for."""
+
+    evaluation: Scores | None
+    test: Scores | None
+
+
+@dataclass(frozen=True)
+class MethodResult:
+    """`folds` are a protocol's folds or repeated splits. Each `role` is "eval" or "test"."""
+
+    name: str
+    folds: tuple[FoldScores, ...]
+
+    def has(self, role: Role) -> bool:
+        """Whether every fold has scores for this set."""
+        return bool(self._sets.get(role))
+
+    def score_sets(self, role: Role) -> tuple[Scores, ...]:
+        """The sets that figures are averaged over: one a fold, or one pool for leave-one-out."""
+        if not self.has(role):
+            raise InputError(f"{self.name} has no scores on the {SET_NAMES[role]} set.")
+        return self._sets[role]
+
+    def eer(self, role: Role) -> float:
+        """The mean equal error rate."""
+        return fmean(scores.roc.eer for scores in self.score_sets(role))
+
+    def curve(self, role: Role) -> Curve:
+        """The mean curve, ready to plot."""
+        return plotted_curve([scores.roc for scores in self.score_sets(role)])
+
+    def thresholds(self, point: OperatingPoint = "FAE=FRE") -> tuple[float, ...]:
+        """Each fold's threshold, chosen on its evaluation set alone."""
+        return tuple(scores.roc.threshold_for(point) for scores in self.score_sets("eval"))
+
+    def rates(self, role: Role, point: OperatingPoint = "FAE=FRE") -> Rates:
+        """The mean FAR and FRR on a set at `thresholds(point)`."""
+        measured = [
+            scores.rates_at(threshold)
+            for scores, threshold in zip(self.score_sets(role), self.thresholds(point), strict=True)
+        ]
+        return Rates(fmean(r.far for r in measured), fmean(r.frr for r in measured))
+
+    @cached_property
+    def _sets(self) -> dict[Role, tuple[Scores, ...]]:
+        evaluation = self._complete([fold.evaluation for fold in self.folds])
+        test = self._complete([fold.test for fold in self.folds])
+        # A fold with a single impostor, as in M2VTS, is too small for a curve of its own.
+        if test and not evaluation and all(_impostor_people(scores) == 1 for scores in test):
+            test = (Scores.pooled(test),)
+        return {"eval": evaluation, "test": test}
+
+    @staticmethod
+    def _complete(sets: list[Scores | None]) -> tuple[Scores, ...]:
+        present = tuple(scores for scores in sets if scores is not None)
+        return present if len(present) == len(sets) else ()
+
+
+def _impostor_people(scores: Scores) -> int:
+    return len(set(scores.probe_people) - set(scores.clients))
