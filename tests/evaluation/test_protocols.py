@@ -13,6 +13,7 @@ from egm_studio.evaluation.protocols import (
     training_only_split,
 )
 from egm_studio.evaluation.split import Split, missing_for_learning, missing_for_rates
+from egm_studio.faces.catalogue import scan
 from egm_studio.faces.records import Photo
 
 
@@ -222,3 +223,31 @@ def test_an_image_cannot_both_train_and_test():
     assert Split.from_roles([train, train, Photo("b.png", "b")], "list.csv").photos == (train,)
     with pytest.raises(InputError, match=r"a\.png twice"):
         Split.from_roles([train, test], "list.csv")
+
+
+def scanned(folder, paths):
+    for path in paths:
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(b"P6 1 1 255 abc")
+    return scan([folder]).photos
+
+
+def test_a_folder_shaped_like_xm2vts_gets_configuration_one(tmp_path):
+    (split,) = make_splits(scanned(tmp_path, [photo.path for photo in xm2vts_photos()]))
+    assert split.claim_counts("eval") == (600, 40_000)
+    assert split.claim_counts("test") == (400, 112_000)
+
+
+def test_a_folder_shaped_like_feret_uses_its_lists(tmp_path):
+    shots = {"fa": "930831_fa", "fb": "930831_fb", "dup1": "940128_fa", "": "930831_pl"}
+    lists = tmp_path / "dvd1/doc/partitions"
+    lists.mkdir(parents=True)
+    for partition in ("fa", "fb", "dup1"):
+        lines = (f"{n:05} {n:05}_{shots[partition]}.ppm\n" for n in range(8))
+        (lists / f"{partition}.txt").write_text("".join(lines))
+    paths = [f"dvd1/data/images/{n:05}/{n:05}_{s}.ppm" for n in range(8) for s in shots.values()]
+    photos = scanned(tmp_path, paths)
+    for protocol, partition in [("feret", "fb"), ("feret-dup1", "dup1")]:
+        fold = make_splits(photos, protocol)[0]
+        assert fold.claim_counts("test") == (4, 16)
+        assert all(shots[partition] in photo.path for photo in fold.probes("test"))
