@@ -105,7 +105,7 @@ def _read_eye_table(file: Path) -> tuple[dict[str, Eyes], list[str]]:
     first = strays[0]
     if not eyes:
         raise first.error(f"there is no file {first['path']!r}; paths start from {file.parent}")
-    more = f", nor those of {len(strays) - 1} more rows" if len(strays) > 1 else ""
+    more = f" ({len(strays)} such rows in all)" if len(strays) > 1 else ""
     return eyes, [f"line {first.line}: there is no file {first['path']!r}{more}"]
 
 

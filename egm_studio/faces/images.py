@@ -215,5 +215,5 @@ def _eight_bit(values: NDArray) -> NDArray[np.uint8]:
             scaled *= 255 / white
             break
     else:
-        scaled = (scaled / 2 - low / 2) * (510 / (high - low) if high - low > 1e-30 else 0)
+        scaled[...] = np.interp(scaled, (low, high), (0, 255))
     return np.rint(scaled.clip(0, 255)).astype(np.uint8)

@@ -25,7 +25,7 @@ _ROLES: dict[str, Role] = {
 }
 _OWN_COLUMNS = {"path", "person", "role", *EYE_COLUMNS}
 # OpenCV's `at/s1/1.pgm;0`: a name with a suffix, a separator and a label.
-_OPENCV_LINE = re.compile(r'"?[^;,\t]*\.[A-Za-z]\w*"? *([;,\t]) *"?[^;,\t]+')
+_OPENCV_LINE = re.compile(r'"?[^;,\t]*\.[A-Za-z]\w*"? *([;,\t])[^;,\t]*\1*')
 
 
 def common_folder(folders: Sequence[Path]) -> Path:

@@ -175,6 +175,6 @@ def _sharp_enough(
     return at_longest_side(math.ceil(full / affordable_factor))
 
 
-def _mapped(affine: NDArray[np.float64], eyes: Eyes | NDArray[np.float64]) -> Eyes:
+def _mapped(affine: NDArray[np.floating], eyes: Eyes | NDArray[np.float64]) -> Eyes:
     (a, b, c), (d, e, f) = affine[:2].tolist()
     return ordered_eyes([float(v) for x, y in eyes for v in (a * x + b * y + c, d * x + e * y + f)])

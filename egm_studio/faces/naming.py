@@ -22,6 +22,7 @@ _CAMERA_NAME = re.compile(
     re.IGNORECASE,
 )
 _PERSON_LABEL = re.compile(r"(s|p|id|subj|subject|person|client|user)[-_ ]?\d+", re.IGNORECASE)
+_SUBJECT_OR_SESSION = re.compile(r"s[-_ ]?\d", re.IGNORECASE)
 _CONDITION = re.compile(
     r"(.*[-_ ])?(session|shot|take|day|cam|camera|pose|light|neutral|normal|smile|smiling|happy|sad"
     r"|front|frontal|profile|left|right|glasses|train|training|eval|dev|val|test|gallery|probe)s?"
@@ -30,6 +31,7 @@ _CONDITION = re.compile(
 )
 _SEX = re.compile(r"(fe)?males?|(wo)?m[ae]n|[mf]", re.IGNORECASE)
 
+_FEW = 15
 _FAR_MORE = 5
 _UPPER_FOLDER = "{person}/*/*"
 
@@ -66,11 +68,12 @@ def fold(text: str) -> str:
 
 def unify_spellings(people: Iterable[str]) -> dict[str, str]:
     """Map each name to the commonest of its spellings, so that `ann` and `Ann` are one person."""
-    counts = Counter(people)
     commonest: dict[str, str] = {}
-    for person, _ in counts.most_common():
-        commonest.setdefault(fold(person), person)
-    return {person: commonest[fold(person)] for person in counts}
+    spelling = {}
+    for person, _ in Counter(people).most_common():
+        plain = " ".join(unicodedata.normalize("NFKC", person).split())
+        spelling[person] = commonest.setdefault(fold(plain), plain)
+    return spelling
 
 
 def name_fields(path: str) -> dict[str, str]:
@@ -152,7 +155,7 @@ def _choose(paths: Sequence[str], leading: Sequence[str]) -> str:
     folders = [_folder(path) for path in paths]
     numbered = _most(re.compile(r"\d+"), stems)
     nameless = _most(_CAMERA_NAME, stems)
-    if len(set(folders)) == 1:
+    if len(set(folders)) <= 1:
         return "folder" if numbered or nameless else "name"
     if 2 * folders.count("") > len(paths) and not (numbered or nameless):
         return "name"
@@ -169,7 +172,8 @@ def _names_beat_folders(leading: Sequence[str], folders: Sequence[str], numbered
     conditions = _most(_CONDITION, places)
     if ratio <= 0.5 or _most(_CONDITION, parts):
         return False
-    if _most(_PERSON_LABEL, places) and (numbered or ratio < _FAR_MORE):
+    perhaps_sessions = _most(_SUBJECT_OR_SESSION, places) and ratio >= _FAR_MORE and not numbered
+    if _most(_PERSON_LABEL, places) and not perhaps_sessions:
         return False
     if 2 * sum(parts[part] for part in repeated) < len(leading):
         # Folders that share no names are people, unless they look like groups of people.
@@ -177,7 +181,9 @@ def _names_beat_folders(leading: Sequence[str], folders: Sequence[str], numbered
         groups = conditions or _most(_SEX, places)
         if not (with_shots and ratio > 1 and (groups or ratio >= _FAR_MORE)):
             return False
-    elif (conditions and ratio > 1) or (ratio >= _FAR_MORE and not numbered):
+    elif (conditions and ratio > 1) or (
+        ratio >= _FAR_MORE and len(places) <= _FEW and not numbered
+    ):
         return True
     elif numbered and not conditions and ratio <= _FAR_MORE:
         return False

@@ -81,11 +81,8 @@ class Row:
     def number(self, column: str) -> float:
         """A finite number, written with a decimal point or an unambiguous decimal comma."""
         cell, table = self.text(column), self._table
-        if "," in cell:
-            ambiguous = _PERHAPS_THOUSANDS.fullmatch(cell) and not table.has_decimal_commas(column)
-        else:
-            ambiguous = table.has_decimal_commas(column) and _PERHAPS_THOUSANDS.fullmatch(cell)
-        if ambiguous:
+        unusual_mark = ("," in cell) != table.has_decimal_commas(column)
+        if unusual_mark and _PERHAPS_THOUSANDS.fullmatch(cell):
             raise self.error(
                 f"the {column} {cell!r} could have a decimal mark or a thousands separator; "
                 "save the numbers with decimal points and no separators"
@@ -119,17 +116,18 @@ def read_table(
 ) -> list[Row]:
     """The rows below the first line that names every `required` column; there may be none.
 
-    `aliases` maps other names of a column to its own. A file whose first line matches `headerless`
-    has no header: it holds just the required columns, separated by the pattern's first group.
+    `aliases` maps other names of a column to its own. A file with no header may instead start
+    with a line that matches `headerless`: just the required columns, separated by its first group.
     """
     name = path.name
     lines = io.StringIO(read_text(path))
     top = list(islice(lines, MAX_TITLE_LINES))
-    first = next((line.strip() for line in top if line.strip()), "")
-    if headerless and (match := headerless.fullmatch(first)):
-        above, separator, header = 0, match[1], list(required)
-    else:
+    try:
         above, separator, header = _find_header(name, top, required, aliases or {})
+    except InputError:
+        if not (start := headerless and _find_first_record(top, headerless)):
+            raise
+        (above, separator), header = start, list(required)
     lines.seek(sum(map(len, top[:above])))
 
     positions = {column: index for index, column in enumerate(header) if column}
@@ -144,7 +142,7 @@ def read_table(
         if record == repeated_header:
             continue
         if len(record) != width:
-            if len(record) == 1 and record[0].startswith("#"):
+            if len(record) == 1 and record[0].startswith(("#", "```")):
                 continue
             if "".join(record[len(header) :]).strip():
                 raise InputError(
@@ -200,6 +198,16 @@ def _find_header(
     raise InputError(
         f"{where}: no column {' or '.join(missing)}; the header must name {', '.join(required)}"
     )
+
+
+def _find_first_record(top: Sequence[str], form: re.Pattern[str]) -> tuple[int, str] | None:
+    """The number of lines above it, and its separator."""
+    for above, line in enumerate(top):
+        if match := form.fullmatch(line.strip()):
+            # Two cells right above it are a header, which names other columns.
+            cells_above = _split(top[above - 1], match[1]) if above else []
+            return (above, match[1]) if sum(map(bool, cells_above)) < 2 else None
+    return None
 
 
 def _column_names(cells: Sequence[str], aliases: Mapping[str, str]) -> list[str]:

@@ -46,6 +46,8 @@ def find_images(root: Path, sources: Sequence[Path]) -> tuple[list[str], list[Sk
         relative = source.relative_to(root).as_posix()
         if source.is_dir():
             walk.folders.append(relative)
+        elif source.suffix.lower() == ".csv" and source.name.lower() != "eyes.csv":
+            walk.skipped.append(Skipped(relative, "a list is used only if opened on its own"))
         elif not _SYSTEM_CLUTTER.fullmatch(source.name):
             walk.add_file(relative, source.is_file())
     while walk.folders or walk.links:
