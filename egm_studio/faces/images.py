@@ -50,6 +50,10 @@ class Picture:
     size: tuple[int, int]
 
     @property
+    def is_reduced(self) -> bool:
+        return self.pixels.shape[1::-1] != self.size
+
+    @property
     def to_photo(self) -> NDArray[np.float64]:
         """(3, 3): takes (x, y, 1) in `pixels` to the full-size photo."""
         x, y = self.size[0] / self.pixels.shape[1], self.size[1] / self.pixels.shape[0]

@@ -121,12 +121,12 @@ def _face(
 
     if eyes:
         picture = _sharp_enough(picture, at_longest_side, eyes, options.scale)
-        in_picture = _mapped(np.linalg.inv(picture.to_photo), eyes)
-        aligned = align_by_eyes(picture.pixels, in_picture, options.scale)
+        aligned = align_by_eyes(picture.pixels, _in_picture(picture, eyes), options.scale)
     else:
         aligned = fit_as_is(picture.pixels, options.scale)
-    to_photo = picture.to_photo[:2, :2] @ aligned.to_photo
-    to_photo[:, 2] += picture.to_photo[:2, 2]
+    to_photo = aligned.to_photo
+    if picture.is_reduced:
+        to_photo = picture.to_photo[:2] @ np.vstack([to_photo, (0, 0, 1)])
     if not options.align:
         eyes = _mapped(to_photo, options.scale * np.array(CANVAS_EYES))
     return Face(
@@ -173,6 +173,10 @@ def _sharp_enough(
     if round(full / max(picture.pixels.shape)) <= affordable_factor:
         return picture
     return at_longest_side(math.ceil(full / affordable_factor))
+
+
+def _in_picture(picture: Picture, eyes: Eyes) -> Eyes:
+    return _mapped(np.linalg.inv(picture.to_photo), eyes) if picture.is_reduced else eyes
 
 
 def _mapped(affine: NDArray[np.floating], eyes: Eyes | NDArray[np.float64]) -> Eyes:

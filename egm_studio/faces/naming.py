@@ -71,8 +71,8 @@ def unify_spellings(people: Iterable[str]) -> dict[str, str]:
     commonest: dict[str, str] = {}
     spelling = {}
     for person, _ in Counter(people).most_common():
-        plain = " ".join(unicodedata.normalize("NFKC", person).split())
-        spelling[person] = commonest.setdefault(fold(plain), plain)
+        plain = " ".join(person.split())
+        spelling[person] = commonest.setdefault(fold(unicodedata.normalize("NFKC", plain)), plain)
     return spelling
 
 

@@ -133,7 +133,7 @@ def test_feret_shape(tmp_path, opened):
         "dvd2/data/smaller/00740/00740_940128_fa.ppm.bz2",
         "dvd2/gray_feret_cd1/data/images/00740fa010_940128.tif.bz2",
         files={
-            "dvd1/doc/partitions/fa.txt": "00001 00001_930831_fa_a.ppm\n00740 00740_940128_fa.ppm\n",
+            "dvd1/doc/partitions/fa.txt": "00001 00001_930831_fa_a.ppm\n00740 00740_940128_fa.ppm",
             "dvd1/doc/partitions/dup1.txt": "00740 00740_960530_fb_b.ppm\n",
             "dvd1/doc/partitions/dup2.txt": "00740 00740_960530_fb_b.ppm\n",
             "dvd2/data/ground_truths/name_value/00740/00740_940128_fa.txt": truth,

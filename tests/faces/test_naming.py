@@ -102,7 +102,8 @@ def test_letter_case_does_not_split_a_person():
 
 def test_natural_order():
     ordered = ["s1/2", "s1/10", "s1 b/1", "S2/1", "s10/1"]
-    assert sorted(ordered[::-1], key=natural_key) == ordered
+    backwards = ordered[::-1]
+    assert sorted(backwards, key=natural_key) == ordered
 
 
 NAME = st.lists(st.sampled_from([*"ab/_-.( 01²İ\n", ".jpg", "IMG"]), max_size=8).map("".join)
