@@ -114,22 +114,24 @@ class Frame:
         middle = (area.left + area.right) / 2
         rows = self._legend_rows()
         marks: list[Mark] = []
-        above, below = area.top, area.bottom + 0.3 * em
+        below = area.bottom + 0.3 * em
         if self.axes:
             marks += self._axes(view, *self.axes)
-            legend_top = above = area.top - (0.4 + _ROW * len(rows)) * em
+            legend_top = area.top - (0.4 + _ROW * len(rows)) * em
             below = area.bottom + _ROW * em * (1 + bool(_name(self.axes[0])))
         else:
             legend_top, below = below, below + _ROW * em * len(rows)
         for index, row in enumerate(rows):
             marks += self._legend_row(row, view, legend_top + (index + 0.5) * _ROW * em)
         if self.title:
+            above = self.cell.top + (_PAD + _TITLE) * em if self.axes else area.top
             y = above - 0.55 * _TITLE * em
             marks.append(self._centred(self.title, middle, y, "text", 1.05 * em, bold=True))
         for index, line in enumerate(self._caption_lines()):
             y = below + (index + 0.55) * _ROW * em
             marks.append(self._centred(line, middle, y, "muted", page.small))
-        return marks + (self._colour_bar(self.bar, area) if self.bar else [])
+        marks += self._colour_bar(self.bar, area) if self.bar else []
+        return [run for mark in marks for run in page.typeset(mark)]
 
     def over(self, view: Viewport) -> list[Mark]:
         """The marks on top of the layers."""
@@ -143,7 +145,7 @@ class Frame:
         return self.cell.width - 2 * _PAD * self.page.em
 
     def _width(self, text: str) -> float:
-        return self.page.measure(text, self.page.small, False)
+        return self.page.width(text, self.page.small)
 
     def _start(self, middle: float, width: float) -> float:
         """Where something `width` wide starts if centred on `middle`, but kept in the cell."""
@@ -154,7 +156,7 @@ class Frame:
         self, text: str, x: float, y: float, colour: str, size: float, bold: bool = False
     ) -> Label:
         text = self.page.elide(text, self._room, size, bold)
-        width = self.page.measure(text, size, bold)
+        width = self.page.width(text, size, bold)
         x = self._start(x, width) + width / 2
         return Label(text, x, y, self.page.ink(colour), size, bold=bold)
 
@@ -214,7 +216,7 @@ class Frame:
             if key.dash:
                 marks += pen.stroke(np.array([(x, y), (end, y)]), key.colour, 0.16 * em, key.dash)
             if key.shape or not key.dash:
-                size = (0.55 if key.shape == "ring" else 0.75 if key.shape else 0.95) * em
+                size = (0.48 if key.shape == "ring" else 0.75 if key.shape else 0.95) * em
                 centre = np.array([((x + end) / 2, y)])
                 marks.append(pen.dots(centre, ink, key.shape or "square", size))
             marks.append(Label(key.label, end + 0.35 * em, y, page.ink("text"), page.small, 0))
@@ -230,12 +232,13 @@ class Frame:
     def _axes(self, view: Viewport, x_axis: scene.Axis, y_axis: scene.Axis) -> list[Mark]:
         page, area, em = self.page, view.area, self.page.em
         muted, hair = page.ink("muted"), em / 13
-        across = sorted(ticks(x_axis, self.x, min(area.width / (3.6 * em), 10)))
+        across = sorted(ticks(x_axis, self.x, min(area.width / (3.0 * em), 10)))
         if x_axis.ticks and len(across) > 1:
             room = max(area.width / len(across) - 0.4 * em, 3 * em)
             across = [(value, page.elide(text, room, page.small)) for value, text in across]
         up = sorted(self._y_ticks(area.height))
-        grid, labels, taken = [], [], math.inf
+        labels: list[Label] = []
+        grid, taken = [], math.inf
         for value, text in across:
             x = area.left + float(self.x.share(value)) * area.width
             grid.append([(round(x) + hair / 2, area.top), (round(x) + hair / 2, area.bottom)])

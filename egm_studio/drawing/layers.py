@@ -21,7 +21,7 @@ class Pen:
         self._dark = page.dark or view.on_image
         # Nodes grow with the face, so that a graph keeps its look from a thumbnail to a projector.
         face = min(view.area.width, view.area.height)
-        self._dot = min(max(0.032 * face, 0.36 * page.em), 1.5 * page.em)
+        self._dot = min(max(0.034 * face, 0.42 * page.em), 1.5 * page.em)
         if not view.on_image:
             self._dot = 0.68 * page.em
 
@@ -39,7 +39,7 @@ class Pen:
             case scene.Segments():
                 ends = to_page(*np.reshape(layer.ends, (-1, 2)).T).reshape(-1, 2, 2)
                 ends = ends[np.isfinite(ends).all(axis=(1, 2))]
-                return self.stroke(ends, layer.colour, 0.12 * self._dot * layer.width)
+                return self.stroke(ends, layer.colour, 0.13 * self._dot * layer.width)
             case scene.Line():
                 points = to_page(layer.x, layer.y)
                 width = 0.16 * em * layer.width
@@ -58,7 +58,8 @@ class Pen:
                 return [fill, *self.stroke(outline, layer.colour, 0.11 * em)]
             case scene.Bars():
                 edges = np.add.outer(layer.x, [-layer.width / 2, layer.width / 2]).ravel()
-                heights = np.outer(layer.heights, [1, 0]).ravel()[:-1]
+                heights = np.repeat(layer.heights, 2)[:-1]
+                heights[1::2] = 0
                 return [Fill(self._steps(edges, heights), self._ink(layer.colour, 0.9))]
             case scene.Rule():
                 return self._rule(layer)
@@ -117,7 +118,7 @@ class Pen:
         if not text or not area.holds(x, y):
             return []
         across, down = _SIDES[side]
-        x += across * (page.measure(text, page.small, False) / 2 + 0.4 * page.em + 0.7 * self._dot)
+        x += across * (page.width(text, page.small) / 2 + 0.4 * page.em + 0.7 * self._dot)
         y += down * (0.7 * page.em + 0.7 * self._dot)
         return page.plate(text, x, y, area, self._ink(colour), self._ink("background", 0.8))
 

@@ -4,14 +4,14 @@ Scenes are reduced to these once, so the screen and the exports cannot drift apa
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from egm_studio.drawing.axes import Box
 from egm_studio.drawing.palette import Rgba, rgba
-from egm_studio.drawing.scene import Shape
+from egm_studio.drawing.scene import LOWERED, Shape
 
 
 @dataclass(frozen=True)
@@ -89,10 +89,28 @@ class Page:
     def ink(self, name: str, opacity: float = 1.0) -> Rgba:
         return rgba(name, self.dark, opacity)
 
+    def width(self, text: str, size: float, bold: bool = False) -> float:
+        return sum(self.measure(*run, bold) for run in _runs(text, size))
+
+    def typeset(self, mark: Mark) -> list[Mark]:
+        """`mark`, or one label for each run if it is a label with subscripts."""
+        if not isinstance(mark, Label) or LOWERED not in mark.text:
+            return [mark]
+        along = -mark.align * self.width(mark.text, mark.size, mark.bold)
+        labels: list[Mark] = []
+        for text, size in _runs(mark.text, mark.size):
+            drop = 1.2 * (mark.size - size)
+            right, down = (drop, -along) if mark.upright else (along, drop)
+            labels.append(
+                replace(mark, text=text, x=mark.x + right, y=mark.y + down, size=size, align=0)
+            )
+            along += self.measure(text, size, mark.bold)
+        return labels
+
     def elide(self, text: str, room: float, size: float, bold: bool = False) -> str:
         """`text` on one line, cut short if it is wider than `room`."""
         shown = text = " ".join(text.split())
-        while text and (width := self.measure(shown, size, bold)) > room:
+        while text and (width := self.width(shown, size, bold)) > room:
             text = text[: max(0, min(len(text) - 1, int(len(text) * room / (width or 1))))]
             shown = text.rstrip() + "…"
         return shown
@@ -102,13 +120,20 @@ class Page:
     ) -> list[Mark]:
         """`text` on a rounded plate centred as near (x, y) as `within` allows."""
         text = self.elide(text, within.width - 1.4 * self.em, self.small)
-        half = np.array([self.measure(text, self.small, False) / 2 + 0.4 * self.em, 0.7 * self.em])
+        half = np.array([self.width(text, self.small) / 2 + 0.4 * self.em, 0.7 * self.em])
         inset = half + 0.3 * self.em
         x, y = np.clip((x, y), within[:2] + inset, within[2:] - inset)
         radius = 0.3 * self.em
         corners = np.repeat([(1, 1), (-1, 1), (-1, -1), (1, -1)], 6, axis=0) * (half - radius)
         rounded = corners + radius * _circle(20)[[i - i // 6 for i in range(24)]]
-        return [Fill(rounded + np.array([x, y]), ground), Label(text, x, y, ink, self.small)]
+        label = self.typeset(Label(text, x, y, ink, self.small))
+        return [Fill(rounded + np.array([x, y]), ground), *label]
+
+
+def _runs(text: str, size: float) -> list[tuple[str, float]]:
+    # SVG drops a plain space at the start of a run.
+    runs = enumerate(text.replace(LOWERED + " ", LOWERED + "\xa0").split(LOWERED))
+    return [(run, 0.76 * size if index % 2 else size) for index, run in runs if run]
 
 
 def _circle(sides: int) -> NDArray:
@@ -123,7 +148,7 @@ _CROSS = _PLUS * np.exp(0.25j * np.pi)
 # The closed outlines of each shape at size 1. A ring fits around a circle of the same size.
 OUTLINES: dict[Shape, list[NDArray]] = {
     "circle": [0.5 * _circle(32)[:-1]],
-    "ring": [0.9 * _circle(40)[:-1], 0.68 * _circle(40)[:0:-1]],
+    "ring": [1.0 * _circle(40)[:-1], 0.64 * _circle(40)[:0:-1]],
     "plus": [np.column_stack([_PLUS.real, _PLUS.imag])],
     "cross": [np.column_stack([_CROSS.real, _CROSS.imag])],
     "square": [0.45 * np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])],

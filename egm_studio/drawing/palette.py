@@ -46,6 +46,7 @@ COLOURS = {
     "button": ("#ffffff", "#2f343f"),
     "hover": ("#e4e9f0", "#3a414e"),
     "highlight": ("#d5e7fa", "#27496d"),
+    "tint": ("#0b6bcb", "#2f83d6"),
     "border": ("#ccd2db", "#414855"),
     "grid": ("#e9ecf1", "#2a2f38"),
     **{f"series-{index}": pair for index, pair in enumerate(_SERIES)},

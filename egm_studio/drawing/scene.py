@@ -28,6 +28,13 @@ from numpy.typing import ArrayLike, NDArray
 Shape = Literal["circle", "ring", "plus", "cross", "square", "diamond", "triangle"]
 Dash = Literal["solid", "dashed", "dotted"]
 
+LOWERED = "\ue000"  # A private-use character, so that nothing a user types is markup.
+
+
+def subscript(text: str) -> str:
+    """`text` lowered, for any text within a panel: `f"E{subscript('g')}(r)"`."""
+    return LOWERED + text + LOWERED
+
 
 @dataclass(frozen=True)
 class ColourScale:

@@ -74,9 +74,8 @@ def render(figure: scene.Figure, dark: bool = False, size: Inches | None = None)
         heights = np.array([_natural_height(row, width, page) for row in rows])
         height = 72 * size[1] if size else max(top + heights.sum(), 36)
         edges = top + np.append(0, heights.cumsum() * (height - top) / (heights.sum() or 1))
-        drawn = Figure(
-            (width / 72, height / 72), facecolor=colour("background", dark), layout="none"
-        )
+        drawn = Figure((width / 72, height / 72), facecolor=colour("background", dark))
+        drawn.set_layout_engine("none")
         FigureCanvasAgg(drawn)
         to_figure = Affine2D().scale(1 / width, -1 / height).translate(0, 1) + drawn.transFigure
         for row, upper, lower in zip(rows, edges, edges[1:], strict=False):
@@ -268,7 +267,9 @@ def _font(text: str, size: float, bold: bool) -> font_manager.FontProperties:
         installed = font_manager.get_font_names()
         families[1:1] = [name for name in _CJK_FONTS if name in installed]
         bold = False  # Few of those fonts have a bold face.
-    return font_manager.FontProperties(families, size=size, weight="bold" if bold else "normal")
+    return font_manager.FontProperties(
+        family=families, size=size, weight="bold" if bold else "normal"
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -1,0 +1,1 @@
+"""Widgets that draw the scenes of `egm_studio.drawing.scene`."""

@@ -1,0 +1,55 @@
+"""Garbage collection on the GUI thread, in short steps.
+
+Left to itself, Python collects in whichever thread is allocating, and a Qt object finalised in a
+worker crashes the program. A full collection with numba and SciPy loaded also stalls the window,
+so large crops of survivors, which are modules and compiled code, are frozen out of later ones.
+Frozen objects are still freed by reference counting, and frozen cycles once the user looks away.
+"""
+
+import gc
+
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
+
+_INTERVAL_MS = 100
+_FULL_EVERY = 20  # Steps.
+_MOST_OBJECTS = 30_000  # About as many as can be traced within a frame.
+
+
+class Collector(QObject):
+    """Takes over from automatic collection until the last collector has stopped."""
+
+    _running = 0
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._steps = 0
+        self._frozen_since_thaw = False
+        self._timer = QTimer(self, interval=_INTERVAL_MS)
+        self._timer.timeout.connect(self._step)
+        self._timer.start()
+        Collector._running += 1
+        gc.disable()
+        gc.freeze()
+
+    def stop(self) -> None:
+        if self._timer.isActive():
+            self._timer.stop()
+            Collector._running -= 1
+            if not Collector._running:
+                gc.unfreeze()
+                gc.enable()
+
+    def _step(self) -> None:
+        self._steps += 1
+        gc.collect(1)
+        if self._steps % _FULL_EVERY and len(gc.get_objects()) < _MOST_OBJECTS:
+            return
+        unwatched = QGuiApplication.applicationState() != Qt.ApplicationState.ApplicationActive
+        thaw = unwatched and self._frozen_since_thaw and self._steps % (150 * _FULL_EVERY) == 0
+        if thaw:
+            gc.unfreeze()
+        gc.collect()
+        if thaw or len(gc.get_objects()) > _MOST_OBJECTS * 0.8:
+            gc.freeze()
+            self._frozen_since_thaw = not thaw
