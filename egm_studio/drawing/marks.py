@@ -100,11 +100,13 @@ class Page:
         labels: list[Mark] = []
         for text, size in _runs(mark.text, mark.size):
             drop = 1.2 * (mark.size - size)
-            right, down = (drop, -along) if mark.upright else (along, drop)
+            along += self.measure(text, size, mark.bold)
+            text = text.lstrip()  # SVG would drop a leading space.
+            start = along - self.measure(text, size, mark.bold)
+            right, down = (drop, -start) if mark.upright else (start, drop)
             labels.append(
                 replace(mark, text=text, x=mark.x + right, y=mark.y + down, size=size, align=0)
             )
-            along += self.measure(text, size, mark.bold)
         return labels
 
     def elide(self, text: str, room: float, size: float, bold: bool = False) -> str:
@@ -131,8 +133,7 @@ class Page:
 
 
 def _runs(text: str, size: float) -> list[tuple[str, float]]:
-    # SVG drops a plain space at the start of a run.
-    runs = enumerate(text.replace(LOWERED + " ", LOWERED + "\xa0").split(LOWERED))
+    runs = enumerate(text.split(LOWERED))
     return [(run, 0.76 * size if index % 2 else size) for index, run in runs if run]
 
 

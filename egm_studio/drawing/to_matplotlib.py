@@ -36,6 +36,7 @@ from egm_studio.errors import InputError
 Inches = tuple[float, float]
 
 _EM = 9.0  # Points, the unit of the page.
+_GREYS = np.arange(0, 256, 3, dtype=np.uint8)
 _UNDATED: dict[str, dict] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _SETTINGS: dict = {
     "pdf.fonttype": 42,
@@ -130,11 +131,23 @@ def to_gif(
             pixels, shape = FigureCanvasAgg(drawn).print_to_buffer()
         drawn.clear()
         image = Image.frombytes("RGBA", shape, pixels).convert("RGB")
-        frames.append(image.quantize(method=Image.Quantize.MAXCOVERAGE))
+        frames.append(_indexed(image))
     durations = [1000 * seconds_each] * (len(frames) - 1) + [3000 * seconds_each]
     file = io.BytesIO()
     frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
     return file.getvalue()
+
+
+def _indexed(image: Image.Image) -> Image.Image:
+    """`image` in 256 colours, of which a fixed ramp of greys keeps faces smooth and steady."""
+    hues = 256 - len(_GREYS)
+    coloured = image.quantize(hues, Image.Quantize.FASTOCTREE)
+    red, green, blue = map(np.asarray, image.split())
+    grey = hues + np.rint(green * ((len(_GREYS) - 1) / 255)).astype(np.uint8)
+    indexed = Image.fromarray(np.where((red == green) & (green == blue), grey, coloured))
+    table = bytes(coloured.getpalette() or []).ljust(3 * hues)[: 3 * hues]
+    indexed.putpalette(table + _GREYS.repeat(3).tobytes())
+    return indexed
 
 
 def _natural_width(row: Sequence[scene.Panel]) -> float:

@@ -11,9 +11,9 @@ import gc
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 
-_INTERVAL_MS = 100
-_FULL_EVERY = 20  # Steps.
-_MOST_OBJECTS = 30_000  # About as many as can be traced within a frame.
+_INTERVAL_MS = 50
+_FULL_EVERY = 40  # Steps.
+_MOST_OBJECTS = 20_000  # About as many as can be traced within a frame.
 
 
 class Collector(QObject):

@@ -25,6 +25,7 @@ class Surface(pg.GraphicsView):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)  # It would keep the old scheme's ground.
         self._under, self._over = self._new_item(), self._new_item()
         self._under.setZValue(-1)
         self._drawn: dict[Layer, MarksItem] = {}
