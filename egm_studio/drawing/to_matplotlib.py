@@ -144,7 +144,8 @@ def _indexed(image: Image.Image) -> Image.Image:
     coloured = image.quantize(hues, Image.Quantize.FASTOCTREE)
     red, green, blue = map(np.asarray, image.split())
     grey = hues + np.rint(green * ((len(_GREYS) - 1) / 255)).astype(np.uint8)
-    indexed = Image.fromarray(np.where((red == green) & (green == blue), grey, coloured))
+    neutral = (red == green) & (green == blue)
+    indexed = Image.fromarray(np.where(neutral, grey, np.asarray(coloured)))
     table = bytes(coloured.getpalette() or []).ljust(3 * hues)[: 3 * hues]
     indexed.putpalette(table + _GREYS.repeat(3).tobytes())
     return indexed
