@@ -5,11 +5,13 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from egm_studio.faces.alignment import DOUBTFUL
 from egm_studio.faces.eye_model import EYE, FACE, MODEL_FILE, Model, judged, load, moved, settled
 from egm_studio.faces.eye_patches import Points, Sums, summed_area
 from egm_studio.faces.face_cascade import propose
@@ -21,7 +23,10 @@ from egm_studio.jobs import serial_blas
 _MOST_PIXELS = 2_000_000
 _LEAST_EYE_DISTANCE = 8
 _PROPOSALS_AN_OCTAVE = 12
-_LEAST_CONFIDENCE = 0.1
+# A second face with this share of the main one's claim makes the choice doubtful.
+_CLOSE_CLAIM = 0.85
+# The sample's labels lie between the eyes' corners. In its mean face the pupils are this far above.
+_PUPIL_LIFT = -0.03j
 # Small shifts, in face units, from which each refinement is repeated and averaged.
 _NUDGES = 0.03 * np.array([[1], [1j], [-1], [-1j]])
 
@@ -34,6 +39,12 @@ class FoundEyes:
     confidence: float
 
 
+class _Face(NamedTuple):
+    pose: Points
+    confidence: float
+    claim: float  # To be the main face; at most the eye distance.
+
+
 def find_eyes(grey: NDArray[np.uint8]) -> FoundEyes | None:
     """The eyes of the largest and most central face, or None if there is no face."""
     if min(grey.shape) < 2 * _LEAST_EYE_DISTANCE:
@@ -44,10 +55,9 @@ def find_eyes(grey: NDArray[np.uint8]) -> FoundEyes | None:
         face = _main_face(sums)
         if face is None:
             return None
-        pose, confidence = face
-        eyes = _refined(sums, pose) * reduction + (reduction - 1) * (0.5 + 0.5j)
+        eyes = _refined(sums, face.pose) * reduction + (reduction - 1) * (0.5 + 0.5j)
     first, second = sorted((eye.real, eye.imag) for eye in eyes.tolist())
-    return FoundEyes((first, second), confidence)
+    return FoundEyes((first, second), face.confidence)
 
 
 @cache
@@ -61,23 +71,28 @@ def _model() -> Model:
     return load(MODEL_FILE)
 
 
-def _main_face(sums: Sums) -> tuple[Points, float] | None:
+def _main_face(sums: Sums) -> _Face | None:
     """Search from large faces to small, until no smaller one could be the main one."""
     height, width = sums.shape[0] - 1, sums.shape[1] - 1
-    best, best_claim = None, 0.0
+    faces: list[_Face] = []
     for octave, eye_distances in enumerate(_octaves(height, width)):
-        if best_claim > eye_distances[0]:
+        if any(face.claim > eye_distances[0] for face in faces):
             break
-        poses, support = propose(sums, eye_distances, _PROPOSALS_AN_OCTAVE)
+        poses = propose(sums, eye_distances, _PROPOSALS_AN_OCTAVE)
         if octave == 0:
-            guesses = _crop_guesses(height, width)
-            poses, support = np.vstack([poses, guesses]), np.append(support, np.zeros(len(guesses)))
-        poses, confidences = _examined(sums, poses, support)
-        for pose, confidence in zip(poses, confidences.tolist(), strict=True):
-            claim = _prominence(pose, height, width) * confidence**2
-            if confidence >= _LEAST_CONFIDENCE and claim > best_claim:
-                best, best_claim = (pose, confidence), claim
-    return best
+            poses = np.vstack([poses, _crop_guesses(height, width)])
+        faces += [
+            _Face(pose, confidence, _prominence(pose, height, width) * confidence**2)
+            for pose, confidence in _examined(sums, poses)
+        ]
+    if not faces:
+        return None
+    main = max(faces, key=lambda face: face.claim)
+    apart = 1.5 * abs(main.pose[1] - main.pose[0])
+    others = (face for face in faces if abs((face.pose - main.pose).mean()) > apart)
+    if any(other.claim > _CLOSE_CLAIM * main.claim for other in others):
+        return main._replace(confidence=main.confidence * DOUBTFUL)
+    return main
 
 
 def _octaves(height: int, width: int) -> Iterator[list[float]]:
@@ -96,16 +111,16 @@ def _crop_guesses(height: int, width: int) -> Points:
     return width / 2 + 1j * levels + sizes * [-0.5, 0.5]
 
 
-def _examined(
-    sums: Sums, poses: Points, support: NDArray[np.float64]
-) -> tuple[Points, NDArray[np.float64]]:
-    """Move proposals onto the nearest eyes, and rate those that then look at all like a face."""
+def _examined(sums: Sums, poses: Points) -> Iterator[tuple[Points, float]]:
+    """Move proposals onto the nearest eyes; yield those that are then faces, with a confidence."""
     model = _model()
     poses = settled(model, sums, poses)
-    hopeful = judged(model, sums, poses) > -4
-    poses = moved(model, FACE, sums, poses[hopeful], mirrored=True)
+    poses = moved(model, FACE, sums, poses[judged(model, sums, poses) > -4], mirrored=True)
     log_odds = (judged(model, sums, poses) + judged(model, sums, poses, mirrored=True)) / 2
-    return poses, probability((log_odds + 1.5 * np.log(support[hopeful] + 0.1) - 1) / 2)
+    is_face = log_odds > 0
+    # The judge is too sure of itself outside its training scenes: a clear face scores 10 to 20.
+    confidences = probability((log_odds[is_face] - 5) / 2.5)
+    return zip(poses[is_face], confidences.tolist(), strict=True)
 
 
 def _prominence(pose: Points, height: int, width: int) -> float:
@@ -122,4 +137,4 @@ def _refined(sums: Sums, pose: Points) -> Points:
         plain, mirrored = (moved(model, stage, sums, starts, flip) for flip in (False, True))
         ends = (plain + mirrored) / 2 if stage is FACE else plain + mirrored - starts
         pose = ends.mean(axis=0)
-    return pose
+    return pose + np.diff(pose) * _PUPIL_LIFT

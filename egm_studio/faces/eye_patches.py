@@ -64,6 +64,15 @@ def sample(
     This needs no pyramid against aliasing, and a box of one pixel is bilinear interpolation.
     Edges are replicated.
     """
+
+    def sum_to(x: float, y: float) -> float:
+        # Unsigned indices spare numba its test for negative ones.
+        left, top, one = np.uint32(x), np.uint32(y), np.uint32(1)
+        right, bottom = left + one, top + one
+        upper = sums[top, left] + (x - left) * (sums[top, right] - sums[top, left])
+        lower = sums[bottom, left] + (x - left) * (sums[bottom, right] - sums[bottom, left])
+        return upper + (y - top) * (lower - upper)
+
     rows, columns = sums.shape[0] - 1, sums.shape[1] - 1
     box = min(max(abs(across), 1.0), min(rows, columns) - 0.01)
     last_x, last_y, per_area = columns - box - 0.001, rows - box - 0.001, 1 / (box * box)
@@ -75,23 +84,10 @@ def sample(
             x = min(max(start.real + across.real * column, 0.0), last_x)
             y = min(max(start.imag + across.imag * column, 0.0), last_y)
             total = (
-                _sum_to(sums, x + box, y + box)
-                - _sum_to(sums, x, y + box)
-                - _sum_to(sums, x + box, y)
-                + _sum_to(sums, x, y)
+                sum_to(x + box, y + box) - sum_to(x, y + box) - sum_to(x + box, y) + sum_to(x, y)
             )
             patch[row, column] = max(total * per_area, 0.0)
     return patch
-
-
-@kernel
-def _sum_to(sums: Sums, x: float, y: float) -> float:
-    # Unsigned indices spare numba its test for negative ones.
-    left, top, one = np.uint32(x), np.uint32(y), np.uint32(1)
-    right, bottom = left + one, top + one
-    upper = sums[top, left] + (x - left) * (sums[top, right] - sums[top, left])
-    lower = sums[bottom, left] + (x - left) * (sums[bottom, right] - sums[bottom, left])
-    return upper + (y - top) * (lower - upper)
 
 
 @kernel

@@ -7,16 +7,19 @@ from pathlib import Path
 import click
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 from PIL import Image
 
 from egm_studio.bundled import SAMPLE
 from egm_studio.faces import eye_model, perceptron
 from egm_studio.faces.eye_model import COARSE, EYE, FACE, JUDGE, MODEL_FILE, Model, Stage
-from egm_studio.faces.eye_patches import Points, face_units, summed_area
+from egm_studio.faces.eye_patches import Points, Sums, face_units, summed_area
 from egm_studio.faces.face_cascade import propose
 from egm_studio.faces.perceptron import Layers
 from egm_studio.faces.training_scenes import Labelled, faceless, portrait
 from egm_studio.jobs import serial_blas
+
+Features = NDArray[np.float16]  # Half precision keeps training within 3 GB.
 
 _HIDDEN = (96, 48)
 _EPOCHS = 10
@@ -54,7 +57,7 @@ def _fit_mover(stage: Stage, portraits: list[Labelled], rng: Generator) -> Layer
     features, moves = [], []
     for grey, eyes in portraits:
         poses = _jittered(eyes, 1.2 * stage.unit, _POSES_A_SCENE, rng)
-        features.append(stage.view.describe(summed_area(grey), poses).astype(np.float16))
+        features.append(_features(stage, summed_area(grey), poses))
         moves.append((face_units(eyes[None], poses) - [-0.5, 0.5])[:, : 1 if stage is EYE else 2])
     targets = (np.concatenate(moves) / stage.unit).astype(np.complex64).view(np.float32)
     return perceptron.fit(
@@ -72,24 +75,42 @@ def _fit_judge(
         strays = eye_model.settled(model, sums, _jittered(eyes, 0.6, 4, rng))
         strays = np.concatenate([strays, _jittered(eyes, 0.25, 1, rng)])
         strays = strays[np.abs(strays - eyes).max(axis=1) > 0.3 * abs(eyes[1] - eyes[0])]
-        right.append(JUDGE.view.describe(sums, _jittered(eyes, 0.035, 3, rng)).astype(np.float16))
-        wrong.append(JUDGE.view.describe(sums, strays).astype(np.float16))
-    for _ in range(len(portraits) // 2):
-        sums = summed_area(faceless(faces, rng))
-        proposed, _ = propose(sums, (rng.uniform(14, 20) * 1.4 ** np.arange(4)).tolist(), 8)
-        strays = eye_model.settled(model, sums, proposed)
-        wrong.append(JUDGE.view.describe(sums, strays).astype(np.float16))
+        right.append(_features(JUDGE, sums, _jittered(eyes, 0.035, 3, rng)))
+        wrong.append(_features(JUDGE, sums, strays))
+    wrong += [_false_faces(model, faces, rng) for _ in range(len(portraits) // 4)]
+    first = _fit_classes(right, wrong, rng)
+    # Most clutter is easy to refuse. A second fit dwells on what nearly fools the first.
+    for _ in range(len(portraits)):
+        features = _false_faces(model, faces, rng)
+        wrong += [features[perceptron.predict(first, features)[:, 0] > -4]] * 3
+    return _fit_classes(right, wrong, rng)
+
+
+def _false_faces(model: Model, faces: Sequence[Labelled], rng: Generator) -> Features:
+    grey = faceless(faces, rng)
+    sums = summed_area(grey)
+    proposed = propose(sums, (rng.uniform(15, 24) * 1.6 ** np.arange(3)).tolist(), 7)
+    guessed = _jittered(len(grey) * np.array([0.3 + 0.4j, 0.7 + 0.4j]), 0.2, 3, rng)
+    poses = eye_model.settled(model, sums, np.vstack([proposed, guessed]))
+    return _features(JUDGE, sums, poses)
+
+
+def _fit_classes(right: list[Features], wrong: list[Features], rng: Generator) -> Layers:
     features = np.concatenate(right + wrong)
     targets = (np.arange(len(features)) < sum(map(len, right))).astype(np.float32)[:, None]
     return perceptron.fit(features, targets, _HIDDEN, perceptron.logistic_slope, _EPOCHS // 2, rng)
 
 
+def _features(stage: Stage, sums: Sums, poses: Points) -> Features:
+    return stage.view.describe(sums, poses).astype(np.float16)
+
+
 @click.command()
 @click.option("--output", type=Path, default=MODEL_FILE, help="Where to write the model.")
-@click.option("--scenes", type=click.IntRange(100), default=40_000, help="Portraits to make.")
+@click.option("--scenes", type=click.IntRange(100), default=30_000, help="Portraits to make.")
 @click.option("--leave-out", multiple=True, help="A person not to train on, such as s31.")
 def main(output: Path, scenes: int, leave_out: tuple[str, ...]) -> None:
-    """Rebuild the eye finder's model from the sample. Takes a few minutes."""
+    """Rebuild the eye finder's model from the sample. Takes some minutes."""
     faces = [face for path, face in sample_faces().items() if path.split("/")[0] not in leave_out]
     eye_model.save(train(faces, scenes), output)
 

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from egm_studio.compiled import kernel
-from egm_studio.faces.eye_patches import Floats, Points, Sums, sample, summed_area
+from egm_studio.faces.eye_patches import Floats, Points, Sums
 
 _WINDOW = 24
 # Where the eyes are in a window that fires, from its centre: the mean over the sample's faces.
@@ -34,10 +34,8 @@ class _Cascade(NamedTuple):
     votes: Floats  # (stumps, 256), by the blocks' binary pattern
 
 
-def propose(
-    sums: Sums, eye_distances: list[float], most: int
-) -> tuple[Points, NDArray[np.float64]]:
-    """Up to `most` poses of about these sizes, and the cascade's support for each, best first."""
+def propose(sums: Sums, eye_distances: list[float], most: int) -> Points:
+    """Up to `most` poses of about these sizes, those with the cascade's strongest support first."""
     height, width = sums.shape[0] - 1, sums.shape[1] - 1
     centre = complex(width - 1, height - 1) / 2
     cascade = _cascade()
@@ -94,15 +92,33 @@ def _scan(
     turn = step / abs(step)
     half_x = int(reach[0] * abs(turn.real) + reach[1] * abs(turn.imag))
     half_y = int(reach[0] * abs(turn.imag) + reach[1] * abs(turn.real))
-    patch = sample(photo, centre, step, 1j * step, 2 * half_y + _WINDOW, 2 * half_x + _WINDOW)
-    # Patterns compare sums, so stretching a dim photo only saves it from rounding.
-    sums = summed_area((patch * (255 / max(patch.max(), 1.0))).astype(np.uint8))
+    sums = _turned(photo, centre, step, 2 * half_y + _WINDOW, 2 * half_x + _WINDOW)
     flat, stride = sums.ravel(), sums.shape[1]
-    places = np.empty((2 * half_y + 1) * (half_x + 1), np.complex128)
+
+    # Nested functions are inlined. Separate kernels would count references to `flat` at each call.
+    def block(corner: int, right: int, down: int) -> int:
+        upper = flat[np.uint64(corner + right)] - flat[np.uint64(corner)]
+        return flat[np.uint64(corner + down + right)] - flat[np.uint64(corner + down)] - upper
+
+    def pattern(corner: int, right: int, down: int) -> np.uint8:
+        """Which of 8 blocks are as bright as the one in their midst, clockwise from top left."""
+        middle = block(corner + right + down, right, down)
+        return np.uint8(
+            128 * (block(corner, right, down) >= middle)
+            + 64 * (block(corner + right, right, down) >= middle)
+            + 32 * (block(corner + 2 * right, right, down) >= middle)
+            + 16 * (block(corner + 2 * right + down, right, down) >= middle)
+            + 8 * (block(corner + 2 * right + 2 * down, right, down) >= middle)
+            + 4 * (block(corner + right + 2 * down, right, down) >= middle)
+            + 2 * (block(corner + 2 * down, right, down) >= middle)
+            + (block(corner + down, right, down) >= middle)
+        )
+
+    places = np.empty((half_y + 1) * (half_x + 1), np.complex128)
     passed = np.empty(len(places), np.int64)
     found = 0
-    for y in range(2 * half_y + 1):
-        for x in range(y % 2, 2 * half_x + 1, 2):
+    for y in range(0, 2 * half_y + 1, 2):
+        for x in range(0, 2 * half_x + 1, 2):
             offset = turn * complex(x - half_x, y - half_y)
             if abs(offset.real) > reach[0] or abs(offset.imag) > reach[1]:
                 continue
@@ -111,8 +127,8 @@ def _scan(
                 total = 0.0
                 while stump < stage_ends[stage]:
                     corner = (y + blocks[stump, 1]) * stride + x + blocks[stump, 0]
-                    pattern = _pattern(flat, corner, blocks[stump, 2], blocks[stump, 3] * stride)
-                    total += votes[stump, pattern]
+                    right, down = blocks[stump, 2], blocks[stump, 3] * stride
+                    total += votes[stump, pattern(corner, right, down)]
                     stump += 1
                 if total < stage_thresholds[stage]:
                     break
@@ -124,25 +140,29 @@ def _scan(
 
 
 @kernel
-def _pattern(sums: Sums, corner: int, right: int, down: int) -> np.uint8:
-    """Which of 8 blocks are as bright as the one that they surround, clockwise from top left."""
-    middle = _block(sums, corner + right + down, right, down)
-    pattern = 0
-    for x, y in ((0, 0), (1, 0), (2, 0), (2, 1), (2, 2), (1, 2), (0, 2), (0, 1)):
-        pattern = 2 * pattern + (_block(sums, corner + x * right + y * down, right, down) >= middle)
-    return np.uint8(pattern)
+def _turned(photo: Sums, centre: complex, step: complex, height: int, width: int) -> Sums:
+    """Summed areas of a turned and shrunken photo, from boxes of whole pixels.
+
+    The cascade only compares blocks, so it can do without `eye_patches.sample`'s costly precision.
+    """
+    box = np.uint32(max(abs(step) + 0.5, 1))
+    last_x, last_y = float(photo.shape[1] - 1 - box), float(photo.shape[0] - 1 - box)
+    first = centre - step * complex(width - 1, height - 1) / 2 + (1 - box / 2) * (1 + 1j)
+    gain = 4 / float(box * box)  # Two more bits, for dim photos.
+    sums = np.zeros((height + 1, width + 1), np.int32)
+    for row in range(height):
+        start, total = first + 1j * step * row, 0
+        for column in range(width):
+            x = np.uint32(max(min(start.real + step.real * column, last_x), 0.0))
+            y = np.uint32(max(min(start.imag + step.imag * column, last_y), 0.0))
+            area = photo[y + box, x + box] - photo[y + box, x] - photo[y, x + box] + photo[y, x]
+            total += int(area * gain)
+            sums[row + 1, column + 1] = sums[row, column + 1] + total
+    return sums
 
 
 @kernel
-def _block(sums: Sums, corner: int, right: int, down: int) -> int:
-    upper = sums[np.uint64(corner + right)] - sums[np.uint64(corner)]
-    return sums[np.uint64(corner + down + right)] - sums[np.uint64(corner + down)] - upper
-
-
-@kernel
-def _merge(
-    poses: Points, support: NDArray[np.float64], most: int
-) -> tuple[Points, NDArray[np.float64]]:
+def _merge(poses: Points, support: NDArray[np.float64], most: int) -> Points:
     """Average the poses (best first) that lie near a better one; keep the best supported groups."""
     leaders = np.empty((4 * most, 2), np.complex128)
     totals = np.zeros((4 * most, 2), np.complex128)
@@ -164,10 +184,9 @@ def _merge(
             weights[group] += support[i]
             groups = max(groups, group + 1)
     merged = np.empty((min(groups, most), 2), np.complex128)
-    merged_support = np.empty(len(merged))
     for i in range(len(merged)):
         group = int(weights.argmax())
-        merged_support[i], weights[group] = weights[group], 0
         for eye in range(2):
-            merged[i, eye] = totals[group, eye] / merged_support[i]
-    return merged, merged_support
+            merged[i, eye] = totals[group, eye] / weights[group]
+        weights[group] = 0
+    return merged

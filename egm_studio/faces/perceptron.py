@@ -18,8 +18,8 @@ _DECAY = 0.1
 _DROPOUT = 0.1
 
 
-def predict(layers: Layers, inputs: Floats) -> Floats:
-    return _activations(layers, inputs)[-1]
+def predict(layers: Layers, inputs: NDArray[np.floating]) -> Floats:
+    return _activations(layers, inputs.astype(np.float32, copy=False))[-1]
 
 
 def gradients(layers: Layers, inputs: Floats, slope: Callable[[Floats], Floats]) -> Layers:

@@ -45,6 +45,7 @@ def portrait(faces: Sequence[Labelled], rng: Generator) -> Labelled:
         (_grin, 0.15),
         (_hair, 0.35),
         (_spectacles, 0.25),
+        (_scarf_or_hand, 0.06),
         (_side_light, 0.55),
     ):
         if rng.random() < chance:
@@ -66,7 +67,9 @@ def portrait(faces: Sequence[Labelled], rng: Generator) -> Labelled:
 def faceless(faces: Sequence[Labelled], rng: Generator) -> NDArray[np.uint8]:
     """Clutter, or a face so bent and turned that only the textures of skin and hair remain."""
     picture = _clutter(rng)
-    if rng.random() < 0.35:
+    if rng.random() < 0.1:
+        picture = np.exp(0.3 * _smooth(int(rng.integers(2, 20)), rng))
+    elif rng.random() < 0.3:
         axis = cmath.rect(rng.uniform(25, 90), rng.uniform(0.5, 1.5) * np.pi)
         z = (_GRID - _GRID.mean()) / axis + 0.2 * (_smooth(5, rng) + 1j * _smooth(5, rng))
         bent, covered = _reshaped(faces[rng.integers(len(faces))], z, rng)
@@ -77,7 +80,7 @@ def faceless(faces: Sequence[Labelled], rng: Generator) -> NDArray[np.uint8]:
 def _reshaped(face: Labelled, z: Points, rng: Generator) -> tuple[Picture, Picture]:
     """The face with other proportions and another pose, and where its photo reaches."""
     turn = complex(rng.normal(0, 0.22), rng.normal(0, 0.15))
-    stretch = complex(rng.normal(0, 0.04), rng.normal(0, 0.07))
+    stretch = complex(rng.normal(0, 0.04), rng.normal(0, 0.085))
     bumps = [(complex(*rng.normal([0, 0.4], 0.7)), complex(*rng.normal(0, 0.05, 2))) for _ in "123"]
 
     def moved(z: Points) -> Points:
@@ -154,10 +157,15 @@ def _spectacles(picture: Picture, z: Points, rng: Generator) -> Picture:
     lens = _step(-outside, 0.03)
     rim = _step(thickness - np.abs(outside), 0.03)
     bar = _step(thickness - np.abs(worn.imag + height / 2), 0.03) * (1 - lens) * (worn.real < 1.15)
-    picture = picture * (1 - lens * 0.6 * rng.random() ** 2)
+    picture = picture * (1 - lens * 0.95 * rng.random() ** 4)
     glare = _step(_smooth(18, rng) - rng.uniform(0.8, 3), 0.6)
     picture = _blend(picture, 1.0, lens * glare * rng.random())
     return _blend(picture, rng.random() ** 4, np.maximum(rim, bar))
+
+
+def _scarf_or_hand(picture: Picture, z: Points, rng: Generator) -> Picture:
+    centre = complex(rng.normal(0, 0.6), rng.uniform(1.3, 1.7))
+    return _blend(picture, _clutter(rng), _oval(z, centre, rng.uniform(0.4, 2), 0.75, 0.1))
 
 
 def _side_light(picture: Picture, z: Points, rng: Generator) -> Picture:
@@ -189,6 +197,8 @@ def _clutter(rng: Generator) -> Picture:
         else:
             shape = draw.rectangle if kind < boxy else draw.ellipse
             shape((x - width, y - height, x + width, y + height), fill)
+    for _ in range(rng.poisson(0.8)):
+        _draw_repeats(draw, rng)
     picture = np.asarray(image.reduce(2), np.float32) / 255
     if rng.random() < 0.5:
         folds = rng.uniform(0, 5) * np.array([_smooth(12, rng), _smooth(12, rng)])
@@ -199,6 +209,27 @@ def _clutter(rng: Generator) -> Picture:
         for knots in (5, 12, 28, 64)
     )
     return _blend(picture, 0.5, rng.random() ** 2) * np.exp(0.45 * rng.random() ** 2 * grain)
+
+
+def _draw_repeats(draw: ImageDraw.ImageDraw, rng: Generator) -> None:
+    """Rows of like things, as in print, books, windows and tiles. They are full of false eyes."""
+    pitch_x, pitch_y = (rng.uniform(12, 50) * np.exp(rng.normal(0, 0.5, 2))).clip(8).tolist()
+    left, top = rng.uniform(-40, _SIDE, 2).tolist()
+    ink, paper, stroke = int(rng.integers(256)), int(rng.integers(256)), int(rng.integers(1, 6))
+    fullness, disorder, kind = rng.uniform(0.5, 0.95), 0.4 * rng.random() ** 2, rng.integers(3)
+    right, bottom = (rng.uniform(100, 2 * _SIDE, 2) + np.array([left, top])).tolist()
+    draw.rectangle((left, top, right, bottom), paper)
+    for y in np.arange(top, bottom, pitch_y):
+        for x in np.arange(left, right, pitch_x):
+            dx, dy, start, sweep = rng.random(4)
+            corner = (x + disorder * dx * pitch_x, y + disorder * dy * pitch_y)
+            box = (*corner, corner[0] + fullness * pitch_x, corner[1] + fullness * pitch_y)
+            if kind == 0:
+                draw.arc(box, 360 * start, 360 * (start + sweep) + 90, ink, stroke)
+                draw.line((box[0], box[1], box[0] + start * pitch_x, box[3]), ink, stroke)
+            else:
+                shape = draw.rectangle if kind == 1 else draw.ellipse
+                shape(box, int(ink + (paper - ink) * 2 * disorder * start))
 
 
 def _photographed(picture: Picture, rng: Generator) -> NDArray[np.uint8]:
