@@ -1,0 +1,135 @@
+"""The training images, and each client's references among them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from egm_studio.engine.cost_maps import jets_found
+from egm_studio.engine.graphs import start_grid
+from egm_studio.engine.jets import jets_at
+from egm_studio.engine.lattice import Lattice, lattice_of
+from egm_studio.engine.matching import Matcher
+from egm_studio.engine.samples import Sample, digest
+from egm_studio.engine.settings import Settings
+from egm_studio.engine.sweep import Task, sweep
+from egm_studio.engine.template import Metric, Template
+from egm_studio.engine.thresholds import ScoreScale
+from egm_studio.engine.virtual import virtual_samples
+from egm_studio.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Client:
+    """A person whose references are the samples at `columns` of `pool`, real ones first.
+
+    Clients that are worked on together share one pool, and so its blocks of jets.
+    """
+
+    name: str
+    pool: Sequence[Sample]
+    columns: np.ndarray
+
+    @cached_property
+    def references(self) -> list[Sample]:
+        return [self.pool[column] for column in self.columns]
+
+    @cached_property
+    def key(self) -> str:
+        return digest((self.name, *(sample.key for sample in self.references)))
+
+    @cached_property
+    def genuine_pairs(self) -> np.ndarray:
+        """(R, R), true where matching one reference into the other is a genuine claim.
+
+        An image is never matched into itself or a copy of itself.
+        """
+        origins = np.array([sample.origin for sample in self.references])
+        return origins[:, None] != origins
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    """Everyone's `training` images. Each person's impostors are all the others."""
+
+    training: Sequence[Sample]
+    settings: Settings
+    seed: int = 0
+
+    @cached_property
+    def key(self) -> str:
+        return digest((self.seed, *((sample.key, sample.person) for sample in self.training)))
+
+    @cached_property
+    def clients(self) -> dict[str, Client]:
+        pool = self.with_virtual(self.training)
+        columns = defaultdict(list)
+        for column, sample in enumerate(pool):
+            columns[sample.person].append(column)
+        return {name: Client(name, pool, np.array(own)) for name, own in columns.items()}
+
+    @cached_property
+    def people(self) -> np.ndarray:
+        """Who is in each training image."""
+        return np.array([sample.person for sample in self.training])
+
+    @property
+    def matcher(self) -> Matcher:
+        return Matcher(self.settings, self.seed)
+
+    @property
+    def lattice(self) -> Lattice:
+        return lattice_of(self.settings)
+
+    @cached_property
+    def start(self) -> np.ndarray:
+        """The sites of the rectangular graph."""
+        settings = self.settings
+        return start_grid(self.lattice, settings.nodes, settings.grid_columns, settings.grid_rows)
+
+    def with_virtual(self, samples: Sequence[Sample]) -> list[Sample]:
+        return [*samples, *virtual_samples(samples, self.settings, self.seed)]
+
+    def impostors(self, client: Client) -> np.ndarray:
+        """The columns of `training` that show other people."""
+        columns = np.flatnonzero(self.people != client.name)
+        if not len(columns):
+            raise InputError(f"Learning {client.name} needs images of a second person as impostors")
+        return columns
+
+    def score_scale(self, client: Client, impostor_distances: np.ndarray) -> ScoreScale:
+        """The client's thresholds, from its distances to its `impostors`."""
+        people = self.people[self.impostors(client)]
+        return ScoreScale.fit(impostor_distances, people, self.settings.thresholds)
+
+    def templates(
+        self, clients: Sequence[Client], nodes: Sequence[np.ndarray], metric: Metric | None = None
+    ) -> list[Template]:
+        """Each client's references at its `nodes` (L, 2). `metric` is one for the whole lattice."""
+        tasks = [
+            Task(partial(jets_at, points), client.columns)
+            for client, points in zip(clients, nodes, strict=True)
+        ]
+        found = sweep(clients[0].pool, self.settings, tasks, "Computing jets")
+        return [
+            Template.of(points, jets.transpose(2, 0, 1), metric and metric[self._sites(points)])
+            for points, jets in zip(nodes, found, strict=True)
+        ]
+
+    def locally_matched_jets(
+        self, rectangle: Template, template: Template, block: np.ndarray
+    ) -> np.ndarray:
+        """The plain jets (R, L, M, lanes) that step 5 finds from the rectangle's translations."""
+        shifts = self.matcher.shifts(rectangle, block)
+        offsets = self.matcher.offsets_locally(template, block, shifts)
+        return jets_found(block, template.nodes, offsets)
+
+    def _sites(self, points: np.ndarray) -> np.ndarray | slice:
+        return slice(None) if points is self.lattice.sites else self.lattice.nearest(points)
+
+
+def genuine_only(client: Client, matched: np.ndarray) -> np.ndarray:
+    """From (R, ..., R), each reference matched into each, to (genuine pairs, ...)."""
+    return np.moveaxis(matched, -1, 1)[client.genuine_pairs]

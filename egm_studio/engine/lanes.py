@@ -1,0 +1,130 @@
+"""A numba value that holds one float for each of 16 images, so that kernels work on all at once.
+
+numba's auto-vectoriser cannot keep such sums in registers. LLVM maps these explicit vectors to
+whatever the processor has (AVX-512, AVX2, NEON). Lanes never mix, so an image's result does not
+depend on its neighbours in a block. After editing this file, delete the `__pycache__` beside it.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+LANES = 16
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_BYTES = 4 * LANES
+
+
+def empty(*shape: int) -> np.ndarray:
+    """An uninitialised float32 array of shape `(*shape, LANES)` that starts on a cache line."""
+    size = math.prod(shape) * _BYTES
+    raw = np.empty(size + _BYTES, np.uint8)
+    start = -raw.__array_interface__["data"][0] % _BYTES
+    return raw[start : start + size].view(np.float32).reshape(*shape, LANES)
+
+
+class _Lanes(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="Lanes")
+
+
+_lanes = _Lanes()
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [args[1]])
+
+
+def _holds_lanes(array: Any) -> bool:
+    return array.dtype == types.float32 and array.layout == "C"
+
+
+@intrinsic
+def load(_: Any, array: Any, index: Any) -> Any:
+    """The `index`-th run of 16 floats in a C-ordered array, unchecked."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, signature, args), align=4, typ=_VECTOR)
+
+    return (_lanes(array, types.intp), generate) if _holds_lanes(array) else None
+
+
+@intrinsic
+def store(_: Any, array: Any, index: Any, value: Any) -> Any:
+    """Write the `index`-th run of 16 floats in a C-ordered array, unchecked."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[2], _address(context, builder, signature, args), align=4)
+
+    return (types.void(array, types.intp, _lanes), generate) if _holds_lanes(array) else None
+
+
+@intrinsic
+def splat(_: Any, number: Any) -> Any:
+    """The same number in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        blank = ir.Constant(_VECTOR, ir.Undefined)
+        first = builder.insert_element(blank, args[0], ir.IntType(32)(0))
+        zeros = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
+        return builder.shuffle_vector(first, blank, zeros)
+
+    return _lanes(types.float32), generate
+
+
+def _llvm_call(name: str) -> Callable[..., Any]:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR] * len(args))
+        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
+        return builder.call(function, args)
+
+    return generate
+
+
+@intrinsic
+def sqrt(_: Any, value: Any) -> Any:
+    return _lanes(_lanes), _llvm_call("sqrt")
+
+
+@intrinsic
+def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """`a * b + c`."""
+    return _lanes(_lanes, _lanes, _lanes), _llvm_call("fmuladd")
+
+
+def _binary(build: Callable[[Any, Any, Any], Any]) -> Any:
+    def typed(_: Any, a: Any, b: Any) -> Any:
+        return _lanes(_lanes, _lanes), lambda context, builder, _, args: build(builder, *args)
+
+    return intrinsic(typed)
+
+
+minimum = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+maximum = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+
+
+def _define_operator(symbol: Callable[..., Any], instruction: str) -> None:
+    operation = _binary(lambda builder, a, b: getattr(builder, instruction)(a, b))
+
+    @overload(symbol, inline="always")
+    def _(a, b):  # type: ignore[no-untyped-def]  # numba wants both signatures to be the same.
+        return (lambda a, b: operation(a, b)) if a == b == _lanes else None
+
+
+_define_operator(operator.add, "fadd")
+_define_operator(operator.sub, "fsub")
+_define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")

@@ -1,0 +1,190 @@
+"""Discriminant power over the face: steps 1, 2, 5 and 6 for every site at once.
+
+With the rectangle's translations fixed, a site's power depends on no other site. So one pass over
+the images serves every iteration of the learner, the power map and the lattice optimum.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from egm_studio.engine.cache import result_cache
+from egm_studio.engine.exact import costs_at
+from egm_studio.engine.gallery import Client, Gallery, genuine_only
+from egm_studio.engine.measures import power_by
+from egm_studio.engine.samples import Sample, digest
+from egm_studio.engine.settings import Stage
+from egm_studio.engine.sweep import Task, batches, sweep
+from egm_studio.engine.template import Template
+from egm_studio.engine.whitening import site_metric
+from egm_studio.jobs import parallel_map
+
+
+@dataclass(frozen=True, eq=False)
+class Sites:
+    """A client's jets at the points whose power is wanted.
+
+    `mean` (P, D) is m of (6), the mean genuine jet. Without one, as in (21), costs are measured
+    from each reference's own jet. `on_photo` is false where a training image has only padding.
+    """
+
+    client: Client
+    rectangle: Template
+    template: Template
+    mean: np.ndarray | None
+    on_photo: np.ndarray
+
+    def costs(self, gallery: Gallery, block: np.ndarray) -> np.ndarray:
+        """(6) for each reference and point in each image, (R, P, lanes)."""
+        shifts = gallery.matcher.shifts(self.rectangle, block)
+        references, template = len(shifts), self.template
+        if self.mean is not None:
+            template = replace(template, jets=np.concatenate([template.jets, self.mean[None]]))
+        parts = [
+            costs_at(maps if self.mean is None else maps[references:], places)
+            for maps, places in gallery.matcher.locally(template, block, shifts)
+        ]
+        return np.concatenate(parts, 1)
+
+
+def measure_for(gallery: Gallery, client: Client) -> str:
+    """The measure in the settings, or p3 for a client with a single training image."""
+    return gallery.settings.measure if client.genuine_pairs.any() else "p3"
+
+
+def on_photo(client: Client, points: np.ndarray) -> np.ndarray:
+    """Which of `points` (P, 2) lie inside every training photo of the client."""
+    return np.all([sample.inside[points[:, 1], points[:, 0]] for sample in client.references], 0)
+
+
+def training_power(
+    gallery: Gallery, clients: Sequence[Client], points: np.ndarray | None = None
+) -> list[np.ndarray]:
+    """Each client's p at `points`, by default the lattice's sites. Padding has a power of 0."""
+    return _cached_power(gallery, clients, points, None)
+
+
+def held_out_power(
+    gallery: Gallery,
+    clients: Sequence[Client],
+    evaluation: Sequence[Sample],
+    points: np.ndarray | None = None,
+) -> list[np.ndarray | None]:
+    """p from `evaluation` images alone, about the training mean; None where they are too few.
+
+    Its impostors are the people in `evaluation` who are not in the gallery.
+    """
+    people = {sample.person for sample in evaluation}
+    able = [
+        client
+        for client in clients
+        if people - gallery.clients.keys()
+        and (client.name in people or measure_for(gallery, client) == "p3")
+    ]
+    powers = dict(zip(able, _cached_power(gallery, able, points, evaluation), strict=True))
+    return [powers.get(client) for client in clients]
+
+
+def sites_of(gallery: Gallery, clients: Sequence[Client], points: np.ndarray) -> list[Sites]:
+    """Read the clients' references at `points`, and match them into each other for the means."""
+    metric, count = site_metric(gallery), len(clients)
+    rectangles = gallery.templates(clients, [gallery.lattice.sites[gallery.start]] * count, metric)
+    templates = gallery.templates(clients, [points] * count, metric)
+    sites = [
+        Sites(client, rectangle, template, None, on_photo(client, points))
+        for client, rectangle, template in zip(clients, rectangles, templates, strict=True)
+    ]
+    paired = [own for own in sites if measure_for(gallery, own.client) != "p3"]
+    tasks = [
+        Task(partial(gallery.locally_matched_jets, own.rectangle, own.template), own.client.columns)
+        for own in paired
+    ]
+    matched = sweep(clients[0].pool, gallery.settings, tasks, "Matching genuine images")
+    means = {
+        own: own.template.mapped(genuine_only(own.client, jets)).mean(0)
+        for own, jets in zip(paired, matched, strict=True)
+    }
+    return [replace(own, mean=means.get(own)) for own in sites]
+
+
+def training_costs(gallery: Gallery, sites: Sequence[Sites]) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Each client's genuine and impostor costs on the training images, (P, claims) each."""
+    own_columns = [own.client.columns for own in sites]
+    genuine = _costs(gallery, sites, sites[0].client.pool, own_columns)
+    impostor = _costs(
+        gallery, sites, gallery.training, [gallery.impostors(s.client) for s in sites]
+    )
+    return [
+        (genuine_only(own.client, near).T, _by_point(far))
+        for own, near, far in zip(sites, genuine, impostor, strict=True)
+    ]
+
+
+def held_out_costs(
+    gallery: Gallery, sites: Sequence[Sites], evaluation: Sequence[Sample]
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """As `training_costs`, on the `evaluation` images."""
+    people = np.array([sample.person for sample in evaluation])
+    strangers = ~np.isin(people, gallery.people)
+    columns = [np.flatnonzero(strangers | (people == own.client.name)) for own in sites]
+    return [
+        (_by_point(costs[..., ~strangers[wanted]]), _by_point(costs[..., strangers[wanted]]))
+        for costs, wanted in zip(_costs(gallery, sites, evaluation, columns), columns, strict=True)
+    ]
+
+
+def _cached_power(
+    gallery: Gallery,
+    clients: Sequence[Client],
+    points: np.ndarray | None,
+    evaluation: Sequence[Sample] | None,
+) -> list[np.ndarray]:
+    where = gallery.lattice.sites if points is None else points
+    images = evaluation and digest((sample.key, sample.person) for sample in evaluation)
+    key = (
+        "power",
+        gallery.key,
+        gallery.settings.key(Stage.POWER),
+        images,
+        digest([], where.tobytes()),
+    )
+
+    def bytes_of(client: Client) -> int:
+        references = len(client.columns)
+        per_site = (
+            len(evaluation or gallery.training) + 3 * references * gallery.settings.jet_length
+        )
+        return 8 * len(where) * references * per_site
+
+    def power(claims: tuple[Sites, tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+        own, costs = claims
+        return power_by(measure_for(gallery, own.client), *costs) * own.on_photo
+
+    def compute(missing: list[Client]) -> list[np.ndarray]:
+        powers: list[np.ndarray] = []
+        for batch in batches(missing, bytes_of):
+            sites = sites_of(gallery, batch, where)
+            if evaluation:
+                costs = held_out_costs(gallery, sites, evaluation)
+            else:
+                costs = training_costs(gallery, sites)
+            powers += parallel_map(power, list(zip(sites, costs, strict=True)), "Rating nodes")
+        return powers
+
+    return result_cache.get_many(clients, lambda client: (key, client.key), compute)
+
+
+def _costs(
+    gallery: Gallery, sites: Sequence[Sites], samples: Sequence[Sample], columns: list[np.ndarray]
+) -> list[np.ndarray]:
+    tasks = [
+        Task(partial(own.costs, gallery), wanted)
+        for own, wanted in zip(sites, columns, strict=True)
+    ]
+    return sweep(samples, gallery.settings, tasks, "Measuring discriminant power")
+
+
+def _by_point(costs: np.ndarray) -> np.ndarray:
+    return costs.transpose(1, 0, 2).reshape(costs.shape[1], -1)

@@ -1,0 +1,43 @@
+"""Aligned faces as the engine sees them, and where the face lies in them."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+# In pixels of the 92x112 face; a larger face multiplies them by its scale.
+FACE_WIDTH, FACE_HEIGHT = 92, 112
+FACE_MIDDLE = (46, 60)
+REGION_LEFT, REGION_RIGHT, REGION_TOP, REGION_BOTTOM = 14, 77, 18, 102
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """An aligned face: uint8 `pixels` (H, W), with `inside` false on padding beyond the photo.
+
+    `key` changes whenever the pixels do. A virtual sample has the `origin` of the image that it
+    was made from, and `variant` says how; `alter` makes its image when that is needed.
+    """
+
+    key: str
+    person: str
+    origin: str
+    pixels: np.ndarray
+    inside: np.ndarray
+    variant: str = ""
+    alter: Callable[[np.ndarray], np.ndarray] | None = None
+
+    @property
+    def image(self) -> np.ndarray:
+        return self.alter(self.pixels) if self.alter else self.pixels
+
+
+def digest(parts: Iterable[object], *data: bytes) -> str:
+    """A short name for a sequence of values and any raw data, the same in every run."""
+    return hashlib.sha256(b"".join((repr(tuple(parts)).encode(), *data))).hexdigest()[:32]
+
+
+def seeded(seed: int, *purpose: object) -> np.random.Generator:
+    """Random numbers that depend on the seed and their purpose, not on what was drawn before."""
+    return np.random.default_rng(int(digest((seed, *purpose)), 16))

@@ -1,0 +1,335 @@
+"""A method as data: the one definition behind the settings panel, `--set` and the study file."""
+
+import difflib
+import math
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cache, lru_cache
+from typing import Annotated, Any, Literal, Self, get_args
+
+from annotated_types import Ge, Le
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from egm_studio.engine import plugins
+from egm_studio.errors import InputError
+
+
+class Stage(IntEnum):
+    """The steps of a run in order. A result depends on the settings up to its own stage."""
+
+    FACES = 1
+    JETS = 2
+    POWER = 3
+    GRAPH = 4
+    TRANSFORM = 5
+    SCORING = 6
+
+
+@dataclass(frozen=True, eq=False)
+class About:
+    """How a setting is shown. It applies only while the settings in `when` have those values."""
+
+    group: str
+    stage: Stage
+    label: str
+    help: str
+    symbol: str = ""
+    when: dict[str, tuple[Any, ...]] = field(default_factory=dict)
+
+
+def _group(name: str, stage: Stage, **shared: tuple[Any, ...]) -> Any:
+    def about(label: str, help: str, symbol: str = "", at: Stage = stage, **when: Any) -> About:
+        values = {key: v if isinstance(v, tuple) else (v,) for key, v in when.items()}
+        return About(name, at, label, help, symbol, shared | values)
+
+    return about
+
+
+_faces = _group("Faces", Stage.FACES)
+_jets = _group("Jets", Stage.JETS, model=("graph",))
+_graph = _group("Graph", Stage.GRAPH, model=("graph",))
+_matching = _group("Matching", Stage.POWER, model=("graph",))
+_nodes = _group("Node transform", Stage.TRANSFORM, model=("graph",))
+_virtual = _group("Virtual samples", Stage.POWER)
+_scoring = _group("Scoring", Stage.SCORING)
+
+
+# fmt: off
+class Settings(BaseModel):
+    """Jets x graph x node transform x scoring. The defaults are the paper's E-NMEGM.
+
+    Lengths are in pixels of the aligned face. Use `changed` to derive other settings.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
+
+    graph: Annotated[Literal["learned", "rectangle", "optimum", "fiducial"], _graph(
+        "Graph", "Learned by expanding and erasing, the even start grid, the L best sites of "
+        "the whole lattice, or facial points placed from the eyes.")] = "learned"
+    nodes: Annotated[int, Ge(1), Le(400), _graph(
+        "Nodes", "How many nodes the graph keeps.", "L", Stage.POWER)] = 64
+    measure: Annotated[str, _graph(
+        "Node measure", "p1 is Fisher's ratio (7), p2 the ratio of mean costs (8), p3 the mean "
+        "impostor cost (21). One image allows only p3.", "p", Stage.POWER)] = "p2"
+    spacing: Annotated[int, Ge(1), Le(30), _graph(
+        "Node spacing", "The least distance between nodes, in pixels.", "Δ", Stage.POWER)] = 3
+    lattice: Annotated[Literal["rectangular", "triangular"], _graph(
+        "Lattice", "The pattern of sites on which nodes may lie.", "", Stage.POWER)] = "rectangular"
+    grid_columns: Annotated[int, Ge(0), Le(20), _graph(
+        "Start columns", "Columns of the start grid. 0 fits them to L.", "", Stage.POWER)] = 0
+    grid_rows: Annotated[int, Ge(0), Le(20), _graph(
+        "Start rows", "Rows of the start grid. 0 fits them to L.", "", Stage.POWER)] = 0
+    expansions: Annotated[int, Ge(1), Le(400), _graph(
+        "Expansions", "How many of the best unexpanded nodes each iteration expands.",
+        graph="learned")] = 16
+    neighbours: Annotated[Literal["all", "nearest"], _graph(
+        "Neighbours added", "An expanded node adds all 8 of its lattice neighbours or the nearest "
+        "4. The triangular lattice always adds 6.", graph="learned", lattice="rectangular")] = "all"
+    random_expansions: Annotated[int, Ge(0), Le(400), _graph(
+        "Random expansions", "Further nodes, picked at random, that each iteration expands.",
+        graph="learned")] = 0
+    temperature: Annotated[float, Ge(0), Le(10), _graph(
+        "Temperature", "Above 0, erasing anneals E_g: weaker nodes may survive while it cools.",
+        "T", graph="learned")] = 0
+    tolerance: Annotated[float, Ge(0), Le(1000), _graph(
+        "Tolerance", "Learning stops when E_g changes by no more than this.", "τ",
+        graph="learned")] = 0
+    max_iterations: Annotated[int, Ge(1), Le(200), _graph(
+        "Most iterations", "Learning stops after this many iterations.", graph="learned")] = 50
+
+    jets: Annotated[str, _jets(
+        "Jets", "The local description at each node (1): dilations and erosions, or Gabor "
+        "magnitudes.", "j")] = "morphological"
+    element: Annotated[Literal["disc", "hemisphere"], _jets(
+        "Structuring element", "A flat disc, or MDLA's scaled hemisphere.", "g",
+        jets="morphological")] = "disc"
+    scales: Annotated[int, Ge(1), Le(20), _jets(
+        "Scales", "The widest radius. A jet has twice this many values, and one.", "σ",
+        jets="morphological")] = 9
+    gabor_scales: Annotated[int, Ge(1), Le(7), _jets(
+        "Scales", "Frequencies from π/2 radians a pixel downwards, in steps of √2.",
+        jets="gabor")] = 5
+    gabor_directions: Annotated[int, Ge(1), Le(12), _jets(
+        "Directions", "Orientations, evenly spread over half a turn.", jets="gabor")] = 8
+    gabor_width: Annotated[float, Ge(0.5), Le(3), _jets(
+        "Envelope", "The width of the Gaussian, in multiples of π: 2 in classic EGM.", "σ/π",
+        jets="gabor")] = 2
+    gabor_root: Annotated[bool, _jets(
+        "Square root", "Take roots of the magnitudes, so that strong edges dominate less.",
+        jets="gabor")] = False
+    log_image: Annotated[bool, _jets(
+        "Log image", "Analyse the logarithm of the image, in which lighting is an offset.")] = False
+    jet_scaling: Annotated[Literal["normalised", "raw", "zero-mean", "unit-length"], _jets(
+        "Normalisation", "Normalised jets have zero mean and nearly unit length, so brightness "
+        "and contrast drop out.")] = "normalised"
+    noise_floor: Annotated[float, Ge(0), Le(100), _jets(
+        "Noise floor", "Grey levels of contrast below which a jet is not scaled up.",
+        jet_scaling="normalised")] = 5
+
+    matcher: Annotated[Literal["exact", "annealing", "elastic"], _matching(
+        "Matcher", "The exact minimum of (5), simulated annealing on (5), or a coarse-to-fine "
+        "search on (4), which charges for deformation.")] = "exact"
+    max_shift: Annotated[int, Ge(0), Le(12), _matching(
+        "Translation", "How far the whole graph may move each way, in pixels.", "s")] = 3
+    max_move: Annotated[int, Ge(0), Le(15), _matching(
+        "Node freedom", "How far a node may move on its own, in pixels.", "δ_max")] = 2
+    move_step: Annotated[int, Ge(1), Le(6), _matching(
+        "Node step", "Nodes move in steps of this many pixels.")] = 1
+    stiffness: Annotated[float, Ge(0), Le(1000), _matching(
+        "Stiffness", "The cost of a pixel of deformation in (4).", "λ", matcher="elastic")] = 0.005
+    sweeps: Annotated[int, Ge(1), Le(1000), _matching(
+        "Sweeps", "How often annealing tries to move the graph and each node.",
+        matcher="annealing")] = 80
+
+    transform: Annotated[Literal["none", "fd", "pca", "lda", "whitening"], _nodes(
+        "Transform", "fd: the regular and irregular discriminants (12)-(20). pca: principal "
+        "components. lda: MDLA's PCA then LDA. whitening: by the variation within people.",
+        "Ψ")] = "none"
+    regular_dims: Annotated[int, Ge(0), Le(84), _nodes(
+        "Regular dimensions", "Features kept of (17).", transform="fd")] = 3
+    irregular_dims: Annotated[int, Ge(0), Le(84), _nodes(
+        "Irregular dimensions", "Features kept of (18).", transform="fd")] = 3
+    pca_dims: Annotated[int, Ge(1), Le(84), _nodes(
+        "Principal components", "Features that PCA keeps.", transform=("pca", "lda"))] = 5
+    lda_features: Annotated[int, Ge(1), Le(10), _nodes(
+        "Discriminant features", "Features that LDA keeps: 1 or 2 in MDLA.", transform="lda")] = 2
+    lda_copies: Annotated[int, Ge(0), Le(20), _nodes(
+        "Noisy copies", "Copies of each training image that pad the client's scatter.",
+        transform="lda")] = 4
+    lda_noise: Annotated[float, Ge(0), Le(100), _nodes(
+        "Noise of the copies", "Its standard deviation in grey levels.", transform="lda")] = 10
+    choose_dims: Annotated[bool, _nodes(
+        "Choose on evaluation set", "Try several sizes, and keep those with the least error on "
+        "the evaluation set.", transform=("fd", "pca", "lda"))] = False
+    whitening_ridge: Annotated[float, Ge(0.001), Le(100), _nodes(
+        "Ridge", "Added to the scatter, as a fraction of its mean eigenvalue.", "", Stage.POWER,
+        transform="whitening")] = 0.3
+    weighting: Annotated[bool, _nodes(
+        "Weight nodes by p1", "After matching, weight each node's cost by its Fisher ratio (7).",
+        )] = False
+
+    mirror: Annotated[bool, _virtual(
+        "Mirror", "Also train on each image's mirror image.")] = False
+    rotation: Annotated[float, Ge(0), Le(30), _virtual(
+        "Rotation", "Also train on copies turned this many degrees each way.")] = 0
+    rescale: Annotated[float, Ge(0), Le(30), _virtual(
+        "Scale", "Also train on copies this many per cent larger and smaller.")] = 0
+    lighting: Annotated[float, Ge(0), Le(90), _virtual(
+        "Lighting", "Also train on copies lit from each side, by this many per cent.")] = 0
+    noise: Annotated[float, Ge(0), Le(100), _virtual(
+        "Noise", "Also train on a copy with this many grey levels of noise.")] = 0
+
+    references: Annotated[Literal["best-graph", "best-node"], _scoring(
+        "References", "A probe's distance is that of the nearest reference graph, or the sum of "
+        "each node's nearest reference.", model="graph")] = "best-graph"
+    thresholds: Annotated[Literal["order", "order-by-person", "z"], _scoring(
+        "Client thresholds", "Distances go on one scale by their rank among the training "
+        "impostors' images, among those people (MDLA's (18)), or by z-score.", "T_Q")] = "order"
+
+    model: Annotated[Literal["graph", "eigenfaces", "fisherfaces"], _faces(
+        "Model", "An elastic graph, or a whole-face baseline.", "", Stage.POWER)] = "graph"
+    components: Annotated[int, Ge(1), Le(1000), _faces(
+        "Components", "The most principal components that the baseline keeps.", "",
+        Stage.TRANSFORM, model=("eigenfaces", "fisherfaces"))] = 50
+    geometry: Annotated[Literal["standard", "paper"], _faces(
+        "Geometry", "Faces of 92x112, or the paper's, three times as large. Choosing one also "
+        "sets Δ, s and δ_max.")] = "standard"
+    alignment: Annotated[Literal["eyes", "aligned", "crops"], _faces(
+        "Alignment", "Align by the eyes, or take the images as they are: already aligned, or "
+        "loose crops, which also widens the search.")] = "eyes"
+    # fmt: on
+
+    @property
+    def face_scale(self) -> int:
+        """The size of the aligned face, in multiples of 92x112."""
+        return 3 if self.geometry == "paper" else 1
+
+    @property
+    def gabor_frequencies(self) -> list[float]:
+        """In radians a pixel. They follow the size of the face."""
+        return [math.pi / 2 / self.face_scale / 2 ** (n / 2) for n in range(self.gabor_scales)]
+
+    @property
+    def jet_length(self) -> int:
+        """M. For a plug-in it is a guess, which serves to plan memory."""
+        lengths = {
+            "morphological": 2 * self.scales + 1,
+            "gabor": self.gabor_scales * self.gabor_directions,
+        }
+        return lengths.get(self.jets, 40)
+
+    @property
+    def jet_reach(self) -> int:
+        """How many pixels a jet sees around its node; for Gabor jets, the widest deviation."""
+        if self.jets == "gabor":
+            return math.ceil(self.gabor_width * math.pi / self.gabor_frequencies[-1])
+        return self.scales
+
+    def changed(self, **changes: Any) -> Self:
+        """A copy with `changes`, which may be text as typed. Raises `InputError` on bad ones."""
+        changes = {
+            setting_name(name): _spelled(setting_name(name), value)
+            for name, value in changes.items()
+        }
+        result = self._validated(dict(self) | changes)
+        if (result.geometry, result._is_loose) == (self.geometry, self._is_loose):
+            return result
+        shift, move = (8, 3) if result._is_loose else (3, 2)
+        scale = result.face_scale
+        lengths = {"max_shift": min(shift * scale, 12), "max_move": move * scale}
+        if result.geometry != self.geometry:
+            lengths["spacing"] = 3 * scale
+        return self._validated(dict(result) | lengths | changes)
+
+    def applies(self, name: str) -> bool:
+        """Whether the setting has any effect, given the others."""
+        return all(getattr(self, key) in values for key, values in about(name).when.items())
+
+    def key(self, stage: Stage = Stage.SCORING) -> tuple[Any, ...]:
+        """The values that results of `stage` depend on."""
+        return _key(self, stage), plugins.revision(self.jets), plugins.revision(self.measure)
+
+    def differences(self, base: "Settings") -> dict[str, Any]:
+        """The changes that turn `base` into these settings."""
+        changes = {name: value for name, value in self if value != getattr(base, name)}
+        implied = base
+        if layout := {name: changes[name] for name in ("geometry", "alignment") if name in changes}:
+            implied = base.changed(**layout)
+        return layout | {name: value for name, value in self if value != getattr(implied, name)}
+
+    @property
+    def _is_loose(self) -> bool:
+        return self.alignment == "crops"
+
+    @classmethod
+    def _validated(cls, values: dict[str, Any]) -> Self:
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name, reason = problem["loc"][0], problem["msg"].replace("Input", "it", 1)
+            value = problem["input"]
+            raise InputError(f"The setting {name} cannot be {value!r}: {reason}") from None
+
+
+@lru_cache(maxsize=1024)
+def _key(settings: Settings, stage: Stage) -> tuple[tuple[str, Any], ...]:
+    # 5 and 5.0 are one value, so they must give one key.
+    values = {
+        name: value if isinstance(value, str) else float(value) for name, value in settings
+        if about(name).stage <= stage and settings.applies(name)
+    }
+    if stage >= Stage.POWER and settings.transform == "whitening":
+        values["transform"] = "whitening"  # It alone acts before the graph is learned.
+    return tuple(values.items())
+
+
+def _metadata(name: str, kind: type) -> list[Any]:
+    return [item for item in Settings.model_fields[name].metadata if isinstance(item, kind)]
+
+
+@cache
+def about(name: str) -> About:
+    """The label, symbol, help and stage of a setting."""
+    return _metadata(name, About)[0]
+
+
+def choices(name: str) -> tuple[str, ...]:
+    """The values that a setting can take; none for numbers and switches."""
+    if name == "jets":
+        return ("morphological", "gabor", *plugins.jet_functions)
+    if name == "measure":
+        return ("p1", "p2", "p3", *plugins.measures)
+    return get_args(Settings.model_fields[name].annotation)
+
+
+def limits(name: str) -> tuple[float, float] | None:
+    """The least and greatest value of a numeric setting."""
+    lowest, highest = _metadata(name, Ge), _metadata(name, Le)
+    return (lowest[0].ge, highest[0].le) if lowest else None
+
+
+_SYMBOLS = {
+    "l": "nodes", "delta": "spacing", "delta_max": "max_move", "tau": "tolerance",
+    "lambda": "stiffness",
+}
+
+
+def setting_name(typed: str) -> str:
+    """The setting that a user means: in any case, with hyphens, or as a symbol spelled out."""
+    name = typed.strip().lower().replace("-", "_")
+    name = _SYMBOLS.get(name, name)
+    if name not in Settings.model_fields:
+        close = difflib.get_close_matches(name, Settings.model_fields, 1)
+        hint = f"; did you mean {close[0]}?" if close else ""
+        raise InputError(f"There is no setting called {typed!r}{hint}")
+    return name
+
+
+def _spelled(name: str, value: Any) -> Any:
+    if not (options := choices(name)):
+        return value
+    for option in options:
+        if option.lower() == str(value).strip().lower():
+            return option
+    raise InputError(f"The setting {name} cannot be {value!r}: choose from {', '.join(options)}")

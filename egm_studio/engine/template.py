@@ -1,0 +1,62 @@
+"""A client's reference graphs, ready to be matched."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from egm_studio.engine.graphs import edges_of
+
+UNIT_FLOOR = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Metric:
+    """A map of each node's jets that acts inside the matching cost.
+
+    It subtracts `centre` (L, M), applies `matrix` (L, D, M) and, if `unit`, scales to length 1.
+    """
+
+    centre: np.ndarray
+    matrix: np.ndarray
+    unit: bool = False
+
+    def __getitem__(self, nodes: np.ndarray | slice) -> "Metric":
+        return Metric(self.centre[nodes], self.matrix[nodes], self.unit)
+
+    def __call__(self, jets: np.ndarray) -> np.ndarray:
+        """(..., L, M) to (..., L, D)."""
+        columns = np.moveaxis((jets - self.centre).reshape(-1, *self.centre.shape), 0, -1)
+        mapped = np.moveaxis(self.matrix @ columns, -1, 0).reshape(
+            *jets.shape[:-1], self.matrix.shape[1]
+        )
+        if self.unit:
+            mapped = mapped / np.sqrt((mapped**2).sum(-1, keepdims=True) + UNIT_FLOOR)
+        return np.ascontiguousarray(mapped, np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Template:
+    """`nodes` (L, 2) and their `jets` (R, L, D) in each of R references, after any `metric`."""
+
+    nodes: np.ndarray
+    jets: np.ndarray
+    metric: Metric | None = None
+
+    @classmethod
+    def of(cls, nodes: np.ndarray, jets: np.ndarray, metric: Metric | None = None) -> "Template":
+        """From plain jets (R, L, M) of any float type."""
+        jets = metric(jets) if metric else np.ascontiguousarray(jets, np.float32)
+        return cls(np.ascontiguousarray(nodes, np.int64), jets, metric)
+
+    def __getitem__(self, nodes: np.ndarray | slice) -> "Template":
+        jets = np.ascontiguousarray(self.jets[:, nodes])
+        return Template(self.nodes[nodes], jets, self.metric[nodes] if self.metric else None)
+
+    def mapped(self, jets: np.ndarray) -> np.ndarray:
+        """Plain jets (..., L, M) as this template's costs see them."""
+        return self.metric(jets) if self.metric else jets
+
+    @cached_property
+    def edges(self) -> np.ndarray:
+        return edges_of(self.nodes)

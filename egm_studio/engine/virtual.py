@@ -1,0 +1,69 @@
+"""Virtual samples: altered copies of training images, as section IV-B.1 suggests."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PIL import Image
+
+from egm_studio.engine.samples import FACE_MIDDLE, FACE_WIDTH, Sample, digest, seeded
+from egm_studio.engine.settings import Settings
+
+Alteration = Callable[[np.ndarray], np.ndarray]
+
+
+def virtual_samples(samples: Sequence[Sample], settings: Settings, seed: int) -> list[Sample]:
+    """The copies of `samples` that the settings ask for."""
+    alterations: dict[str, Alteration] = {"mirrored": mirrored} if settings.mirror else {}
+    for sign in (-1, 1):
+        if degrees := sign * settings.rotation:
+            alterations[f"turned {degrees:+g}°"] = partial(_warped, degrees=degrees, zoom=1)
+        if percent := sign * settings.rescale:
+            zoom = 1 + percent / 100
+            alterations[f"scaled {percent:+g}%"] = partial(_warped, degrees=0, zoom=zoom)
+        if percent := sign * settings.lighting:
+            alterations[f"lit {percent:+g}%"] = partial(_side_lit, slope=percent / 100)
+    copies = []
+    for sample in samples:
+        copies += [_copy(sample, variant, alter) for variant, alter in alterations.items()]
+        if settings.noise:
+            copies.append(noisy_copy(sample, settings.noise, seed))
+    return copies
+
+
+def noisy_copy(sample: Sample, deviation: float, seed: int, number: int = 1) -> Sample:
+    """A copy with Gaussian noise of `deviation` grey levels."""
+
+    def alter(pixels: np.ndarray) -> np.ndarray:
+        noise = seeded(seed, "noise", sample.key, number).standard_normal(pixels.shape, np.float32)
+        return np.clip(pixels + deviation * noise, 0, 255)
+
+    return _copy(sample, f"noise {deviation:g}, copy {number}", alter, seed)
+
+
+def mirrored(pixels: np.ndarray) -> np.ndarray:
+    """Mirrored about the line between the eyes, which is half a pixel off the image's middle."""
+    width = pixels.shape[1]
+    return pixels[:, np.minimum(width - np.arange(width), width - 1)]
+
+
+def _copy(sample: Sample, variant: str, alter: Alteration, seed: int = 0) -> Sample:
+    return replace(sample, key=digest((sample.key, variant, seed)), variant=variant, alter=alter)
+
+
+def _warped(pixels: np.ndarray, degrees: float, zoom: float) -> np.ndarray:
+    height, width = pixels.shape
+    margin = height // 2
+    turn = np.exp(1j * np.radians(degrees)) / zoom
+    middle = complex(*FACE_MIDDLE) * width / FACE_WIDTH + 0.5 + 0.5j  # Pillow counts from corners.
+    offset = middle * (1 - turn) + complex(margin, margin)
+    matrix = (turn.real, -turn.imag, offset.real, turn.imag, turn.real, offset.imag)
+    padded = Image.fromarray(np.pad(pixels, margin, "edge"))
+    return np.asarray(
+        padded.transform((width, height), Image.Transform.AFFINE, matrix, Image.Resampling.BICUBIC)
+    )
+
+
+def _side_lit(pixels: np.ndarray, slope: float) -> np.ndarray:
+    return np.clip(pixels * (1 + slope * np.linspace(-1, 1, pixels.shape[1])), 0, 255)
