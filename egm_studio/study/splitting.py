@@ -1,0 +1,80 @@
+"""Which images of a study train, evaluate and test."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from egm_studio.errors import InputError
+from egm_studio.evaluation.people import by_person
+from egm_studio.evaluation.protocols import (
+    PROTOCOLS,
+    fitting_protocol,
+    make_splits,
+    training_only_split,
+)
+from egm_studio.evaluation.split import Split
+from egm_studio.faces.records import Photo, Role
+from egm_studio.study.lineup import BORROWED
+from egm_studio.study.plan import Plan
+
+_BORROWED_FOR_EVALUATION, _BORROWED_FOR_TEST = 4, 8  # People; the rest are training impostors.
+
+
+@dataclass(frozen=True)
+class Splitting:
+    """The `splits` are a protocol's folds, and then those of each repeat.
+
+    `protocol` is None where the roles come from elsewhere. `note` says why, if the usual protocol
+    did not fit. `cohort` holds images that are only training impostors, never clients.
+    """
+
+    splits: tuple[Split, ...]
+    title: str
+    protocol: str | None = None
+    note: str = ""
+    cohort: tuple[Photo, ...] = ()
+
+
+def split_photos(photos: Sequence[Photo], plan: Plan, roles_from: str) -> Splitting:
+    """Split before the edits are applied, so that editing one image moves no other."""
+    if not photos:
+        raise InputError("None of the images can be read")
+    splitting = _unedited(photos, plan, roles_from)
+    roles: dict[str, Role | None] = {**plan.edits.roles, **dict.fromkeys(plan.edits.excluded)}
+    cohort = tuple(photo for photo in splitting.cohort if photo.path not in roles)
+    splits = tuple(split.with_roles(roles, photos) for split in splitting.splits)
+    return replace(splitting, splits=splits, cohort=cohort)
+
+
+def _unedited(photos: Sequence[Photo], plan: Plan, roles_from: str) -> Splitting:
+    if plan.sample_impostors:
+        return _with_borrowed(photos)
+    if plan.protocol is None and any(photo.role for photo in photos):
+        return Splitting((Split.from_roles(photos, roles_from),), roles_from)
+    protocol, note = (plan.protocol, None) if plan.protocol else fitting_protocol(photos)
+    if protocol is None:
+        return Splitting((training_only_split(photos),), "Training only", None, note or "")
+    seeds = range(plan.seed, plan.seed + plan.repeats)
+    splits = tuple(split for seed in seeds for split in make_splits(photos, protocol, seed))
+    return Splitting(splits, PROTOCOLS[protocol].title, protocol, note or "")
+
+
+def _with_borrowed(photos: Sequence[Photo]) -> Splitting:
+    """All the user's people are clients, and the sample's are the impostors of all three sets."""
+    used, cohort, strangers = [], [], 0
+    given = any(photo.role for photo in photos)
+    for person, own in by_person(photos).items():
+        roles: list[Role]
+        if not person.startswith(BORROWED):
+            training = min(3, max(1, len(own) - 2))
+            roles = ["train"] * training + ["eval", "test"] * len(own)
+            used += own if given else [replace(p, role=r) for p, r in zip(own, roles, strict=False)]
+        elif (strangers := strangers + 1) <= _BORROWED_FOR_EVALUATION + _BORROWED_FOR_TEST:
+            role: Role = "eval" if strangers <= _BORROWED_FOR_EVALUATION else "test"
+            used += [replace(photo, role=role) for photo in own]
+        else:
+            cohort += own[:3]
+    title = "Sample's people as impostors"
+    note = (
+        "The sample's people differ in camera and light too, so impostors are too easy to reject."
+    )
+    return Splitting((Split.from_roles(used, title),), title, None, note, tuple(cohort))
