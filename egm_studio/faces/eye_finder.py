@@ -17,7 +17,6 @@ from egm_studio.faces.eye_patches import Points, Sums, summed_area
 from egm_studio.faces.face_cascade import propose
 from egm_studio.faces.perceptron import probability
 from egm_studio.faces.records import Eyes
-from egm_studio.jobs import serial_blas
 
 # Larger photos are reduced first: the smallest face sought still keeps detail enough.
 _MOST_PIXELS = 2_000_000
@@ -51,11 +50,10 @@ def find_eyes(grey: NDArray[np.uint8]) -> FoundEyes | None:
         return None
     reduction = math.ceil(math.sqrt(grey.size / _MOST_PIXELS))
     sums = summed_area(np.array(Image.fromarray(grey).reduce(reduction)))
-    with serial_blas:
-        face = _main_face(sums)
-        if face is None:
-            return None
-        eyes = _refined(sums, face.pose) * reduction + (reduction - 1) * (0.5 + 0.5j)
+    face = _main_face(sums)
+    if face is None:
+        return None
+    eyes = _refined(sums, face.pose) * reduction + (reduction - 1) * (0.5 + 0.5j)
     first, second = sorted((eye.real, eye.imag) for eye in eyes.tolist())
     return FoundEyes((first, second), face.confidence)
 

@@ -8,7 +8,9 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+from egm_studio.compiled import kernel
+from egm_studio.faces.eye_patches import Floats
+
 Layers = list[Floats]
 """Each layer's (inputs + 1, outputs) weights, the biases in the last row."""
 
@@ -19,12 +21,12 @@ _DROPOUT = 0.1
 
 
 def predict(layers: Layers, inputs: NDArray[np.floating]) -> Floats:
-    return _activations(layers, inputs.astype(np.float32, copy=False))[-1]
+    return _activations(layers, inputs.astype(layers[0].dtype, copy=False), _row_products)[-1]
 
 
 def gradients(layers: Layers, inputs: Floats, slope: Callable[[Floats], Floats]) -> Layers:
     """The mean loss's gradient by layer, where `slope(outputs)` is each row's by its outputs."""
-    *values, outputs = _activations(layers, inputs)
+    *values, outputs = _activations(layers, inputs, np.matmul)
     error = slope(outputs) / len(inputs)
     result: Layers = []
     for layer, value in zip(layers[::-1], values[::-1], strict=True):
@@ -79,9 +81,23 @@ def fit(
     return layers
 
 
-def _activations(layers: Layers, inputs: Floats) -> list[Floats]:
+@kernel
+def _row_products(rows: Floats, matrix: Floats) -> Floats:
+    """`rows @ matrix`, but with the same rounding however many rows or BLAS threads there are."""
+    products = np.zeros((len(rows), matrix.shape[1]), matrix.dtype)
+    for row in range(len(rows)):
+        for inner in range(len(matrix)):
+            value = rows[row, inner]
+            for column in range(matrix.shape[1]):
+                products[row, column] += value * matrix[inner, column]
+    return products
+
+
+def _activations(
+    layers: Layers, inputs: Floats, product: Callable[[Floats, Floats], Floats]
+) -> list[Floats]:
     values = [inputs]
     for layer in layers:
-        value = values[-1] @ layer[:-1] + layer[-1]
+        value = product(values[-1], layer[:-1]) + layer[-1]
         values.append(value if layer is layers[-1] else np.maximum(value, 0))
     return values
