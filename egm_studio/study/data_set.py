@@ -1,18 +1,22 @@
 """A set of photos and their aligned faces."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from functools import cache
+from os.path import isfile
 from pathlib import Path
+from typing import Literal
 
 from numpy.typing import ArrayLike
 
 from egm_studio.bundled import SAMPLE
 from egm_studio.errors import InputError
-from egm_studio.faces.catalogue import Catalogue, scan
-from egm_studio.faces.face import Face
+from egm_studio.faces.catalogue import Catalogue, Listing, apply_split, name_people, scan
+from egm_studio.faces.face import EyesFrom, Face
 from egm_studio.faces.loading import face_from_array, load_faces
 from egm_studio.faces.records import Eyes, Photo, Skipped
+from egm_studio.jobs import parallel_map
 
 
 @dataclass(frozen=True)
@@ -29,13 +33,28 @@ class Source:
         return self.paths == (SAMPLE,)
 
 
+@dataclass(frozen=True)
+class Reading:
+    """What a photo gave when it was read. With `eyes_from` "as is", no eyes were looked for."""
+
+    fingerprint: str
+    eyes: Eyes | None = None
+    eyes_from: EyesFrom = "as is"
+    confidence: float = 1.0
+    warning: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class DataSet:
-    """Faces are read once, when first needed. A set made from `arrays` has no files."""
+    """Faces are read once, when first needed. A set made from `arrays` has no files.
+
+    `readings` come from a study file, by path: those photos keep the eyes that they had.
+    """
 
     source: Source
     catalogue: Catalogue
     arrays: Mapping[str, ArrayLike] = field(default_factory=dict)
+    readings: Mapping[str, Reading] = field(default_factory=dict)
     _loaded: dict[tuple[int, bool], list[Face | Skipped]] = field(default_factory=dict)
     _corrected: dict[tuple[str, Eyes, int], Face] = field(default_factory=dict)
 
@@ -62,18 +81,55 @@ class DataSet:
     def name(self) -> str:
         return "ORL sample" if self.source.is_sample else self.catalogue.root.name or "arrays"
 
+    def reread(self, naming: str, split: Path | None, ignore_annotations: bool) -> "DataSet":
+        """The same photos with other people, roles or eyes. "auto", None and False keep them."""
+        source, catalogue, readings = self.source, self.catalogue, self.readings
+        if self.arrays and (split or naming != "auto"):
+            raise InputError("A split file or a naming rule needs image files, not arrays")
+        if split:
+            source, catalogue = replace(source, split=split), apply_split(catalogue, split)
+        elif naming not in ("auto", catalogue.naming):
+            paths = tuple(photo.path for photo in catalogue.photos)
+            catalogue = name_people(Listing(catalogue.root, paths, catalogue.skipped), naming)
+            source = replace(source, naming=naming, split=None)
+        if ignore_annotations:
+            source = replace(source, ignore_annotations=True)
+            readings = {
+                path: reading if reading.eyes_from == "found" else Reading(reading.fingerprint)
+                for path, reading in readings.items()
+            }
+        if source == self.source and not split:
+            return self
+        return DataSet(source, catalogue, self.arrays, readings)
+
+    def is_loaded(self, scale: int, align: bool) -> bool:
+        return (scale, align) in self._loaded
+
     def loading(self, scale: int = 1, align: bool = True) -> Iterator[Face | Skipped]:
         """Each photo's outcome as it is ready."""
-        if (scale, align) in self._loaded:
+        if self.is_loaded(scale, align):
             yield from self._loaded[scale, align]
             return
         outcomes = []
-        for outcome in self._read(
-            self.catalogue.photos, scale, align, self.source.ignore_annotations
-        ):
+        for outcome in self.streamed(scale, align):
             outcomes.append(outcome)
             yield outcome
         self._loaded[scale, align] = outcomes
+
+    def streamed(self, scale: int = 1, align: bool = True) -> Iterator[Face | Skipped]:
+        """As `loading`, but nothing is kept, so that memory does not grow with the set."""
+        photos = self.catalogue.photos
+        if self.readings:
+            outcomes = self._read_as_before(photos, scale, align)
+        else:
+            outcomes = self._read(photos, scale, align, self.source.ignore_annotations)
+        originals: dict[str, str] = {}
+        for outcome in outcomes:
+            if isinstance(outcome, Face):
+                path = outcome.photo.path
+                if (first := originals.setdefault(outcome.fingerprint, path)) != path:
+                    outcome = Skipped(path, f"the same image as {first}")
+            yield outcome
 
     def faces(self, scale: int = 1, align: bool = True) -> dict[str, Face]:
         """The faces by path, with those in which no face was found."""
@@ -83,6 +139,19 @@ class DataSet:
         """Every file that is not used, with its reason."""
         unread = [one for one in self.loading(scale, align) if isinstance(one, Skipped)]
         return [*self.catalogue.skipped, *unread]
+
+    def all_readings(self) -> dict[str, Reading]:
+        """What is known of each photo so far, with its eyes if they have been looked for."""
+        readings = dict(self.readings)
+        for scale, align in sorted(self._loaded, key=lambda shape: shape[1]):
+            for path, face in self.faces(scale, align).items():
+                if align:
+                    readings[path] = Reading(
+                        face.fingerprint, face.eyes, face.eyes_from, face.confidence, face.warning
+                    )
+                elif path not in readings or readings[path].fingerprint != face.fingerprint:
+                    readings[path] = Reading(face.fingerprint)
+        return readings
 
     def corrected(self, photo: Photo, eyes: Eyes, scale: int) -> Face:
         """The photo's face, aligned by other eyes."""
@@ -94,20 +163,61 @@ class DataSet:
             self._corrected[key] = face
         return self._corrected[key]
 
+    def _read_as_before(
+        self, photos: Sequence[Photo], scale: int, align: bool
+    ) -> Iterator[Face | Skipped]:
+        """Photos that have a reading never meet the eye finder, unless they have changed."""
+        ignoring = self.source.ignore_annotations
+        ways = [self._way_to_read(photo, align) for photo in photos]
+
+        def to_read(way: str) -> list[Photo]:
+            return [photo for photo, own in zip(photos, ways, strict=True) if own == way]
+
+        with_eyes = [replace(p, eyes=self.readings[p.path].eyes) for p in to_read("with eyes")]
+        streams = {
+            "with eyes": self._read(with_eyes, scale, True, False),
+            "no face": self._read(to_read("no face"), scale, False, False),
+            "anew": self._read(to_read("anew"), scale, align, ignoring),
+        }
+        with ExitStack() as stack:
+            for stream in streams.values():
+                stack.enter_context(closing(stream))
+            for photo, way in zip(photos, ways, strict=True):
+                if way == "missing":
+                    yield Skipped(photo.path, "missing since the study was saved")
+                elif isinstance(face := next(streams[way]), Skipped) or way == "anew":
+                    yield face
+                elif face.fingerprint == self.readings[photo.path].fingerprint:
+                    yield replace(face, photo=photo, **vars(self.readings[photo.path]))
+                else:
+                    yield from self._read([photo], scale, align, ignoring)
+
+    def _way_to_read(
+        self, photo: Photo, align: bool
+    ) -> Literal["missing", "anew", "with eyes", "no face"]:
+        if not self.arrays and not isfile(self.catalogue.root / photo.path):  # noqa: PTH113
+            return "missing"
+        reading = self.readings.get(photo.path)
+        if not align or reading is None or reading.eyes_from == "as is":
+            return "anew"
+        return "with eyes" if reading.eyes else "no face"
+
     def _read(
         self, photos: Sequence[Photo], scale: int, align: bool, ignore_annotations: bool
-    ) -> Iterator[Face | Skipped]:
-        if not self.arrays:
+    ) -> Generator[Face | Skipped, None, None]:
+        def from_array(photo: Photo) -> Face:
+            try:
+                return face_from_array(self.arrays[photo.path], photo, scale=scale, align=align)
+            except InputError as error:
+                raise InputError(f"The array {photo.path} cannot be used: {error}") from None
+
+        if self.arrays:
+            yield from parallel_map(from_array, photos, "Loading faces")
+        else:
             root = self.catalogue.root
             yield from load_faces(
                 root, photos, scale=scale, align=align, ignore_annotations=ignore_annotations
             )
-            return
-        seen: dict[str, str] = {}
-        for photo in photos:
-            face = face_from_array(self.arrays[photo.path], photo, scale=scale, align=align)
-            first = seen.setdefault(face.fingerprint, photo.path)
-            yield face if first == photo.path else Skipped(photo.path, f"the same image as {first}")
 
 
 @cache

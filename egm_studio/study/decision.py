@@ -17,13 +17,17 @@ from egm_studio.study.lineup import Lineup, sample_of
 
 @dataclass(frozen=True)
 class Decision:
-    """The claim that `probe` shows `person`. `rule` says where the threshold came from."""
+    """The claim that `probe` shows `person`. `rule` says where the threshold came from.
+
+    `notes` are sentences that the user should see.
+    """
 
     person: str
     probe: str
     score: float
     threshold: float
     rule: str
+    notes: tuple[str, ...] = ()
 
     @property
     def accepted(self) -> bool:
@@ -60,4 +64,9 @@ def decide(fold: Fold, shared: Fold, person: str, face: Face) -> Decision:
     else:
         threshold = verifier.scale.scores(verifier.scale.impostors[:1]).item()
         rule = "the nearest training impostor, as there is no evaluation set"
-    return Decision(person, face.photo.path, value, threshold, rule)
+    notes = tuple(
+        f"This is {photo.path}, a training image of {person}, so the score proves nothing."
+        for photo in fold.split.training(person)
+        if fold.lineup.faces[photo.path].fingerprint == face.fingerprint
+    )
+    return Decision(person, face.photo.path, value, threshold, rule, notes)

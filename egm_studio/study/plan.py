@@ -1,11 +1,13 @@
 """Everything that a user chooses in a study. With the photos, it decides every result."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from egm_studio.engine.presets import PRESETS, TABLE_ONE, preset
-from egm_studio.engine.settings import Settings
+from egm_studio.engine.settings import Settings, setting_name
+from egm_studio.errors import InputError
 from egm_studio.study.edits import Edits, Record
 
 MOST_REPEATS = 50
@@ -19,12 +21,14 @@ class Method(Record):
     label: str = ""
 
     @classmethod
-    def of(cls, name: str, **changes: Any) -> Self:
+    def of(cls, name: str, /, **changes: Any) -> Self:
         """A preset with any settings changed."""
         return cls(preset=name.strip().lower(), settings=preset(name).changed(**changes))
 
-    def changed(self, **changes: Any) -> Self:
-        return self.but(settings=self.settings.changed(**changes), label="")
+    def changed(self, /, **changes: Any) -> Self:
+        # Spelled first, so that no name that a user types can collide with a parameter's.
+        spelled = {setting_name(name): value for name, value in changes.items()}
+        return self.but(settings=self.settings.changed(**spelled), label="")
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -33,10 +37,7 @@ class Method(Record):
 
     @property
     def name(self) -> str:
-        changes = ", ".join(
-            f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}"
-            for name, value in self.changes.items()
-        )
+        changes = ", ".join(assignments(self.changes))
         return self.label or (f"{self.preset} ({changes})" if changes else self.preset)
 
 
@@ -55,3 +56,26 @@ class Plan(Record):
     repeats: Annotated[int, Field(ge=1, le=MOST_REPEATS)] = 1
     sample_impostors: bool = False
     edits: Edits = Edits()
+
+    @property
+    def methods(self) -> tuple[Method, ...]:
+        """The one being studied, and then those compared."""
+        return self.method, *self.compared
+
+    def but(self, **changes: Any) -> Self:
+        """A copy with some fields replaced. Raises `InputError` on bad values."""
+        try:
+            return super().but(**changes)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name, reason = problem["loc"][0], problem["msg"].replace("Input", "it", 1)
+            raise InputError(f"{name} cannot be {problem['input']!r}: {reason}") from None
+
+
+def assignments(changes: Mapping[str, Any]) -> list[str]:
+    """Settings as `name=value`, in the form that `--set` reads back exactly."""
+
+    def typed(value: Any) -> str:
+        return value if isinstance(value, str) else repr(value).lower().removesuffix(".0")
+
+    return [f"{name}={typed(value)}" for name, value in changes.items()]

@@ -25,6 +25,7 @@ class Splitting:
 
     `protocol` is None where the roles come from elsewhere. `note` says why, if the usual protocol
     did not fit. `cohort` holds images that are only training impostors, never clients.
+    `from_file` is true where a split file or a list gave the roles.
     """
 
     splits: tuple[Split, ...]
@@ -32,6 +33,7 @@ class Splitting:
     protocol: str | None = None
     note: str = ""
     cohort: tuple[Photo, ...] = ()
+    from_file: bool = False
 
 
 def split_photos(photos: Sequence[Photo], plan: Plan, roles_from: str) -> Splitting:
@@ -49,7 +51,7 @@ def _unedited(photos: Sequence[Photo], plan: Plan, roles_from: str) -> Splitting
     if plan.sample_impostors:
         return _with_borrowed(photos)
     if plan.protocol is None and any(photo.role for photo in photos):
-        return Splitting((Split.from_roles(photos, roles_from),), roles_from)
+        return Splitting((Split.from_roles(photos, roles_from),), roles_from, from_file=True)
     protocol, note = (plan.protocol, None) if plan.protocol else fitting_protocol(photos)
     if protocol is None:
         return Splitting((training_only_split(photos),), "Training only", None, note or "")

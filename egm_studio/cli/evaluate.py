@@ -1,0 +1,83 @@
+"""`egm-studio evaluate`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from egm_studio.cli import options
+from egm_studio.cli.console import answer, working
+
+
+@click.command(short_help="Measure error rates and print the paper's Table I.")
+@click.option(
+    "--method",
+    "methods",
+    multiple=True,
+    metavar="NAME",
+    help="A preset; can be repeated. The default is the four methods of Table I, or a "
+    "saved study's own.",
+)
+@options.data
+@options.planning
+@click.option(
+    "--repeats",
+    type=int,
+    metavar="N",
+    help="Draw this many splits, from the seed upwards, and average over them.",
+)
+@click.option(
+    "--intervals",
+    is_flag=True,
+    help="Give each test EER a 95% interval, and say which differences are real. "
+    "Implied by --repeats.",
+)
+@click.option(
+    "--scores",
+    "score_files",
+    multiple=True,
+    type=options.PATH,
+    metavar="FILE",
+    help="Add another system's test scores in Bob's format, or a folder with its "
+    "scores-eval.csv and scores-test.csv; can be repeated.",
+)
+@options.reading
+@click.option(
+    "--out",
+    type=options.PATH,
+    metavar="DIR",
+    help="Write METHOD/scores-eval.csv, METHOD/scores-test.csv and table.csv, .md, .tex.",
+)
+@options.save
+@options.force
+@options.as_json
+def evaluate(
+    methods: tuple[str, ...],
+    intervals: bool,
+    score_files: tuple[Path, ...],
+    out: Path | None,
+    save: Path | None,
+    force: bool,
+    as_json: bool,
+    **shared: Any,
+) -> None:
+    """Train, fix thresholds on the evaluation set, and measure errors on the test set.
+
+    \b
+    Examples:
+      egm-studio evaluate
+      egm-studio evaluate photos/ --method nmegm --method robust --repeats 5
+      egm-studio evaluate photos/ --split split.csv --out results --save photos.egm
+    """
+    with working():
+        from egm_studio.cli.evaluation_run import EvaluationRun
+        from egm_studio.cli.outputs import Outputs
+        from egm_studio.cli.request import Request
+
+        outputs = Outputs(force, save)
+        run = EvaluationRun.of(Request(**shared), methods, score_files, intervals)
+        if out:
+            run.add_files(outputs, out)
+        record, lines = run.record(), run.lines()
+        record["written"] = outputs.write(run.saved)
+    answer(as_json, record, lines)

@@ -1,0 +1,65 @@
+"""`egm-studio inspect`."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from egm_studio.cli import options
+from egm_studio.cli.console import answer, working
+
+
+@click.command(short_help="List each image's person and eyes, and the skipped files.")
+@options.data
+@options.reading
+@options.as_json
+def inspect(as_json: bool, **shared: Any) -> None:
+    """Show how DATA is read: each image's person and eyes, and every skipped file.
+
+    \b
+    Examples:
+      egm-studio inspect photos/
+      egm-studio inspect photos/ --ignore-annotations --json
+    """
+    with working():
+        from egm_studio.cli.request import Request
+        from egm_studio.faces.records import Skipped
+
+        saved = Request(**shared, recompute=True).open()
+        data, corrected = saved.study.data, saved.study.edits.eyes
+        images: list[dict[str, Any]] = []
+        skipped, notes = list(data.catalogue.skipped), [saved.note]
+        for face in data.streamed():
+            if isinstance(face, Skipped):
+                skipped.append(face)
+                continue
+            path = face.photo.path
+            if path in corrected:
+                face = data.corrected(face.photo, corrected[path], 1)
+            images.append({
+                "path": path, "person": face.photo.person, "eyes": face.eyes,
+                "eyes_from": face.eyes_from, "confidence": face.confidence,
+            })  # fmt: skip
+            notes.append(face.warning and f"{path}: {face.warning}")
+            notes.append("" if face.eyes else f"No face was found in {path}.")
+    notes += [f"Skipped {one.path}: {one.reason}" for one in skipped]
+    record = {
+        "images": images,
+        "skipped": [asdict(one) for one in skipped],
+        "naming": data.catalogue.description,
+        "notes": [note for note in notes if note],
+    }
+    answer(as_json, record, _lines(images, len(skipped), data.catalogue.description))
+
+
+def _lines(images: list[dict[str, Any]], skipped: int, naming: str) -> Iterator[str]:
+    path_width, person_width = (
+        max((len(image[key]) for image in images), default=0) for key in ("path", "person")
+    )
+    for image in images:
+        eyes = " ".join(f"({x:.1f}, {y:.1f})" for x, y in image["eyes"] or ())
+        found = f"{eyes}  {image['eyes_from']}" if eyes else "no face"
+        yield f"{image['path']:{path_width}}  {image['person']:{person_width}}  {found}"
+    people = len({image["person"] for image in images})
+    yield f"Images: {len(images)}. People: {people}. Skipped: {skipped}. {naming}"

@@ -1,0 +1,69 @@
+"""The options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def _setting_values(_: click.Context, __: click.Parameter, typed: tuple[str, ...]) -> dict:
+    for text in typed:
+        if "=" not in text:
+            raise click.BadParameter(f"{text!r} is not of the form name=value")
+    return {name: value.strip() for name, value in (text.split("=", 1) for text in typed)}
+
+
+def _study_file(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
+    if path and path.suffix.lower() != ".egm":
+        raise click.BadParameter(f"a study file's name ends in .egm, and {path} does not")
+    return path
+
+
+# fmt: off
+data = _together(
+    click.argument("data", nargs=-1, type=PATH),
+    click.option("--split", type=PATH, metavar="FILE",
+                 help="A split file with the columns path, person and role."),
+    click.option("--people-from", default="auto", metavar="RULE",
+                 help="How names give people: folder, name, or a pattern such as '{person}_*'."),
+)
+reading = _together(
+    click.option("--ignore-annotations", is_flag=True,
+                 help="Find the eyes even where they are supplied."),
+    click.option("--photos", type=PATH, metavar="DIR",
+                 help="Where the photos of a saved study are now."),
+)
+planning = _together(
+    click.option("--set", "changes", multiple=True, metavar="NAME=VALUE", callback=_setting_values,
+                 help="Change a setting; can be repeated. `egm-studio settings` lists them."),
+    click.option("--protocol", metavar="NAME",
+                 help="Draw the split by a protocol. The default is a list's own roles, else "
+                      "lausanne, else one that fits."),
+    click.option("--seed", type=click.IntRange(0), metavar="N",
+                 help="For the split and all else that is random. The default is 0."),
+    click.option("--sample-impostors", is_flag=True,
+                 help="Borrow the sample's people as impostors, for data with too few people."),
+    click.option("--recompute", is_flag=True, help="Ignore a saved study's stored results."),
+)
+one_method = click.option("--method", metavar="NAME",
+                          help="A preset. The default is e-nmegm, or a saved study's own method.")
+person = click.option("--person", required=True, metavar="NAME", help="As `inspect` names them.")
+save = click.option("--save", type=PATH, metavar="FILE.egm", callback=_study_file,
+                    help="Save the study with its results.")
+force = click.option("--force", is_flag=True, help="Overwrite existing output.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+# fmt: on

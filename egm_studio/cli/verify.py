@@ -1,0 +1,50 @@
+"""`egm-studio verify`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from egm_studio.cli import options
+from egm_studio.cli.console import answer, working
+
+
+@click.command(short_help="Judge the claim that an image shows a person.")
+@options.person
+@click.option("--image", required=True, metavar="FILE", help="Any image file, or a path in DATA.")
+@options.one_method
+@options.data
+@options.planning
+@options.reading
+@options.as_json
+def verify(person: str, image: str, method: str | None, as_json: bool, **shared: Any) -> None:
+    """Score an image against a person's graph. The exit code is 0 whatever the verdict.
+
+    \b
+    Examples:
+      egm-studio verify --person s1 --image s1/7.pgm
+      egm-studio verify photos.egm --person ann --image new.jpg --json
+    """
+    with working():
+        from egm_studio.cli.request import Request, circumstances
+
+        saved = Request(**shared).for_person(method, person)
+        study, file = saved.study, Path(image)
+        # A file at that path wins over an image of the set that merely has the same name.
+        elsewhere = file.is_file() and study.data.catalogue.root / image != file.absolute()
+        decision = study.verify(person, file if elsewhere else image)
+        record = {
+            "person": person,
+            "image": image,
+            "method": study.plan.method.name,
+            "score": decision.score,
+            "threshold": decision.threshold,
+            "accepted": decision.accepted,
+            "rule": decision.rule,
+            **circumstances(saved, *decision.notes),
+        }
+    lines = [
+        f"{image} is {'accepted' if decision.accepted else 'rejected'} as {person}.",
+        f"Score {decision.score:.4g}; threshold {decision.threshold:.4g}, from {decision.rule}.",
+    ]
+    answer(as_json, record, lines)

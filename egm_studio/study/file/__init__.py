@@ -1,0 +1,1 @@
+"""The study file (.egm), which docs/study-file.md describes."""
