@@ -13,7 +13,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Collection, Generator
 from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
@@ -135,9 +135,9 @@ class TaskRunner(QObject):
             self._timer.start()
         self._announce_busy()
 
-    def cancel(self, channel: str | None = None) -> None:
-        """Stop the task on `channel`, or all. Nothing more of them is delivered."""
-        names = [name for name in self._current if channel in (None, name)]
+    def cancel(self, channel: str | None = None, sparing: Collection[str] = ()) -> None:
+        """Stop the task on `channel`, or all but some. Nothing more of them is delivered."""
+        names = [name for name in self._current if channel in (None, name) and name not in sparing]
         for name in names:
             self._current.pop(name).stop.set()
         for name in names:

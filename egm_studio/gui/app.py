@@ -1,0 +1,49 @@
+"""Starting the window."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from egm_studio.gui.platform_check import check_platform
+
+if TYPE_CHECKING:
+    from egm_studio.study.study import Study
+
+
+def run(
+    study_source: Callable[[], Study] | None = None,
+    *,
+    paths: Sequence[Path] = (),
+    people_from: str = "auto",
+    split: Path | None = None,
+    screenshot: Path | None = None,
+) -> int:
+    """Show the window on a study, on `paths`, or else on the sample, until it is closed.
+
+    With `screenshot`, save its picture once the first graph is drawn, and return.
+    """
+    check_platform(needs_display=screenshot is None)
+    from PySide6.QtCore import QEventLoop
+    from PySide6.QtWidgets import QApplication
+
+    from egm_studio.gui import theme
+    from egm_studio.gui.appearance import saved_scheme
+    from egm_studio.gui.screenshot import take_screenshot
+    from egm_studio.gui.window import MainWindow
+
+    app = QApplication.instance() or QApplication(["egm-studio"])
+    assert isinstance(app, QApplication)
+    app.setOrganizationName("EGM Studio")
+    app.setApplicationName("EGM Studio")
+    theme.apply_theme(app, saved_scheme())
+    window = MainWindow()
+    window.show()
+    app.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+    window.start()
+    window.documents.open_first(study_source, paths, people_from, split, ask=screenshot is None)
+    if screenshot:
+        take_screenshot(window, screenshot)
+        return 0
+    return app.exec()

@@ -1,0 +1,87 @@
+"""Small editors that report only the user's own changes, and leave the wheel to a scroll area."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QSizePolicy, QWidget
+
+Editor = QCheckBox | QComboBox | QDoubleSpinBox
+
+
+def switch(changed: Callable[[bool], object], text: str = "") -> QCheckBox:
+    box = QCheckBox(text)
+    box.toggled.connect(changed)
+    return box
+
+
+def chooser(options: Mapping[Any, str], changed: Callable[[Any], object]) -> QComboBox:
+    """`options` maps each value to its text."""
+    box = QComboBox(minimumContentsLength=5, maxVisibleItems=20)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    offer(box, options)
+    box.currentIndexChanged.connect(lambda: changed(box.currentData()))
+    _ignore_passing_wheel(box)
+    return box
+
+
+def offer(box: QComboBox, options: Mapping[Any, str]) -> None:
+    """Replace a chooser's options, unless they are the same."""
+    if [(box.itemData(n), box.itemText(n)) for n in range(box.count())] != list(options.items()):
+        with QSignalBlocker(box):
+            box.clear()
+            for value, text in options.items():
+                box.addItem(text, value)
+
+
+def number(
+    low: float, high: float, whole: bool, changed: Callable[[Any], object]
+) -> QDoubleSpinBox:
+    """Typing counts once it is finished, so that 128 is not tried as 1 and 12 first."""
+    box = _Number(keyboardTracking=False, decimals=0 if whole else 4)
+    box.setRange(low, high)
+    if not whole:
+        box.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
+    box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    box.valueChanged.connect(lambda value: changed(round(value) if whole else value))
+    _ignore_passing_wheel(box)
+    return box
+
+
+def show_value(editor: Editor, value: Any) -> None:
+    """Set an editor without reporting a change."""
+    with QSignalBlocker(editor):
+        if isinstance(editor, QCheckBox):
+            editor.setChecked(value)
+        elif isinstance(editor, QComboBox):
+            editor.setCurrentIndex(editor.findData(value))
+        elif editor.value() != value:
+            editor.setValue(value)
+
+
+class _Number(QDoubleSpinBox):
+    def textFromValue(self, value: float) -> str:
+        return f"{value:.10g}".replace(".", self.locale().decimalPoint())
+
+    def stepBy(self, steps: int) -> None:
+        if self.value() == 0 and self.decimals():  # An adaptive step from zero is 0.0001.
+            self.setValue(steps * min(1, self.maximum() / 100))
+        else:
+            super().stepBy(steps)
+
+
+class _WheelGuard(QObject):
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        if (
+            event.type() == QEvent.Type.Wheel
+            and isinstance(editor, QWidget)
+            and not editor.hasFocus()
+        ):
+            event.ignore()
+            return True
+        return False
+
+
+def _ignore_passing_wheel(editor: QWidget) -> None:
+    editor.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    editor.installEventFilter(_WheelGuard(editor))

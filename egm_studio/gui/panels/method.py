@@ -1,0 +1,149 @@
+"""The settings panel, built from the definition of `Settings`."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QFormLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
+
+from egm_studio.engine.presets import PRESETS
+from egm_studio.engine.settings import Settings, about, choices, limits
+from egm_studio.errors import InputError
+from egm_studio.evaluation.protocols import PROTOCOLS
+from egm_studio.gui.icons import icon
+from egm_studio.gui.panels.editors import Editor, chooser, number, offer, show_value, switch
+from egm_studio.gui.plain_text import plain_label, tooltip_text
+from egm_studio.gui.state import State
+from egm_studio.study.plan import MOST_REPEATS, Method
+
+_OPEN_AT_FIRST = ("Graph",)
+_CHANGED = "changed"
+
+
+class MethodPanel(QScrollArea):
+    """`editors` has one for each setting, and for "preset", "protocol", "seed" and "repeats"."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(widgetResizable=True)
+        self._state = state
+        self.editors: dict[str, Editor] = {}
+        self.sections: dict[str, Section] = {}
+        self._column = QVBoxLayout()
+        self._column.setContentsMargins(8, 6, 8, 6)
+        self._column.setSpacing(2)
+        self.editors["preset"] = self._preset = chooser({}, self._choose_preset)
+        self._preset.setToolTip("A named method. Change any setting below to make it your own.")
+        self._column.addWidget(self._preset)
+        for name, field in Settings.model_fields.items():
+            changed, span, shown = partial(self._set, name), limits(name), about(name)
+            editor: Editor
+            if span:
+                editor = number(*span, field.annotation is int, changed)
+            else:
+                editor = chooser({}, changed) if choices(name) else switch(changed)
+            label = f"{shown.label}  {shown.symbol}".strip()
+            self._add(shown.group, name, label, editor, f"{shown.help}\n--set {name}=…")
+        self._add_split()
+        self._column.addStretch()
+        content = QWidget()
+        content.setLayout(self._column)
+        self.setWidget(content)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        state.outdated.connect(self._show)
+        self._show()
+
+    def sizeHint(self) -> QSize:
+        return QSize(22 * self.fontInfo().pixelSize(), 400)
+
+    def _add_split(self) -> None:
+        protocols = {"": "Automatic"} | {name: one.title for name, one in PROTOCOLS.items()}
+        protocol = chooser(protocols, lambda name: self._plan("protocol", name or None))
+        for row, one in enumerate(PROTOCOLS.values(), 1):
+            protocol.setItemData(row, one.description, Qt.ItemDataRole.ToolTipRole)
+        tip = "Who trains, evaluates and tests. Automatic takes the data's own roles, or what fits."
+        self._add("Split", "protocol", "Protocol", protocol, tip)
+        seed = number(0, 999_999_999, True, partial(self._plan, "seed"))
+        self._add("Split", "seed", "Seed", seed, "Draws the split, and all else that is random.")
+        repeats = number(1, MOST_REPEATS, True, partial(self._plan, "repeats"))
+        self._add(
+            "Split", "repeats", "Repeats", repeats, "Average error rates over so many splits."
+        )
+        borrow = switch(partial(self._plan, "sample_impostors"))
+        tip = "Borrow the sample's people as impostors, if the data has too few of its own."
+        self._add("Split", "sample_impostors", "Sample as impostors", borrow, tip)
+
+    def _add(self, group: str, name: str, text: str, editor: Editor, tip: str) -> None:
+        if group not in self.sections:
+            self.sections[group] = Section(group, group in _OPEN_AT_FIRST)
+            self._column.addWidget(self.sections[group])
+        label = plain_label(text)
+        for widget in (label, editor):
+            widget.setToolTip(tooltip_text(tip))
+        editor.setAccessibleName(text)
+        self.sections[group].form.addRow(label, editor)
+        self.editors[name] = editor
+
+    def _choose_preset(self, name: str) -> None:
+        if name in PRESETS:
+            self._state.change_plan(f"Choose {name}", method=Method.of(name))
+
+    def _set(self, name: str, value: Any) -> None:
+        assert self._state.study
+        try:
+            method = self._state.study.plan.method.changed(**{name: value})
+        except InputError as error:
+            self._state.notify(str(error))
+            self._show()
+        else:
+            self._state.change_plan(f"Set {about(name).label.lower()}", method=method)
+
+    def _plan(self, name: str, value: Any) -> None:
+        self._state.change_plan(f"Set {name.replace('_', ' ')}", **{name: value})
+
+    def _show(self) -> None:
+        study = self._state.study
+        self.setEnabled(study is not None)
+        method = study.plan.method if study else Method.of("e-nmegm")
+        own = {_CHANGED: f"{method.preset}, changed"} if method.changes else {}
+        offer(self._preset, own | {name: name for name in PRESETS})
+        show_value(self._preset, _CHANGED if own else method.preset)
+        used = {"Split"}
+        for name, value in method.settings:
+            editor, group = self.editors[name], about(name).group
+            if options := choices(name):
+                offer(editor, {option: option for option in (*options, value)})  # type: ignore[arg-type]
+            show_value(editor, value)
+            self.sections[group].form.setRowVisible(editor, method.settings.applies(name))
+            used |= {group} if method.settings.applies(name) else set()
+        for group, section in self.sections.items():
+            section.setVisible(group in used)
+        if study:
+            show_value(self.editors["protocol"], study.plan.protocol or "")
+            for name in ("seed", "repeats", "sample_impostors"):
+                show_value(self.editors[name], getattr(study.plan, name))
+
+
+class Section(QWidget):
+    """A `form` under a `heading` that folds it away."""
+
+    def __init__(self, title: str, is_open: bool) -> None:
+        super().__init__()
+        self.heading = QToolButton(text=title, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.heading.setProperty("role", "heading")
+        self.heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.heading.clicked.connect(lambda: self.set_open(self._body.isHidden()))
+        self._body = QWidget()
+        self.form = QFormLayout(self._body)
+        self.form.setContentsMargins(6, 0, 0, 6)
+        self.form.setVerticalSpacing(4)
+        self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(2)
+        column.addWidget(self.heading)
+        column.addWidget(self._body)
+        self.set_open(is_open)
+
+    def set_open(self, is_open: bool) -> None:
+        self._body.setVisible(is_open)
+        self.heading.setIcon(icon("chevron-down" if is_open else "chevron-right", "muted"))

@@ -1,0 +1,186 @@
+"""The main window: it puts the panels, views and menus together."""
+
+from __future__ import annotations
+
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QDockWidget,
+    QMainWindow,
+    QStackedWidget,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from egm_studio.gui.appearance import Appearance
+from egm_studio.gui.files.documents import Documents
+from egm_studio.gui.icons import application_icon
+from egm_studio.gui.menus import Menus
+from egm_studio.gui.panels.messages import MessageBar
+from egm_studio.gui.panels.method import MethodPanel
+from egm_studio.gui.panels.people import PeoplePanel
+from egm_studio.gui.panels.status import StatusBar
+from egm_studio.gui.plain_text import plain_label
+from egm_studio.gui.state import State
+
+if TYPE_CHECKING:
+    from egm_studio.gui.views.view import View
+
+# These import the engine, so they are loaded by a worker once the window has painted.
+_VIEWS = {
+    "Learn": "views.learn.view:LearnView",
+    "Match": "views.match.view:MatchView",
+    "Evaluate": "views.evaluate.view:EvaluateView",
+    "Overview": "views.overview.view:OverviewView",
+    "Photos": "views.photos.view:PhotosView",
+}
+_PARTS = {
+    "node": "views.node.view:add_node_panel",
+    "exports": "files.exports:add_exports",
+    "help": "lessons.help:add_help",
+}
+
+
+class MainWindow(QMainWindow):
+    """`completed` is emitted once every view and menu is in place."""
+
+    completed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(windowIcon=application_icon())
+        self.state = state = State(self)
+        self.menus = menus = Menus(self)
+        self.views: dict[str, View] = {}
+        self.parts: dict[str, object] = {}
+        self.is_complete = self._closed = False
+        self._pages = {name: QStackedWidget() for name in _VIEWS}
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.messages = MessageBar(state)
+        self.middle = QVBoxLayout()
+        self.middle.setContentsMargins(0, 0, 0, 0)
+        self.middle.setSpacing(0)
+        self.middle.addWidget(self.messages)
+        self.middle.addWidget(self.tabs, 1)
+        self.setCentralWidget(QWidget())
+        self.centralWidget().setLayout(self.middle)
+        self.documents = Documents(self, state, menus)
+        self._add_editing()
+        self._add_tabs()
+        self.people, self.method = PeoplePanel(state), MethodPanel(state)
+        self.side = QTabWidget(documentMode=True)
+        self.side.addTab(self.method, "Method")
+        self.docks = [
+            self._dock("People", self.people, Qt.DockWidgetArea.LeftDockWidgetArea),
+            self._dock("Method and node", self.side, Qt.DockWidgetArea.RightDockWidgetArea),
+        ]
+        self.docks[1].setTitleBarWidget(QWidget())
+        self.appearance = Appearance(self, menus, self.docks)
+        self.resize(1280, 720)
+        self.restoreGeometry(QSettings().value("window/geometry", QByteArray(), QByteArray))
+        self.restoreState(QSettings().value("window/layout", QByteArray(), QByteArray))
+        self.people.list.setFocus()
+
+    def start(self) -> None:
+        """Load the views. Call it once the window has painted."""
+        self.state.runner.submit(
+            "start", _import_parts, self._add_next, None, self.state.refused.emit
+        )
+
+    def cancel(self) -> None:
+        """Stop all computing. What was outdated stays dimmed, and can be computed again."""
+        state, was_loading = self.state, self.state.runner.is_busy("load")
+        state.runner.cancel(sparing=("start", "save"))
+        if not state.study:
+            state.refused.emit("Cancelled. Open some photos, or the sample, from the File menu.")
+        elif was_loading:
+            state.refresh()
+        else:
+            state.notify("Cancelled. What is dimmed is outdated.", "Recompute", state.refresh)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._closed and not self.documents.may_close():
+            event.ignore()
+            return
+        self._closed = True
+        self.appearance.present(False)
+        QSettings().setValue("window/geometry", self.saveGeometry())
+        QSettings().setValue("window/layout", self.saveState())
+        self.state.runner.shutdown()
+
+    def _add_editing(self) -> None:
+        history, add = self.state.history, self.menus.add
+        undo = add("Edit", "Undo", history.undo, QKeySequence.StandardKey.Undo, "undo")
+        redo = add("Edit", "Redo", history.redo, "Ctrl+Shift+Z", "redo")
+        redo.setShortcuts([redo.shortcut(), QKeySequence("Ctrl+Y")])
+        for action, verb, possible, described in (
+            (undo, "Undo", history.canUndoChanged, history.undoTextChanged),
+            (redo, "Redo", history.canRedoChanged, history.redoTextChanged),
+        ):
+            action.setEnabled(False)
+            possible.connect(action.setEnabled)
+            described.connect(lambda text, a=action, v=verb: a.setText(f"{v} {text}".strip()))
+        self.menus["Edit"].addSeparator()
+        add("Edit", "Recompute", self.state.refresh, "F5", "refresh")
+        cancel = add("Edit", "Cancel", self.cancel, "Ctrl+.", "close-circle-outline")
+        self.status = StatusBar(self.state, cancel)
+        self.setStatusBar(self.status)
+        self.menus["Edit"].addSeparator()
+
+    def _add_tabs(self) -> None:
+        for number, name in enumerate(_VIEWS, 1):
+            waiting = plain_label("Starting…", "muted")
+            waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            self._pages[name].addWidget(waiting)
+            self.tabs.addTab(self._pages[name], name)
+            self.menus.add("View", name, partial(self.state.select, view=name), f"Ctrl+{number}")
+        self.tabs.currentChanged.connect(lambda tab: self.state.select(view=list(_VIEWS)[tab]))
+        self.state.selected.connect(self._show_view)
+        self.menus["View"].addSeparator()
+        self.menus.add("View", "Next person", lambda: self.people.step(1), "Ctrl+Down")
+        self.menus.add("View", "Previous person", lambda: self.people.step(-1), "Ctrl+Up")
+        self.menus.add("View", "Find a person", lambda: self.people.filter.setFocus(), "Ctrl+F")
+        self.menus["View"].addSeparator()
+
+    def _show_view(self) -> None:
+        if self.state.selection.view in _VIEWS:
+            self.tabs.setCurrentIndex(list(_VIEWS).index(self.state.selection.view))
+
+    def _dock(self, title: str, widget: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
+        dock = QDockWidget(title, self, objectName=title)
+        dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
+        dock.setWidget(widget)
+        self.addDockWidget(area, dock)
+        return dock
+
+    def _add_next(self, _: object = None) -> None:
+        """Add one view or part in each turn of the event loop, so that the window keeps moving."""
+        if self._closed:
+            return
+        if name := next((name for name in _VIEWS if name not in self.views), None):
+            self.views[name] = view = _imported(_VIEWS[name])(self.state, self.menus)
+            self._pages[name].setCurrentIndex(self._pages[name].addWidget(view))
+            if self.state.problem:
+                view.show_problem(self.state.problem)
+        elif name := next((name for name in _PARTS if name not in self.parts), None):
+            self.parts[name] = _imported(_PARTS[name])(self)
+        else:
+            self.is_complete = True
+            self.completed.emit()
+            return
+        QTimer.singleShot(0, self, self._add_next)
+
+
+def _imported(path: str) -> Any:
+    module, name = path.split(":")
+    return getattr(import_module(f"egm_studio.gui.{module}"), name)
+
+
+def _import_parts() -> None:
+    for path in (*_VIEWS.values(), *_PARTS.values()):
+        _imported(path)

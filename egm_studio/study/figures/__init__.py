@@ -1,0 +1,1 @@
+"""Results as scenes, for the window and the exports alike."""

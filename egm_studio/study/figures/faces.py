@@ -1,0 +1,77 @@
+"""The layers that every figure of a face with a graph is made of."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from egm_studio.drawing.scene import (
+    ColourScale,
+    Heatmap,
+    ImagePanel,
+    Layer,
+    Markers,
+    Picture,
+    Segments,
+)
+from egm_studio.engine.graphs import edges_of
+from egm_studio.faces.face import Face
+from egm_studio.study.study import Study
+
+_WIDE_RANGE = 30  # Beyond this ratio, a linear scale would show only the few strongest sites.
+
+
+def picture(face: Face) -> Picture:
+    """The aligned face, with its padding shown as such."""
+    return Picture(face.pixels, None if face.inside.all() else ~face.inside)
+
+
+def face_panel(study: Study, path: str, layers: Sequence[Layer] = (), **more: Any) -> ImagePanel:
+    """An image of the study under `layers`, marked if it is synthetic or shows no face."""
+    return ImagePanel([picture(study.faces[path]), *layers], badge=badge(study, path), **more)
+
+
+def badge(study: Study, *paths: str) -> str:
+    if any(study.edits.occluders_on(path) for path in paths):
+        return "synthetic"
+    return "" if all(study.faces[path].eyes for path in paths) else "no face found"
+
+
+def graph_layers(
+    points: np.ndarray,
+    values: np.ndarray | None = None,
+    scale: ColourScale | None = None,
+    edges: np.ndarray | None = None,
+    size: float = 1.0,
+) -> list[Layer]:
+    """Edges and nodes at `points` (L, 2). Give the reference graph's `edges` for a deformed one."""
+    edges = edges_of(points) if edges is None else edges
+    nodes = Markers(points, values=values, scale=scale or ColourScale(), size=size)
+    return [Segments(points[edges], width=size), nodes]
+
+
+def power_scale(power: np.ndarray) -> ColourScale:
+    """Colours for discriminant power, logarithmic if a few sites tower over the rest."""
+    positive = power[power > 0]
+    if not positive.size:
+        return ColourScale()
+    top = float(positive.max())
+    if top > _WIDE_RANGE * np.median(positive):
+        return ColourScale("viridis", (float(np.percentile(positive, 10)), top), log=True)
+    return ColourScale("viridis", (0, top))
+
+
+def site_map(
+    sites: np.ndarray, values: np.ndarray, scale: ColourScale, opacity: float = 0.75
+) -> Heatmap:
+    """A cell around each of the lattice's `sites` (S, 2), clear where its value is NaN."""
+    xs, columns = np.unique(sites[:, 0], return_inverse=True)
+    ys, rows = np.unique(sites[:, 1], return_inverse=True)
+    cells = np.full((len(ys), len(xs)), np.nan)
+    cells[rows, columns] = values
+    if len(sites) < cells.size:  # A triangular lattice fills every other cell of each row.
+        beside = np.minimum(columns + 1, len(xs) - 1)
+        cells[rows, beside] = np.where(beside > columns, values, cells[rows, beside])
+    half_x, half_y = (np.ptp(axis) / max(len(axis) - 1, 1) / 2 or 1 for axis in (xs, ys))
+    extent = xs[0] - half_x, ys[0] - half_y, xs[-1] + half_x, ys[-1] + half_y
+    return Heatmap(cells, scale, extent=extent, opacity=opacity)
