@@ -1,0 +1,109 @@
+"""Error curves: the ROC of the paper's Figure 11, FERET's verification rate, and the DET."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from egm_studio.drawing.palette import series, series_dash
+from egm_studio.drawing.scene import Axis, Layer, Line, Markers, Plot
+from egm_studio.evaluation.curves import Curve, det_scale
+from egm_studio.evaluation.rates import Rates
+from egm_studio.evaluation.result import MethodResult
+from egm_studio.evaluation.split import SET_NAMES
+from egm_studio.faces.records import Role
+
+CurveKind = Literal["roc", "verification", "det"]
+
+FAR_NAME, FRR_NAME = "False acceptance rate, FAR", "False rejection rate, FRR"
+_DET_TICKS = (0.0001, 0.001, 0.01, 0.1, 1, 2, 5, 10, 20, 40, 60, 80, 95)  # Percent.
+_ROC_REACH = 4  # The axes end at this many times the worst EER, where the curves have flattened.
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """All that the plots need of one method on one set. `place` chooses its colour.
+
+    `operating` is the test set's errors at the threshold fixed on the evaluation set, and
+    `finest` is the lowest FAR above zero that the set can measure.
+    """
+
+    name: str
+    place: int
+    curve: Curve
+    eer: float
+    operating: Rates | None
+    finest: float
+    sets: int
+
+    @classmethod
+    def of(cls, result: MethodResult, role: Role, place: int = 0) -> Self:
+        sets = result.score_sets(role)
+        operating = result.rates("test") if role == "test" and result.has("eval") else None
+        finest = 1 / max(len(scores.impostor) for scores in sets)
+        curve, eer = result.curve(role), result.eer(role)
+        return cls(result.name, place, curve, eer, operating, finest, len(sets))
+
+
+def roc_plot(results: Sequence[MethodResult], role: Role, kind: CurveKind = "roc") -> Plot:
+    """FRR against FAR on the "eval" or "test" set, or another `kind` of the same curves.
+
+    Results that have no scores on that set are left out.
+    """
+    traces = [Trace.of(r, role, place) for place, r in enumerate(results) if r.has(role)]
+    return curve_plot(traces, role, kind)
+
+
+def curve_plot(traces: Sequence[Trace], role: Role, kind: CurveKind) -> Plot:
+    """`roc_plot` from curves that are computed already."""
+    x, y = _axes(traces, kind)
+    equal = np.linspace(0, 1, 201)[1:-1] ** 3 if kind == "verification" else np.array([0.0, 1.0])
+    layers: list[Layer] = [Line(*placed(kind, equal, equal).T, "disabled", dash="dotted")]
+    for trace in traces:
+        label = f"{trace.name}: EER {100 * trace.eer:.2f}%"
+        line = placed(kind, *trace.curve).T
+        layers.append(Line(*line, series(trace.place), dash=series_dash(trace.place), label=label))
+    for trace in traces:
+        layers.append(Markers(placed(kind, trace.eer, trace.eer), series(trace.place)))
+        if trace.operating:
+            point = placed(kind, *trace.operating)
+            layers.append(Markers(point, series(trace.place), shape="diamond", size=1.4))
+    remarks = ["Dots: equal error rate (EER)."]
+    if any(trace.operating for trace in traces):
+        remarks.append("Diamonds: threshold fixed on the evaluation set.")
+    return Plot(layers, x, y, title=set_title(role, traces), caption=" ".join(remarks))
+
+
+def set_title(role: Role, traces: Sequence[Trace]) -> str:
+    sets = max((trace.sets for trace in traces), default=1)
+    return f"{SET_NAMES[role].capitalize()} set" + (f", mean of {sets} splits" if sets > 1 else "")
+
+
+def placed(kind: CurveKind, far: ArrayLike, frr: ArrayLike) -> NDArray[np.float64]:
+    """The points (n, 2) at which pairs of rates, given as fractions, lie on a plot."""
+    rates = np.column_stack([np.atleast_1d(far), np.atleast_1d(frr)]).astype(float)
+    if kind == "det":
+        return det_scale(rates)
+    return 100 * (rates * (1, -1) + (0, 1) if kind == "verification" else rates)
+
+
+def _axes(traces: Sequence[Trace], kind: CurveKind) -> tuple[Axis, Axis]:
+    finest = min((trace.finest for trace in traces), default=0.001)
+    worst = max((trace.eer for trace in traces), default=0.1)
+    if kind == "verification":
+        far = Axis(FAR_NAME, "%", log=True, limits=(min(100 * finest, 10), 100))
+        return far, Axis("Verification rate, 1 − FRR", "%", limits=(None, 100.5))
+    if kind == "det":
+        ticks = tuple((float(det_scale(tick / 100)), f"{tick:g}") for tick in _DET_TICKS)
+        low, high = det_scale([min(0.8 * finest, 0.008), min(0.98, max(0.65, 2 * worst))])
+        limits = float(low), float(high)
+        return (
+            Axis(FAR_NAME, "%", limits=limits, ticks=ticks),
+            Axis(FRR_NAME, "%", limits=limits, ticks=ticks),
+        )
+    operating = max((max(trace.operating) for trace in traces if trace.operating), default=0.0)
+    reach = min(100.0, 10 * float(np.ceil(10 * max(_ROC_REACH * worst, 1.2 * operating, 0.01))))
+    limits = -reach / 100, reach  # A curve along an axis stays in sight.
+    return Axis(FAR_NAME, "%", limits=limits), Axis(FRR_NAME, "%", limits=limits)
