@@ -80,7 +80,7 @@ def _main_face(sums: Sums) -> _Face | None:
         if octave == 0:
             poses = np.vstack([poses, _crop_guesses(height, width)])
         faces += [
-            _Face(pose, confidence, _prominence(pose, height, width) * confidence**2)
+            _Face(pose, confidence, _prominence(pose, height, width) * confidence**4)
             for pose, confidence in _examined(sums, poses)
         ]
     if not faces:
@@ -130,7 +130,7 @@ def _prominence(pose: Points, height: int, width: int) -> float:
 
 def _refined(sums: Sums, pose: Points) -> Points:
     model = _model()
-    for stage in (FACE, EYE, EYE):
+    for stage in (FACE, EYE):
         starts = pose + np.diff(pose) * _NUDGES
         plain, mirrored = (moved(model, stage, sums, starts, flip) for flip in (False, True))
         ends = (plain + mirrored) / 2 if stage is FACE else plain + mirrored - starts
