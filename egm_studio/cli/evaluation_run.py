@@ -42,7 +42,7 @@ class EvaluationRun:
         if not compared:
             raise InputError("The study compares no methods: name some with --method")
         method = request.method(study, None)
-        if names and method not in compared:
+        if method not in compared and not study.data.readings:  # A saved study keeps its own.
             method = compared[0]
         imported = {r.name: r for r in study.imported}
         added = [imported_result(path) for path in score_files]

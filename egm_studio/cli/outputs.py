@@ -7,6 +7,7 @@ from pathlib import Path
 from egm_studio.errors import InputError
 from egm_studio.study.exports.files import check_writable, write_atomically
 from egm_studio.study.file.saved import SavedStudy
+from egm_studio.study.file.writing import save_study
 
 Content = Callable[[], str | bytes | None]
 
@@ -31,8 +32,6 @@ class Outputs:
         """Returns the paths written."""
         written = []
         if self._study_file:
-            from egm_studio.study.file.writing import save_study
-
             save_study(saved.study, self._study_file, saved.view)
             written.append(self._study_file)
         for path, content in self._contents.items():

@@ -7,6 +7,7 @@ from typing import Any
 
 from egm_studio.errors import InputError
 from egm_studio.study.file.saved import SavedStudy
+from egm_studio.study.lineup import face_shape
 from egm_studio.study.opening import open_data
 from egm_studio.study.plan import Method
 from egm_studio.study.study import Study
@@ -61,16 +62,15 @@ class Request:
         saved = self.open()
         study = saved.study.using(self.method(saved.study, method))
         study.fold_of(person)
-        if study.splitting.from_file and not study.split.training(person):
-            raise InputError(f"{person} has no train rows in {study.splitting.title}, so no graph")
+        if missing := study.missing_for_client(person):
+            raise InputError(missing)
         return replace(saved, study=study)
 
 
 def circumstances(saved: SavedStudy, *notes: str) -> dict[str, Any]:
     """What a reader of any result should know: as JSON, and as sentences under `notes`."""
     study = saved.study
-    splitting, settings = study.splitting, study.settings
-    skipped = study.data.skipped(settings.face_scale, settings.alignment == "eyes")
+    splitting, skipped = study.splitting, study.data.skipped(*face_shape(study.settings))
     sentences = [
         saved.note,
         *(f"Skipped {one.path}: {one.reason}" for one in skipped),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from egm_studio.engine.samples import Sample, digest
+from egm_studio.engine.settings import Settings
 from egm_studio.faces.face import Face
 from egm_studio.faces.records import Photo
 from egm_studio.study.data_set import DataSet, sample_set
@@ -59,6 +60,11 @@ class Lineup:
     @cached_property
     def _samples(self) -> dict[str, Sample]:
         return {path: sample_of(face) for path, face in self.faces.items() if face.eyes}
+
+
+def face_shape(settings: Settings) -> tuple[int, bool]:
+    """The `scale` and `align` with which `DataSet` loads the faces that these settings need."""
+    return settings.face_scale, settings.alignment == "eyes"
 
 
 def sample_of(face: Face) -> Sample:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from egm_studio.errors import InputError
 from egm_studio.faces.locator import absolute
 from egm_studio.study.data_set import DataSet, Source, sample_set
+from egm_studio.study.file.reading import read_study
 from egm_studio.study.file.saved import SavedStudy
 from egm_studio.study.study import Study
 
@@ -55,8 +56,6 @@ def open_data(
     if any(map(is_study_file, paths)):
         if len(paths) > 1:
             raise InputError("A study file is opened by itself, not together with other files")
-        from egm_studio.study.file.reading import read_study
-
         saved = read_study(paths[0], photos_at, recompute)
         study = saved.study
         study = replace(study, data=study.data.reread(people_from, split_file, ignore_annotations))

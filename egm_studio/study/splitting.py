@@ -17,6 +17,8 @@ from egm_studio.study.lineup import BORROWED
 from egm_studio.study.plan import Plan
 
 _BORROWED_FOR_EVALUATION, _BORROWED_FOR_TEST = 4, 8  # People; the rest are training impostors.
+_TRAIN: Role = "train"
+_HELD_OUT: list[Role] = ["eval", "test"]
 
 
 @dataclass(frozen=True)
@@ -62,13 +64,14 @@ def _unedited(photos: Sequence[Photo], plan: Plan, roles_from: str) -> Splitting
 
 def _with_borrowed(photos: Sequence[Photo]) -> Splitting:
     """All the user's people are clients, and the sample's are the impostors of all three sets."""
-    used, cohort, strangers = [], [], 0
+    used: list[Photo] = []
+    cohort: list[Photo] = []
+    strangers = 0
     given = any(photo.role for photo in photos)
     for person, own in by_person(photos).items():
-        roles: list[Role]
         if not person.startswith(BORROWED):
             training = min(3, max(1, len(own) - 2))
-            roles = ["train"] * training + ["eval", "test"] * len(own)
+            roles = [_TRAIN] * training + _HELD_OUT * len(own)
             used += own if given else [replace(p, role=r) for p, r in zip(own, roles, strict=False)]
         elif (strangers := strangers + 1) <= _BORROWED_FOR_EVALUATION + _BORROWED_FOR_TEST:
             role: Role = "eval" if strangers <= _BORROWED_FOR_EVALUATION else "test"

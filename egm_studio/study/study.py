@@ -9,7 +9,6 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from egm_studio.engine.cache import Cache
 from egm_studio.engine.samples import digest
 from egm_studio.engine.settings import Settings
 from egm_studio.errors import InputError
@@ -23,11 +22,11 @@ from egm_studio.study.decision import Decision, decide, probe_face
 from egm_studio.study.edits import Edits
 from egm_studio.study.fold import Fold
 from egm_studio.study.learned import Learned
-from egm_studio.study.lineup import Lineup
+from egm_studio.study.lineup import Lineup, face_shape
 from egm_studio.study.plan import Method, Plan
+from egm_studio.study.results import Results
 from egm_studio.study.splitting import Splitting, split_photos
 
-_RESULTS_BUDGET = 400 * 2**20
 _LINEUPS_KEPT = 4
 _PEOPLE_AT_ONCE = 16
 
@@ -45,7 +44,7 @@ class Study:
     baseline: Plan | None = None
     imported: tuple[MethodResult, ...] = ()
     tested: tuple[str, ...] = ()
-    results: Cache = field(default_factory=lambda: Cache(_RESULTS_BUDGET))
+    results: Results = field(default_factory=Results)
     _lineups: dict[object, Lineup] = field(default_factory=dict)
 
     def but(self, **changes: Any) -> "Study":
@@ -98,11 +97,12 @@ class Study:
     @property
     def choices(self) -> str:
         """A name for what the user has chosen, apart from which methods to compare."""
-        return digest([self.plan.model_dump_json(exclude={"compared"})])
+        # Without the defaults, so that a release with more settings gives the same name.
+        return digest([self.plan.model_dump(exclude={"compared"}, exclude_defaults=True)])
 
     @property
     def edited_after_test(self) -> bool:
-        """Whether test results were seen under other choices, so that they may have guided these."""
+        """Whether test results were seen under other choices, and so may have guided these."""
         return bool(self.tested) and self.tested[0] != self.choices
 
     def marked_tested(self) -> "Study":
@@ -112,8 +112,8 @@ class Study:
         return replace(self, tested=(*self.tested, self.choices))
 
     def lineup(self, settings: Settings) -> Lineup:
-        shape = settings.face_scale, settings.alignment == "eyes", self.plan.sample_impostors
-        key = self.data, shape, self.edits.model_dump_json(include={"eyes", "occluders"})
+        shape = *face_shape(settings), self.plan.sample_impostors
+        key = self.data, shape, tuple(self.edits.eyes.items()), self.edits.occluders
         lineup = self._lineups.pop(key, None) or Lineup(self.data, self.edits, *shape)
         self._lineups[key] = lineup
         for old in list(self._lineups)[:-_LINEUPS_KEPT]:
@@ -201,6 +201,12 @@ class Study:
         """The results of `methods`, by default those that the plan compares."""
         chosen: Sequence[str | Method] = methods or self.plan.compared
         return [self.result(method, test) for method in chosen]
+
+    def missing_for_client(self, person: str) -> str | None:
+        """Why the command line gives this person no graph: a file's roles are taken as meant."""
+        if self.splitting.from_file and not self.split.training(person):
+            return f"{person} has no train rows in {self.splitting.title}, so is not a client."
+        return None
 
     def missing_for_rates(self, role: Role, split: Split | None = None) -> str | None:
         """Why the "eval" or "test" set gives no error rates, or None if it does."""

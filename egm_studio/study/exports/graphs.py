@@ -16,7 +16,7 @@ _ITERATION_COLUMNS = (
 
 
 def nodes_csv(*graphs: Learned) -> str:
-    """A row a node. `x` and `y` are pixels of `image`; `face_x` and `face_y` of the aligned face."""
+    """A row a node, at (`x`, `y`) in `image` and at (`face_x`, `face_y`) on the aligned face."""
     return csv_text(_NODE_COLUMNS, chain.from_iterable(map(_node_rows, graphs)))
 
 

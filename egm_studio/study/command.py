@@ -1,0 +1,131 @@
+"""The shell command that reproduces what a study shows."""
+
+import os
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from egm_studio.engine import plugins
+from egm_studio.engine.settings import Settings, choices
+from egm_studio.errors import InputError
+from egm_studio.study.plan import Method, Plan, assignments
+from egm_studio.study.study import Study
+
+_UNSAVED = Path("study.egm")
+
+
+@dataclass(frozen=True)
+class Command:
+    """`needs_saving` if it reads the study's file, which must be up to date. `note` says why."""
+
+    arguments: tuple[str, ...]
+    needs_saving: bool = False
+    note: str = ""
+
+    @property
+    def text(self) -> str:
+        """For this system's shell: PowerShell on Windows, else any POSIX shell."""
+        quote = powershell_quote if os.name == "nt" else shlex.quote
+        return " ".join(map(quote, ("egm-studio", *self.arguments)))
+
+
+def learn_command(study: Study, person: str, saved_as: Path | None = None) -> Command:
+    """`saved_as` is the study's file, which is used only where options cannot say it all."""
+    method = study.plan.method
+    remark = study.missing_for_client(person) or ""
+    return _command(study, ("learn", "--person", person), [method], saved_as, remark)
+
+
+def evaluate_command(study: Study, saved_as: Path | None = None) -> Command:
+    """For the methods that the plan compares."""
+    return _command(study, ("evaluate",), study.plan.compared, saved_as)
+
+
+def powershell_quote(argument: str) -> str:
+    if re.fullmatch(r"(--)?[\w\\/:][\w\\/:.=-]*", argument):
+        return argument
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", argument) + "'"
+
+
+def _command(
+    study: Study,
+    start: tuple[str, ...],
+    methods: Sequence[Method],
+    saved_as: Path | None,
+    remark: str = "",
+) -> Command:
+    name, *rest = start
+    notes = [remark]
+    if any(_uses_plugin(method.settings) for method in methods):
+        notes.append("The command line has no plug-ins, so it can only show their stored results.")
+    if reason := _beyond_options(study, methods, name == "evaluate"):
+        file = saved_as or _UNSAVED
+        notes.insert(0, f"Save the study first, as {file.name}: {reason}.")
+        arguments = (name, str(saved_as.absolute() if saved_as else file), *rest)
+    else:
+        data = () if study.data.source.is_sample else map(str, study.data.source.paths)
+        options = _data_options(study) + _plan_options(study, name) + _method_options(methods)
+        arguments = (name, *data, *rest, *options)
+    return Command(arguments, bool(reason), " ".join(filter(None, notes)))
+
+
+def _beyond_options(study: Study, methods: Sequence[Method], evaluating: bool) -> str:
+    """Why options cannot give this study, or "" if they can."""
+    if study.data.arrays:
+        return "its images are arrays"
+    if study.edits != Plan().edits:
+        return "options cannot hold its edits"
+    if study.data.readings:
+        return "its photos and their eyes are those of a study file"
+    if study.data.source.split and study.plan.protocol:
+        return "it draws a protocol from the photos of a split file"
+    if any(_uses_plugin(method.settings) for method in methods):
+        return "it uses a plug-in"
+    if evaluating and study.imported:
+        return "it holds another system's scores"
+    if _shared_changes(methods) is None:
+        return "options cannot give its variants of the methods"
+    return ""
+
+
+def _shared_changes(methods: Sequence[Method]) -> list[str] | None:
+    """The `--set` values that turn every method's preset into that method, if there are any."""
+    changes = {name: value for method in methods for name, value in method.changes.items()}
+    try:
+        same = all(Method.of(m.preset, **changes).settings == m.settings for m in methods)
+    except InputError:
+        return None
+    return assignments(changes) if same and methods else None
+
+
+def _uses_plugin(settings: Settings) -> bool:
+    """Whether registered in this program or not."""
+    return any(
+        getattr(settings, name) in registered or getattr(settings, name) not in choices(name)
+        for name, registered in (("jets", plugins.jet_functions), ("measure", plugins.measures))
+    )
+
+
+def _data_options(study: Study) -> list[str]:
+    source = study.data.source
+    options = ["--split", str(source.split)] if source.split else []
+    options += ["--people-from", source.naming] if source.naming != "auto" else []
+    return options + ["--ignore-annotations"] * source.ignore_annotations
+
+
+def _plan_options(study: Study, command: str) -> list[str]:
+    plan = study.plan
+    options = ["--sample-impostors"] * plan.sample_impostors
+    if plan.protocol and not plan.sample_impostors:
+        options += ["--protocol", plan.protocol]
+    if command == "evaluate" and plan.repeats > 1 and study.splitting.protocol:
+        options += ["--repeats", str(plan.repeats)]
+    return [*options, "--seed", str(plan.seed)]
+
+
+def _method_options(methods: Sequence[Method]) -> list[str]:
+    pairs = [("--method", method.preset) for method in methods]
+    pairs += [("--set", change) for change in _shared_changes(methods) or ()]
+    return [word for pair in pairs for word in pair]
