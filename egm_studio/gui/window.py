@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from functools import partial
 from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules
 from typing import TYPE_CHECKING, Any
 
+import pyqtgraph  # noqa: F401  # Importing it later would stall a window that is already up.
 from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence
 from PySide6.QtWidgets import (
@@ -31,7 +34,7 @@ from egm_studio.gui.state import State
 if TYPE_CHECKING:
     from egm_studio.gui.views.view import View
 
-# These import the engine, so they are loaded by a worker once the window has painted.
+# These need the engine, so they are added after the window has painted and a worker has loaded it.
 _VIEWS = {
     "Learn": "views.learn.view:LearnView",
     "Match": "views.match.view:MatchView",
@@ -89,7 +92,7 @@ class MainWindow(QMainWindow):
     def start(self) -> None:
         """Load the views. Call it once the window has painted."""
         self.state.runner.submit(
-            "start", _import_parts, self._add_next, None, self.state.refused.emit
+            "start", _import_engine, self._add_next, None, self.state.refused.emit
         )
 
     def cancel(self) -> None:
@@ -181,6 +184,7 @@ def _imported(path: str) -> Any:
     return getattr(import_module(f"egm_studio.gui.{module}"), name)
 
 
-def _import_parts() -> None:
-    for path in (*_VIEWS.values(), *_PARTS.values()):
-        _imported(path)
+def _import_engine() -> None:
+    """The slow imports behind the views. PySide crashes if a worker imports modules that use Qt."""
+    for module in iter_modules([str(Path(__file__).parents[1] / "study" / "figures")]):
+        import_module(f"egm_studio.study.figures.{module.name}")

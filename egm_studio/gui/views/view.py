@@ -99,6 +99,11 @@ class View(QWidget):
 
         return self.menus.add(menu, text, run_here, **more)
 
+    def recompute(self) -> None:
+        """Call `refresh` again, because one of the view's own options has changed."""
+        self._outdate()
+        self._catch_up()
+
     def showEvent(self, event: QShowEvent) -> None:
         self._catch_up()
 
@@ -117,7 +122,6 @@ class View(QWidget):
     def _follow(self, before: Selection) -> None:
         now = self.state.selection
         if any(getattr(before, field) != getattr(now, field) for field in self.follows):
-            self._outdate()
-            self._catch_up()
+            self.recompute()
         elif not self._stale:
             self.show_selection(before)

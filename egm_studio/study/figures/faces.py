@@ -18,8 +18,6 @@ from egm_studio.engine.graphs import edges_of
 from egm_studio.faces.face import Face
 from egm_studio.study.study import Study
 
-_WIDE_RANGE = 30  # Beyond this ratio, a linear scale would show only the few strongest sites.
-
 
 def picture(face: Face) -> Picture:
     """The aligned face, with its padding shown as such."""
@@ -51,14 +49,17 @@ def graph_layers(
 
 
 def power_scale(power: np.ndarray) -> ColourScale:
-    """Colours for discriminant power, logarithmic if a few sites tower over the rest."""
-    positive = power[power > 0]
-    if not positive.size:
+    """Colours for discriminant power: logarithmic, as a few sites tower over the rest."""
+    if not (positive := power[power > 0]).size:
         return ColourScale()
-    top = float(positive.max())
-    if top > _WIDE_RANGE * np.median(positive):
-        return ColourScale("viridis", (float(np.percentile(positive, 10)), top), log=True)
-    return ColourScale("viridis", (0, top))
+    low, high = np.percentile(positive, (2, 99)).tolist()
+    return ColourScale("viridis", (low, max(high, 1.01 * low)), log=True)
+
+
+def clearest(study: Study, paths: Sequence[str]) -> str:
+    """The first of the images with the least padding, which shows a graph best."""
+    faces = study.faces
+    return max(paths, key=lambda path: (bool(faces[path].eyes), faces[path].inside.mean().round(1)))
 
 
 def site_map(

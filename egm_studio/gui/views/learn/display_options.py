@@ -1,0 +1,88 @@
+"""The choices of what lies under and beside the learned graph."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QAction, QActionGroup
+
+from egm_studio.study.figures.learning import Display
+
+_MAPS = {
+    None: ("No map", "The face alone"),
+    "training": ("Power on training images", "p at every site, as the learner sees it"),
+    "held-out": ("Power on held-out images", "p at every site, from the evaluation set alone"),
+    "ratio": ("Held-out over training power", "Orange where the training images flatter a site"),
+    "stability": ("Stability", "Where nodes land when other images of the person train"),
+}
+_BESIDE = {
+    "rectangle": "Rectangular graph",
+    "optimum": "Lattice optimum",
+    "baseline": "Baseline's graph",
+}
+
+
+class DisplayOptions(QObject):
+    """Keeps `display` and its menu entries in step."""
+
+    changed = Signal()
+
+    def __init__(self, parent: QObject, add_action: Callable[..., QAction]) -> None:
+        super().__init__(parent)
+        self.display = Display()
+        self._actions: dict[tuple[str, Any], QAction] = {}
+        self._add_action = add_action
+        maps, beside = QActionGroup(self), QActionGroup(self)
+        for kind, (text, tip) in _MAPS.items():
+            maps.addAction(self._choice("Map", text, "map", kind, tip=tip))
+        tip = "Power at every pixel, not only at the lattice's sites"
+        self._switch("Map", "Per pixel", "per_pixel", tip=tip)
+        add_action("Next map", self._next_map, "M", submenu="Map")
+        for graph, text in _BESIDE.items():
+            beside.addAction(self._choice("Compare with", text, "beside", graph))
+        tip = "Show the graphs on the original photo"
+        self.on_photo = self._switch("", "Original photo", "on_photo", "R", "image-outline", tip)
+        self._has_baseline = True
+        self.follow_baseline(False)
+
+    def choose(self, **changes: Any) -> None:
+        """Change fields of `display`. A map lies on the aligned face, so it and the photo alternate."""
+        if changes.get("map"):
+            changes["on_photo"] = False
+        elif changes.get("on_photo"):
+            changes["map"] = None
+        self._set(**changes)
+        self.changed.emit()
+
+    def follow_baseline(self, exists: bool) -> None:
+        """A new baseline takes the left panel, and gives it back when it is dropped."""
+        if exists != self._has_baseline:
+            self._has_baseline = exists
+            self._actions["beside", "baseline"].setEnabled(exists)
+            self._set(beside="baseline" if exists else "rectangle")
+
+    def _set(self, **changes: Any) -> None:
+        self.display = replace(self.display, **changes)
+        for (name, value), action in self._actions.items():
+            action.setChecked(getattr(self.display, name) == value)
+
+    def _choice(self, submenu: str, text: str, name: str, value: Any, tip: str = "") -> QAction:
+        run = partial(lambda change, _checked: self.choose(**change), {name: value})
+        self._actions[name, value] = self._add_action(
+            text, run, tip=tip, checkable=True, submenu=submenu
+        )
+        return self._actions[name, value]
+
+    def _switch(
+        self, submenu: str, text: str, name: str, keys: str = "", icon: str = "", tip: str = ""
+    ) -> QAction:
+        self._actions[name, True] = self._add_action(
+            text, lambda on: self.choose(**{name: on}), keys, icon, tip, True, submenu
+        )
+        return self._actions[name, True]
+
+    def _next_map(self) -> None:
+        kinds = list(_MAPS)
+        self.choose(map=kinds[(kinds.index(self.display.map) + 1) % len(kinds)])

@@ -1,0 +1,255 @@
+"""A person's graphs on a face, at each step of the learning."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from egm_studio.drawing.scene import (
+    ColourBar,
+    ColourScale,
+    Figure,
+    ImagePanel,
+    Layer,
+    Markers,
+    Region,
+    Segments,
+    Shape,
+)
+from egm_studio.engine.expansion import Step, Terrain
+from egm_studio.engine.graphs import edges_of
+from egm_studio.study.figures.energy import E_G, energy_plot, verdict
+from egm_studio.study.figures.faces import badge, clearest, picture, power_scale, site_map
+from egm_studio.study.figures.photo import Photograph
+from egm_studio.study.learned import Learned
+from egm_studio.study.placement import place_graphs
+from egm_studio.study.power_maps import FaceMap, MapKind, face_map
+from egm_studio.study.study import Study
+
+Beside = Literal["rectangle", "optimum", "baseline"]
+
+_GRAPH_NAMES = {
+    "learned": "Learned graph",
+    "rectangle": "Rectangular graph",
+    "optimum": "Lattice optimum",
+    "fiducial": "Fiducial points",
+}
+_EDIT_LABELS = ("forbidden", "pinned")
+_MAP_LABELS = {
+    "training": "discriminant power p",
+    "held-out": "held-out p",
+    "ratio": "held-out p / training p",
+    "stability": "share of trainings",
+}
+
+
+@dataclass(frozen=True)
+class Display:
+    """How to show a learning: on which `image`, over which map, and `beside` which other graph."""
+
+    image: str | None = None
+    map: MapKind | None = None
+    per_pixel: bool = False
+    on_photo: bool = False
+    beside: Beside = "rectangle"
+
+
+@dataclass(frozen=True, eq=False)
+class GraphPanel:
+    """A panel, the lattice sites of its `nodes`, and where all sites (S, 2) lie in it."""
+
+    panel: ImagePanel
+    nodes: np.ndarray
+    points: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class LearningScenes:
+    """Everything that the timeline shows, made once so that scrubbing only picks from it."""
+
+    learned: Learned
+    image: str
+    beside: GraphPanel
+    steps: list[GraphPanel]
+    before: Learned | None
+
+    def figure(self, step: int | None = None) -> Figure:
+        """Both graphs over E_g(r), at a step or at the end."""
+        panels = self.beside.panel, self.steps[-1 if step is None else step].panel
+        return Figure([*panels, energy_plot(self.learned, step, self.before)], columns=2)
+
+
+def learning_figure(study: Study, learned: Learned) -> Figure:
+    """The rectangular and the learned graph on a training image, and E_g(r)."""
+    return learning_scenes(study, learned).figure()
+
+
+def learning_scenes(
+    study: Study, learned: Learned, display: Display | None = None
+) -> LearningScenes:
+    display = display or Display()
+    image = display.image or clearest(study, learned.training)
+    shown = None
+    if display.map and not display.on_photo:
+        shown = face_map(study, learned, display.map, display.per_pixel)
+    painter = _Painter(study, learned, image, shown, display.on_photo)
+    earlier, before = _baseline(study, learned.person)
+    if display.beside == "baseline" and earlier and before:
+        path = image if image in earlier.faces else before.image
+        same_scale = painter.colour_bar if display.map in (None, "training") else None
+        old = _Painter(earlier, before, path, None, display.on_photo, same_scale)
+        beside = old.whole_graph(before.graphs[-1], "Before: the baseline", verdict(before))
+        if same_scale:
+            beside = replace(beside, panel=replace(beside.panel, colour_bar=None))
+    else:
+        kind = "optimum" if display.beside == "optimum" else "rectangle"
+        nodes = _optimum(learned, study) if kind == "optimum" else learned.graphs[0]
+        beside = painter.whole_graph(nodes, _GRAPH_NAMES[kind])
+        beside = replace(beside, panel=replace(beside.panel, colour_bar=None))
+    return LearningScenes(learned, image, beside, painter.steps(), before)
+
+
+def describe(step: Step) -> str:
+    """A step in a few words."""
+    if step.kind == "start":
+        return f"Start: {len(step.nodes)} nodes"
+    if step.kind == "erase":
+        return f"Iteration {step.iteration}: erase the {len(step.erased)} weakest"
+    expanded = f"expand {len(step.expanded)}, " if len(step.expanded) else ""
+    return f"Iteration {step.iteration}: {expanded}add {len(step.added)}"
+
+
+def _optimum(learned: Learned, study: Study) -> np.ndarray:
+    lattice = study.fold_of(learned.person).gallery.lattice
+    return Terrain(lattice, learned.power, learned.allowed, learned.pinned).optimum(
+        study.settings.nodes
+    )
+
+
+def _baseline(study: Study, person: str) -> tuple[Study | None, Learned | None]:
+    if study.baseline is None or study.baseline.method.settings.model != "graph":
+        return None, None
+    earlier = replace(study, plan=study.baseline)
+    return (earlier, earlier.learn(person)) if person in earlier.people else (None, None)
+
+
+class _Painter:
+    """Draws graphs of one learning on one image. Nodes are coloured as the map under them is."""
+
+    def __init__(
+        self,
+        study: Study,
+        learned: Learned,
+        image: str,
+        shown: FaceMap | None,
+        on_photo: bool,
+        colour_bar: ColourBar | None = None,
+    ) -> None:
+        self._study, self._learned, self._image = study, learned, image
+        self._values = shown.at_sites if shown else learned.power
+        kind = shown.kind if shown else "training"
+        self.colour_bar = colour_bar or ColourBar(_scale(kind, self._values), _MAP_LABELS[kind])
+        face = study.faces[image]
+        self._photo = Photograph.read(study, face) if on_photo else None
+        self._ground: list[Layer] = [self._photo.picture if self._photo else picture(face)]
+        if shown:
+            self._ground.append(site_map(shown.points, shown.values, self.colour_bar.scale, 0.6))
+        masked = study.edits.masked(learned.person, study.settings.face_scale)
+        if masked.any() and not on_photo:
+            self._ground.append(Region(masked, label="forbidden"))
+        crowding = min(1, study.settings.spacing / study.settings.face_scale / 3) ** 0.5
+        self._size = crowding * (_face_share(self._photo, face.pixels) if self._photo else 1)
+
+    def whole_graph(self, nodes: np.ndarray, title: str, remark: str = "") -> GraphPanel:
+        ((points, distance),) = self._placed([nodes])
+        energy = f"{E_G} {self._learned.power[nodes].mean():.3g}"
+        layers = self._graph(points, nodes, edges_of(self._learned.sites[nodes]))
+        panel = self._panel(layers, title, energy, distance or remark)
+        return GraphPanel(_with_legend_for(panel, _EDIT_LABELS.__contains__), nodes, points)
+
+    def steps(self) -> list[GraphPanel]:
+        learned, panels = self._learned, []
+        placed = self._placed([step.nodes for step in learned.steps])
+        title = f"{_GRAPH_NAMES[self._study.settings.graph]} of {learned.person}"
+        for number, (step, (points, distance)) in enumerate(
+            zip(learned.steps, placed, strict=True)
+        ):
+            if step.kind != "expand":  # An expansion adds to the graph that was there.
+                nodes, edges = step.nodes, edges_of(learned.sites[step.nodes])
+            layers = self._graph(points, nodes, edges)
+            if len(learned.steps) > 1:
+                last_seen, size = placed[max(number - 1, 0)][0], self._size
+                erased = last_seen[step.erased] if step is not learned.steps[-1] else points[:0]
+                layers += [
+                    Markers(points[step.added], "added", shape="plus", size=0.65 * size, label="added"),
+                    Markers(points[step.expanded], "expanded", shape="ring", size=1.5 * size, label="expanded"),
+                    Markers(erased, "erased", shape="cross", size=0.65 * size, label="erased"),
+                ]  # fmt: skip
+            remark = distance or (verdict(learned) if step is learned.steps[-1] else "")
+            panel = self._panel(layers, title, f"{E_G} {step.energy:.3g}", remark)
+            panel = _with_legend_for(panel, lambda label: label not in _EDIT_LABELS)
+            panels.append(GraphPanel(panel, step.nodes, points))
+        return panels
+
+    def _placed(self, graphs: Sequence[np.ndarray]) -> list[tuple[np.ndarray, str]]:
+        return [
+            (
+                self._photo.place(one.points) if self._photo else one.points,
+                "" if one.distance is None else f"matched at distance {one.distance:.3g}",
+            )
+            for one in place_graphs(self._study, self._learned, self._image, graphs)
+        ]
+
+    def _graph(self, points: np.ndarray, nodes: np.ndarray, edges: np.ndarray) -> list[Layer]:
+        learned = self._learned
+        pinned = learned.pinned[nodes]
+        # Half of any even grid is below its own mean, which says nothing of overfitting.
+        weak = learned.weak[nodes] & ~pinned & (nodes is not learned.steps[0].nodes)
+        can_be_weak = learned.held_out_power is not None and len(learned.steps) > 1
+
+        def markers(chosen: np.ndarray, shape: Shape, label: str, size: float = 1) -> Markers:
+            return Markers(
+                points[nodes[chosen]], values=self._values[nodes[chosen]], shape=shape,
+                scale=self.colour_bar.scale, size=size * self._size, label=label,
+            )  # fmt: skip
+
+        return [
+            Segments(points[nodes][edges], width=self._size),
+            markers(~weak & ~pinned, "circle", ""),
+            markers(weak, "triangle", "weak held out" if can_be_weak else "", 1.1),
+            markers(pinned, "square", "pinned" if learned.pinned.any() else ""),
+        ]
+
+    def _panel(self, layers: list[Layer], title: str, *caption: str) -> ImagePanel:
+        hides_drawing = self._photo and self._study.edits.occluders_on(self._image)
+        return ImagePanel(
+            [*self._ground, *layers],
+            title=title,
+            caption="  ·  ".join(filter(None, caption)),
+            badge="matched as synthetic" if hides_drawing else badge(self._study, self._image),
+            colour_bar=self.colour_bar,
+        )
+
+
+def _with_legend_for(panel: ImagePanel, wanted: Callable[[str], bool]) -> ImagePanel:
+    """The two faces share one legend between them, which keeps it to one line."""
+    layers = [
+        replace(layer, label="")
+        if isinstance(layer, Markers | Region) and layer.label and not wanted(layer.label)
+        else layer
+        for layer in panel.layers
+    ]
+    return replace(panel, layers=layers)
+
+
+def _scale(kind: MapKind, values: np.ndarray) -> ColourScale:
+    if kind == "ratio":
+        return ColourScale("diverging", (1 / 8, 8), log=True)
+    return ColourScale("plasma") if kind == "stability" else power_scale(values)
+
+
+def _face_share(photo: Photograph, face: np.ndarray) -> float:
+    """How much smaller the face is drawn within its photo than on its own, within reason."""
+    zoom = np.sqrt(abs(np.linalg.det(photo.from_face[:, :2])))
+    return float(np.clip(zoom * len(face) / max(photo.picture.pixels.shape[:2]), 0.4, 1))
