@@ -23,7 +23,7 @@ class Collector(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._steps = 0
+        self._steps = self._survivors = 0
         self._frozen_since_thaw = False
         self._timer = QTimer(self, interval=_INTERVAL_MS)
         self._timer.timeout.connect(self._step)
@@ -42,14 +42,16 @@ class Collector(QObject):
 
     def _step(self) -> None:
         self._steps += 1
-        gc.collect(1)
-        if self._steps % _FULL_EVERY and len(gc.get_objects()) < _MOST_OBJECTS:
+        # An estimate: `gc.get_objects` would break a tuple that a worker is still filling.
+        self._survivors = max(0, self._survivors + gc.get_count()[0] - gc.collect(1))
+        if self._steps % _FULL_EVERY and self._survivors < _MOST_OBJECTS:
             return
         unwatched = QGuiApplication.applicationState() != Qt.ApplicationState.ApplicationActive
         thaw = unwatched and self._frozen_since_thaw and self._steps % (150 * _FULL_EVERY) == 0
         if thaw:
             gc.unfreeze()
-        gc.collect()
-        if thaw or len(gc.get_objects()) > _MOST_OBJECTS * 0.8:
+        self._survivors = max(0, self._survivors - gc.collect())
+        if thaw or self._survivors > _MOST_OBJECTS * 0.8:
             gc.freeze()
+            self._survivors = 0
             self._frozen_since_thaw = not thaw
