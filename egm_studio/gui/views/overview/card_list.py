@@ -1,0 +1,248 @@
+"""The sorted grid of cards. Only those in sight are painted, so it takes any number."""
+
+import time
+from bisect import bisect
+from collections.abc import Mapping
+
+from PySide6.QtCore import (
+    QEvent,
+    QItemSelection,
+    QItemSelectionModel,
+    QRect,
+    QSize,
+    QStringListModel,
+    Qt,
+    QTimer,
+    Signal,
+)
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip
+
+from egm_studio.drawing.marks import Page
+from egm_studio.gui import theme
+from egm_studio.gui.canvas.painting import measure, rectangle
+from egm_studio.gui.icons import to_pixmap
+from egm_studio.gui.plain_text import tooltip_text
+from egm_studio.gui.thumbnails import Index
+from egm_studio.gui.views.overview.card_painting import card_pixmap, card_size, face_box
+from egm_studio.study.figures.overview import error_text, gain_text
+from egm_studio.study.overview import Card, sort_key
+
+_NARROWEST, _WIDEST = 8.5, 12  # In ems: the least width of a card in a small and a large window.
+_SCREENS_KEPT = 4
+_DRAWING_SECONDS = 0.004  # In one frame. The other new cards show a bare face until the next.
+_OWN_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
+
+
+class CardList(QListView):
+    """`picked` and `opened` name a person, and come only from the user, on current cards."""
+
+    picked = Signal(str)
+    opened = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cards: list[Card] = []
+        self.eers: Mapping[str, float] = {}
+        self.order = "name"
+        self.outdated = False
+        self.columns = 1
+        self._person: str | None = None
+        self._names = QStringListModel(self)  # Qt lays this out with no call into Python.
+        self._painter = _CardPainter(self)
+        self.setModel(self._names)
+        self.setItemDelegate(self._painter)
+        self.setAccessibleName("Everyone's graphs")
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setUniformItemSizes(True)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        # A scroll bar that came and went would resize the cards, and so come and go again.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.doubleClicked.connect(self._open)
+
+    def clear(self) -> None:
+        self.cards, self.eers = [], {}
+        self._names.setStringList([])
+        self._painter.pixmaps.clear()
+        self.set_outdated(False)
+
+    def add(self, card: Card) -> None:
+        """Put a card in its place in the order."""
+        key = sort_key(self.order, self.eers)
+        row = bisect(self.cards, key(card), key=key)
+        self.cards.insert(row, card)
+        self._names.insertRow(row)
+        self._names.setData(self._names.index(row), card.person)
+        if card.person == self._person:
+            self.mark(card.person)
+
+    def sort(self, order: str) -> None:
+        self.order = order
+        self.cards.sort(key=sort_key(order, self.eers))
+        self._names.setStringList([card.person for card in self.cards])
+        self.mark(self._person)
+        self.scrollToTop()
+
+    def show_error_rates(self, eers: Mapping[str, float]) -> None:
+        self.eers = eers
+        if self.order == "error":
+            self.sort(self.order)
+        self.viewport().update()
+
+    def mark(self, person: str | None, reveal: bool = False) -> None:
+        """Show who is selected."""
+        self._person = person
+        row = next((row for row, card in enumerate(self.cards) if card.person == person), -1)
+        self.setAutoScroll(reveal)
+        self.selectionModel().setCurrentIndex(
+            self._names.index(row), QItemSelectionModel.SelectionFlag.ClearAndSelect
+        )
+        self.setAutoScroll(True)
+
+    def set_outdated(self, outdated: bool = True) -> None:
+        self.outdated = outdated
+        self.viewport().update()
+
+    def cards_in_sight(self) -> list[Card]:
+        """Those of the rows that are at least half visible."""
+        top, height = self.verticalOffset(), self.gridSize().height()
+        first, last = (round(y / height) for y in (top, top + self.viewport().height()))
+        return self.cards[first * self.columns : last * self.columns]
+
+    def selectionCommand(
+        self, index: Index, event: QEvent | None = None
+    ) -> QItemSelectionModel.SelectionFlag:
+        flags = QItemSelectionModel.SelectionFlag
+        return flags.NoUpdate if self.outdated or not index.isValid() else flags.ClearAndSelect
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        super().selectionChanged(selected, deselected)
+        for index in selected.indexes():
+            if (person := self.cards[index.row()].person) != self._person:
+                self._person = person
+                self.picked.emit(person)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._open(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def event(self, event: QEvent) -> bool:
+        overriding = event.type() == QEvent.Type.ShortcutOverride
+        if overriding and isinstance(event, QKeyEvent) and event.key() in _OWN_KEYS:
+            event.accept()  # Elsewhere these keys move the timeline.
+            return True
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_cards()
+        return super().event(event)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            row = self.indexAt(event.pos()).row()
+            text = "" if row < 0 or self.outdated else self._description(self.cards[row])
+            QToolTip.showText(event.globalPos(), tooltip_text(text), self)
+            return True
+        return super().viewportEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_cards()
+        super().resizeEvent(event)
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        self.verticalScrollBar().setSingleStep(2 * self.fontInfo().pixelSize())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._painter.begin_frame()
+        super().paintEvent(event)
+
+    def _fit_cards(self) -> None:
+        width, em = self.viewport().width() - 2, self.fontInfo().pixelSize()
+        self.columns = max(1, int(width / min(max(width / 6, _NARROWEST * em), _WIDEST * em)))
+        self.setGridSize(card_size(max(width // self.columns, 4 * em), em))
+
+    def _open(self, index: Index) -> None:
+        if index.isValid() and not self.outdated:
+            self.opened.emit(self.cards[index.row()].person)
+
+    def _description(self, card: Card) -> str:
+        gain, error = gain_text(card), error_text(self.eers.get(card.person))
+        weak = card.weak[card.nodes].sum()
+        lines = [
+            card.person,
+            f"Mean power of the nodes on the training images: {card.energy:.3g}",
+            gain and f"Held-out {gain}; {weak} of {len(card.nodes)} nodes do not hold up",
+            "Overfitted: on held-out images, learning made the graph worse" * card.overfitted,
+            error and f"{error} on the evaluation set, at this person's own threshold",
+            "Synthetic: something is drawn on a training image" * card.synthetic,
+            "Double-click to open in Learn",
+        ]
+        return "\n".join(filter(None, lines))
+
+
+class _CardPainter(QStyledItemDelegate):
+    """Keeps the `pixmaps` of the cards last seen, the oldest first."""
+
+    def __init__(self, view: CardList) -> None:
+        super().__init__(view)
+        self._view = view
+        self.pixmaps: dict[tuple[Card, float | None], QPixmap] = {}
+        self._look: object = None
+        self._spent = 0.0
+        self._later = QTimer(self, singleShot=True, interval=0)
+        self._later.timeout.connect(view.viewport().update)
+
+    def begin_frame(self) -> None:
+        view = self._view
+        self._page = Page(view.fontInfo().pixelSize(), theme.is_dark(), measure)
+        self._spent = 0.0
+        look = self._page, view.order, view.gridSize(), view.devicePixelRatioF()
+        if look != self._look:
+            self._look = look
+            self.pixmaps.clear()
+        rows = view.viewport().height() // view.gridSize().height() + 2
+        for old in list(self.pixmaps)[: -_SCREENS_KEPT * rows * view.columns]:
+            del self.pixmaps[old]
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return self._view.gridSize()
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        card, rect = self._view.cards[index.row()], option.rect
+        painter.setOpacity(0.45 if self._view.outdated else 1)
+        if option.state & QStyle.StateFlag.State_Selected:
+            self._ground(painter, rect, "highlight", "accent")
+        elif option.state & QStyle.StateFlag.State_MouseOver:
+            self._ground(painter, rect, "hover", "hover")
+        if pixmap := self._pixmap(card):
+            painter.drawPixmap(rect.topLeft(), pixmap)
+        else:
+            face = rectangle(face_box(rect.size(), self._page.em)).translated(rect.topLeft())
+            painter.drawPixmap(face.toRect(), to_pixmap(card.face.pixels))
+            self._later.start()
+
+    def _pixmap(self, card: Card) -> QPixmap | None:
+        view = self._view
+        key = card, view.eers.get(card.person)
+        pixmap = self.pixmaps.pop(key, None)
+        if pixmap is None:
+            if self._spent > _DRAWING_SECONDS:
+                return None
+            start, ratio = time.perf_counter(), view.devicePixelRatioF()
+            pixmap = card_pixmap(*key, view.order, view.gridSize(), self._page, ratio)
+            self._spent += time.perf_counter() - start
+        self.pixmaps[key] = pixmap
+        return pixmap
+
+    def _ground(self, painter: QPainter, rect: QRect, fill: str, rim: str) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(theme.colour(rim))
+        painter.setBrush(theme.colour(fill))
+        painter.drawRoundedRect(rect.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
