@@ -1,10 +1,250 @@
+"""The Match view: one claim, taken apart."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QVBoxLayout
+
+from egm_studio.drawing.scene import Figure
+from egm_studio.gui.menus import Menus, tool_button
+from egm_studio.gui.state import Selection, State
+from egm_studio.gui.views.match.modes import (
+    Display,
+    JetsDisplay,
+    Mode,
+    NodesDisplay,
+    Pointer,
+    display_of,
+)
+from egm_studio.gui.views.match.pickers import Pickers
+from egm_studio.gui.views.match.player import Player
+from egm_studio.gui.views.match.stage import Stage
+from egm_studio.gui.views.match.verdict import VerdictBar
 from egm_studio.gui.views.view import View
+from egm_studio.study.explanation import Explanation, Verdict, explain, hardest_probe, judge
+from egm_studio.study.figures.claim import reference_name
+from egm_studio.study.study import Study
+
+_MODES: dict[Mode, tuple[str, str, str]] = {
+    "match": ("Nodes", "graph-outline", "Where each node went, and what it cost"),
+    "annealing": ("Annealing", "thermometer", "Simulated annealing beside the exact minimum"),
+    "jets": ("Jets", "layers-triple-outline", "The planes, and the jet under the cursor"),
+}
+_EYE = 29.0, 48.0
 
 
 class MatchView(View):
-    name = "Match"
+    """Lessons drive it through `set_mode`, `point_at`, `show_frame` and `play`."""
 
-    def refresh(self, study): ...
-    def show_outdated(self): ...
-    def show_problem(self, message): ...
-    def figure(self): ...
+    name = "Match"
+    follows = ("person", "image")
+
+    def __init__(self, state: State, menus: Menus) -> None:
+        super().__init__(state, menus)
+        self.mode: Mode = "match"
+        self.claim: Explanation | None = None
+        self.verdict: Verdict | None = None
+        self._display: Display | None = None
+        self._hovered: int | None = None
+        self._pixel = _EYE
+        self._frames: dict[Mode, int] = {}
+        self._wants_play = False
+        self._mode_actions: dict[Mode, QAction] = {}
+        tools = self._add_tools()
+        self.summary, self.stage, self.pickers = VerdictBar(), Stage(), Pickers(state)
+        self.player = Player(self._play)
+        self.player.hide()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 4, 0, 0)
+        column.setSpacing(2)
+        column.addLayout(tools)
+        for part in (self.summary, self.stage, self.player, self.pickers):
+            column.addWidget(part, part is self.stage)
+        self.player.moved.connect(lambda: self.show_frame(self.player.frame))
+        self.pickers.reference_chosen.connect(self._prepare)
+        for place, view in enumerate(self.stage.views[:4]):
+            view.hovered.connect(partial(self._hover, place))
+            view.clicked.connect(partial(self._click, place))
+            view.left.connect(partial(self._highlight, None))
+
+    def set_mode(self, mode: Mode) -> None:
+        self._mode_actions[mode].setChecked(True)
+        if mode != self.mode:
+            self.mode, self._wants_play = mode, False
+            self._on_photos.setEnabled(mode != "jets")
+            self._prepare()
+
+    def point_at(self, x: float, y: float) -> None:
+        """Put the jet explorer's cursor at a point of the face, as if that were 92x112."""
+        self._pixel = x, y
+        self._draw()
+
+    def show_frame(self, frame: int) -> None:
+        """Show a sweep of annealing or a plane of the jets, whichever the mode has."""
+        self._frames[self.mode] = frame
+        self._draw()
+
+    def play(self) -> None:
+        """Play the planes in the jet explorer, and otherwise annealing, once it is ready."""
+        if self.mode == "match":
+            self.set_mode("annealing")
+        self._wants_play = self._display is None
+        if self._display and self._display.frames:
+            self.player.play()
+
+    def refresh(self, study: Study) -> None:
+        person, image = self.state.selection.person, self.state.selection.image
+        assert person
+        self.pickers.show_probe(study, image)
+        self.run(partial(explain, study, person, image), self._show_claim)
+
+    def show_selection(self, before: Selection) -> None:
+        self._draw()
+
+    def show_outdated(self) -> None:
+        self.claim = self.verdict = None
+        self.summary.setEnabled(False)
+        self._dim()
+
+    def show_problem(self, message: str) -> None:
+        self._dim()
+        self.stage.show_contents([message])
+        self.player.hide()
+        if not self.claim:
+            self.summary.clear()
+
+    def figure(self) -> Figure | None:
+        return self.stage.figure(self.summary.headline.text()) if self._display else None
+
+    def _add_tools(self) -> QHBoxLayout:
+        add, row, group = partial(self.add_action, "Match"), QHBoxLayout(), QActionGroup(self)
+        row.setContentsMargins(6, 0, 6, 0)
+        row.setSpacing(2)
+        for number, (mode, (text, icon, tip)) in enumerate(_MODES.items(), 1):
+            self._mode_actions[mode] = action = add(
+                text, lambda _, mode=mode: self.set_mode(mode),
+                shortcut=f"Alt+{number}", icon=icon, tip=tip, checkable=True,
+            )  # fmt: skip
+            row.addWidget(tool_button(group.addAction(action), with_text=True))
+        self._mode_actions[self.mode].setChecked(True)
+        self._play = add("Play annealing or planes", self._toggle, shortcut="Ctrl+K", icon="play")
+        self._on_photos = add(
+            "Match on the original photos", lambda _: self._prepare(),
+            icon="image-outline", checkable=True,
+        )  # fmt: skip
+        self.menus["Match"].addSeparator()
+        row.addStretch()
+        for text, genuine, keys, icon, tip in (
+            ("Closest impostor", False, "Ctrl+I", "incognito", "impostor with the highest"),
+            ("Hardest genuine", True, "Ctrl+G", "account-question", "own image with the lowest"),
+        ):
+            tip = f"Match the evaluation set's {tip} score"
+            action = add(text, partial(self._find, genuine), shortcut=keys, icon=icon, tip=tip)
+            row.addWidget(tool_button(action, with_text=True))
+        row.addWidget(
+            tool_button(add("Match a photo file…", self._ask, icon="folder-open-outline"))
+        )
+        row.addWidget(tool_button(self._on_photos))
+        return row
+
+    def _find(self, genuine: bool) -> None:
+        study, person = self.state.shown, self.state.selection.person
+        if study and person and self.state.is_ready:
+            self.run(
+                partial(hardest_probe, study, person, genuine),
+                lambda path: self.state.select(image=path),
+                on_error=self.state.notify,
+                part="find",
+            )
+
+    def _ask(self) -> None:
+        dialog = QFileDialog(self, "Match a photo")
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.fileSelected.connect(lambda name: self.state.select(image=Path(name)))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _toggle(self) -> None:
+        if self.player.is_playing:
+            self.player.pause()
+        else:
+            self.play()
+
+    def _show_claim(self, claim: Explanation) -> None:
+        self.claim = claim
+        self.pickers.show_references(claim.client.references)
+        self.pickers.show_probe(claim.study, claim.file or claim.probe.photo.path)
+        self.summary.show_claim(claim, None)
+        self._prepare()
+        self.run(partial(judge, claim), self._show_verdict, None, self.summary.fail, "verdict")
+
+    def _show_verdict(self, verdict: Verdict) -> None:
+        assert self.claim
+        self.verdict = verdict
+        self.summary.show_claim(self.claim, verdict)
+        if self.mode == "match":
+            self._prepare(dim=False)
+
+    def _prepare(self, dim: bool = True) -> None:
+        if not (claim := self.claim):
+            return
+        if dim:
+            self._dim()
+        names, chosen = map(reference_name, claim.client.references), self.pickers.chosen_reference
+        reference = list(names).index(chosen) if chosen else claim.nearest
+        choices = self.mode, claim, self.verdict, reference, self._on_photos.isChecked()
+        self.run(partial(display_of, *choices), self._show_display, part="display")
+
+    def _show_display(self, display: Display) -> None:
+        self._display = display
+        self.player.setVisible(display.frames > 0)
+        self.player.setEnabled(True)
+        self._draw()
+        if self._wants_play:
+            self.play()
+
+    def _dim(self) -> None:
+        self._display = self._hovered = None
+        self.player.pause()
+        self.player.setEnabled(False)
+        self.stage.set_outdated()
+
+    def _draw(self) -> None:
+        if not (display := self._display):
+            return
+        frame = min(max(self._frames.get(self.mode, display.first_frame), 0), display.frames - 1)
+        site = self.state.selection.node if self._hovered is None else self._hovered
+        self.stage.show_contents(display.contents(Pointer(site, self._pixel, frame)))
+        if display.frames:
+            self.player.set_frames(display.frames, frame)
+            self.player.label.setText(display.remark(frame))
+
+    def _site_at(self, place: int, x: float, y: float) -> int | None:
+        if (
+            not isinstance(self._display, NodesDisplay)
+            or self.stage.views[place] is self.stage.side
+        ):
+            return None
+        scene = self._display.scene
+        node = self.stage.views[place].nearest(scene.points[min(place, 2)], x, y)
+        return None if node is None else int(scene.graph.sites[node])
+
+    def _hover(self, place: int, x: float, y: float) -> None:
+        if not isinstance(self._display, JetsDisplay):
+            self._highlight(self._site_at(place, x, y))
+        elif self.claim and self.stage.views[place] is not self.stage.wide:
+            scale = self.claim.fold.settings.face_scale
+            self.point_at(x / scale, y / scale)
+
+    def _highlight(self, site: int | None) -> None:
+        if site != self._hovered:
+            self._hovered = site
+            self._draw()
+
+    def _click(self, place: int, x: float, y: float) -> None:
+        if (site := self._site_at(place, x, y)) is not None:
+            self.state.select(node=site)
+        elif self._display and self._display.frames and self.stage.views[place] is self.stage.wide:
+            self.player.pause()
+            self.show_frame(round(x))

@@ -1,11 +1,206 @@
+"""The node inspector: why the selected site has the power that it has."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QEvent, QModelIndex, Qt
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QStackedLayout, QVBoxLayout, QWidget
+
+from egm_studio.drawing.scene import Figure, Plot
+from egm_studio.faces.face import Face
+from egm_studio.gui.canvas.panel_view import PanelView
+from egm_studio.gui.menus import Menus
+from egm_studio.gui.plain_text import plain_label
+from egm_studio.gui.state import Selection, State
+from egm_studio.gui.thumbnails import FaceList, Thumbnail
 from egm_studio.gui.views.view import View
+from egm_studio.study.figures import node as figures
+from egm_studio.study.figures.claim import pair_text
+from egm_studio.study.node_evidence import NodeEvidence, node_evidence
+from egm_studio.study.study import Study
+
+if TYPE_CHECKING:
+    from egm_studio.gui.window import MainWindow
+
+_HOW_TO = (
+    "Click a node of a graph in the Learn or the Match view to see why it has its "
+    "discriminant power, and whether that holds up."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class _Findings:
+    """All that the panel shows, made on the worker."""
+
+    study: Study
+    evidence: NodeEvidence
+    rank: Plot
+    jets: Plot
+    costs: list[Plot]
+    projection: figures.ProjectionScene | None
+    patches: tuple[list[tuple[Face, str]], ...]
+
+    @classmethod
+    def of(cls, study: Study, person: str, site: int) -> _Findings:
+        evidence = node_evidence(study, person, site)
+        return cls(
+            study,
+            evidence,
+            figures.rank_plot(evidence),
+            figures.jet_plot(evidence, study.settings),
+            figures.cost_plots(evidence),
+            figures.projection_scene(evidence),
+            figures.patches(study, evidence),
+        )
 
 
 class NodeView(View):
     name = "Node"
+    follows = ("person", "node")
 
-    def refresh(self, study): ...
-    def show_outdated(self): ...
-    def show_problem(self, message): ...
-    def figure(self): ...
-def add_node_panel(window): ...
+    def __init__(self, state: State, menus: Menus) -> None:
+        super().__init__(state, menus)
+        self._findings: _Findings | None = None
+        self.message = plain_label(_HOW_TO, "muted", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message.setMargin(16)
+        self.title, self.power = plain_label(role="title", wrap=True), plain_label(wrap=True)
+        self.holding, self.history = plain_label(wrap=True), plain_label(role="muted", wrap=True)
+        self.plots = [PanelView(zoomable=False) for _ in range(5)]
+        self.rank, self.jets, self.costs, self.held_out_costs, self.projection = self.plots
+        self.own, self.impostors = self._strips = FaceList(ems=3.7), FaceList(ems=3.7)
+        self._page = QWidget()
+        self._page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        column = QVBoxLayout(self._page)
+        column.setContentsMargins(8, 6, 2, 6)
+        column.setSpacing(4)
+        for part in (
+            *(self.title, self.power, self.holding),
+            plain_label("Own patches, with their costs", "heading", wrap=True),
+            self.own,
+            plain_label("Nearest impostors' patches", "heading", wrap=True),
+            *(self.impostors, self.rank, self.history, *self.plots[1:]),
+        ):
+            column.addWidget(part)
+        column.addStretch()
+        self.scroller = QScrollArea(widgetResizable=True)
+        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scroller.setWidget(self._page)
+        self.scroller.viewport().setAutoFillBackground(False)
+        self._page.setAutoFillBackground(False)
+        self._stack = QStackedLayout(self)
+        self._stack.addWidget(self.message)
+        self._stack.addWidget(self.scroller)
+        self._size_plots()
+        self.rank.clicked.connect(self._choose_step)
+        self.projection.clicked.connect(self._choose_point)
+        for strip in self._strips:
+            strip.setSelectionMode(FaceList.SelectionMode.NoSelection)
+            strip.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+            strip.clicked.connect(partial(self._choose_patch, strip))
+
+    @property
+    def evidence(self) -> NodeEvidence | None:
+        """What is shown, unless it is outdated."""
+        return self._findings.evidence if self._findings else None
+
+    def refresh(self, study: Study) -> None:
+        person, site = self.state.selection.person, self.state.selection.node
+        if person is None or site is None:
+            self.show_problem(_HOW_TO)
+        else:
+            self.run(partial(_Findings.of, study, person, site), self._show)
+
+    def show_selection(self, before: Selection) -> None:
+        if before.step != self.state.selection.step:
+            self._show_step()
+        if before.image != self.state.selection.image:
+            self._show_image()
+
+    def show_outdated(self) -> None:
+        self._findings = None
+        self._page.setEnabled(False)
+        for view in self.plots:
+            view.set_outdated()
+
+    def show_problem(self, message: str) -> None:
+        self.message.setText(message)
+        self._stack.setCurrentWidget(self.message)
+
+    def figure(self) -> Figure | None:
+        panels = [view.panel for view in self.plots if view.panel]
+        return Figure(panels, 3, self.title.text()) if self._findings else None
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._size_plots()
+
+    def _size_plots(self) -> None:
+        for view, ems in zip(self.plots, (14, 17, 15, 15, 23), strict=True):
+            view.setFixedHeight(ems * self.fontInfo().pixelSize())
+
+    def _show(self, findings: _Findings) -> None:
+        self._findings, evidence = findings, findings.evidence
+        place = pair_text(evidence.learned.sites[evidence.site])
+        self.title.setText(f"Node {evidence.site} of {evidence.learned.person}, at {place}")
+        self.power.setText(figures.power_text(evidence))
+        self.holding.setText(figures.holding_text(evidence))
+        self.holding.setProperty("role", "warning" if evidence.learned.weak[evidence.site] else "")
+        self.style().polish(self.holding)
+        self.history.setText(figures.history_text(evidence))
+        for strip, patches in zip(self._strips, findings.patches, strict=True):
+            strip.show_thumbnails([_thumbnail(findings.study, *patch) for patch in patches])
+        self.jets.show_panel(findings.jets)
+        self.held_out_costs.show_message("")
+        self.held_out_costs.setVisible(len(findings.costs) > 1)
+        for view, plot in zip((self.costs, self.held_out_costs), findings.costs, strict=False):
+            view.show_panel(plot)
+        self._show_step()
+        self._show_image()
+        self._page.setEnabled(True)
+        self._stack.setCurrentWidget(self.scroller)
+
+    def _show_step(self) -> None:
+        if shown := self._findings:
+            step = self.state.selection.step
+            self.rank.show_panel(figures.at_step(shown.rank, shown.evidence, step))
+
+    def _show_image(self) -> None:
+        if self._findings and (scene := self._findings.projection):
+            self.projection.show_panel(scene.marking(self.state.selection.image))
+        elif self._findings:
+            self.projection.show_message("The jets here vary in fewer than two directions.")
+
+    def _choose_step(self, x: float, y: float) -> None:
+        if self.evidence:
+            self.state.select(step=int(np.abs(figures.step_places(self.evidence) - x).argmin()))
+
+    def _choose_point(self, x: float, y: float) -> None:
+        scene = self._findings.projection if self._findings else None
+        if scene and (point := self.projection.nearest(scene.points, x, y)) is not None:
+            self.state.select(image=scene.paths[point])
+
+    def _choose_patch(self, strip: FaceList, index: QModelIndex) -> None:
+        self.state.select(image=strip.thumbnails[index.row()].face.photo.path)
+
+
+def _thumbnail(study: Study, patch: Face, caption: str) -> Thumbnail:
+    whole = Thumbnail.of(study, patch.photo.path)
+    return Thumbnail(patch, caption, whole.colour, whole.synthetic)
+
+
+def add_node_panel(window: MainWindow) -> NodeView:
+    """Add the inspector beside the method. It comes to the front when a node is selected."""
+    state, view = window.state, NodeView(window.state, window.menus)
+    window.side.addTab(view, view.name)
+
+    def come_forward(before: Selection) -> None:
+        if state.selection.node not in (None, before.node):
+            window.side.setCurrentWidget(view)
+
+    state.selected.connect(come_forward)
+    return view

@@ -1,0 +1,182 @@
+"""A reference graph matched into a probe: the faces, the cost surface, the nodes and the score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from egm_studio.drawing.scene import (
+    Axis,
+    ColourBar,
+    ColourScale,
+    Heatmap,
+    Histogram,
+    ImagePanel,
+    Layer,
+    Line,
+    Markers,
+    Plot,
+    Rule,
+    Segments,
+    Text,
+)
+from egm_studio.study.explanation import Explanation, GraphMatch, Verdict
+from egm_studio.study.figures.claim import Backdrop, figure_text, pair_text
+from egm_studio.study.figures.faces import graph_layers
+
+_BINS = 30
+_RANKS = (1, 0, -1, -3, -10, -30, -100, -300, -1000, -3000, -10000)
+
+
+@dataclass(frozen=True, eq=False)
+class MatchScene:
+    """Keeps the layers that hovering leaves as they are. A `node` is an index into the graph."""
+
+    claim: Explanation
+    graph: GraphMatch
+    reference: int
+    backdrops: tuple[Backdrop, Backdrop]
+    verdict: Verdict | None
+
+    @cached_property
+    def points(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Where each node is drawn: on the reference, on the probe and in the plot of costs."""
+        graph, (reference, probe) = self.graph, self.backdrops
+        usual = self.verdict and self.verdict.usual
+        order = np.argsort(usual.impostor if usual else graph.counted, kind="stable")
+        return (
+            reference.place(graph.nodes),
+            probe.place(graph.nodes + graph.offsets[self.reference]),
+            np.column_stack([1 + np.argsort(order), graph.counted]),
+        )
+
+    def marking(self, node: int | None) -> tuple[ImagePanel, ImagePanel, Plot]:
+        """The reference, the probe and the plot of costs, with a ring around one node."""
+        reference, probe, costs = self._plain
+        if node is None:
+            return reference, probe, costs
+        graph = self.graph
+        move = graph.offsets[self.reference, node] - graph.shifts[self.reference]
+        rings = [Markers(at[node], "selected", shape="ring", size=2.2) for at in self.points]
+        place = f"Node {graph.sites[node]} at {pair_text(graph.nodes[node])}"
+        found = f"δ = {pair_text(move)}, cost {figure_text(graph.costs[self.reference, node])}"
+        return (
+            replace(reference, layers=[*reference.layers, rings[0]], caption=place),
+            replace(probe, layers=[*probe.layers, rings[1]], caption=found),
+            replace(costs, layers=[*costs.layers, rings[2]]),
+        )
+
+    @cached_property
+    def surface(self) -> Plot | None:
+        chosen = Markers(self.graph.shifts[self.reference], "selected", shape="ring", size=1.4)
+        return surface_plot(self.graph, self.reference, [chosen])
+
+    @cached_property
+    def _plain(self) -> tuple[ImagePanel, ImagePanel, Plot]:
+        graph, (reference, probe) = self.graph, self.backdrops
+        costs, shift = graph.costs[self.reference], graph.shifts[self.reference]
+        scale, edges = cost_scale(graph.costs), graph.model.template.edges
+        lines, nodes = graph_layers(self.points[1], costs, scale, edges, 0.75)
+        moves = np.stack([probe.place(graph.nodes + shift), self.points[1]], 1)
+        layers = [replace(lines, width=0.5), Segments(moves, "added", width=2.2), nodes]
+        total = figure_text(self.claim.distances[self.reference])
+        return (
+            reference.panel(
+                graph_layers(self.points[0], costs, scale, edges, 0.75),
+                title=f"Reference: {reference.name}",
+                caption="Click a node to inspect it",
+            ),
+            probe.panel(
+                layers + self._named(self.points[1]),
+                title=f"Probe: {probe.name}",
+                caption=f"s = {pair_text(shift)}, distance {total}",
+                colour_bar=ColourBar(scale, "Node cost"),
+            ),
+            self._cost_plot(),
+        )
+
+    def _cost_plot(self) -> Plot:
+        points, usual = self.points[2], self.verdict and self.verdict.usual
+        order, layers = np.argsort(points[:, 0]), list[Layer]()
+        for kind in ("impostor", "genuine") if usual else ():
+            if (costs := getattr(usual, kind)) is not None:
+                layers.append(Line(points[order, 0], costs[order], kind, label=f"usual {kind}"))
+        layers += [Markers(points, "text", size=0.65, label="this probe"), *self._named(points)]
+        return Plot(
+            layers,
+            Axis("Nodes, by their usual impostor cost" if usual else "Nodes", integer=True),
+            Axis("Node cost", limits=(0, None)),
+        )
+
+    def _named(self, points: np.ndarray) -> list[Layer]:
+        """Rings around the weightiest nodes, and the number of the first."""
+        if not (self.verdict and len(nodes := self.verdict.weightiest)):
+            return []
+        label = "weigh most" if points is self.points[2] else ""
+        x, y = points[nodes[0]]
+        return [
+            Markers(points[nodes], "expanded", shape="ring", size=1.4, label=label),
+            Text(x, y, str(self.graph.sites[nodes[0]])),
+        ]
+
+
+def cost_scale(costs: np.ndarray) -> ColourScale:
+    return ColourScale("plasma", (0, float(costs.max()) or 1))
+
+
+def surface_plot(graph: GraphMatch, reference: int, marks: Sequence[Layer]) -> Plot | None:
+    """The least (5) for each translation, under `marks`; None if the graph is never translated."""
+    shifts, costs = graph.model.matcher.search.shifts, graph.surfaces[reference]
+    if not (reach := int(shifts.max())):
+        return None
+    cells = np.empty((2 * reach + 1, 2 * reach + 1))
+    cells[shifts[:, 1] + reach, shifts[:, 0] + reach] = costs
+    scale, edge = ColourScale("viridis", (float(costs.min()), float(costs.max()))), reach + 0.5
+    return Plot(
+        [Heatmap(cells, scale, extent=(-edge, -edge, edge, edge)), *marks],
+        Axis("s to the right", "px", limits=(-edge, edge), integer=True),
+        Axis("s down", "px", limits=(edge, -edge), integer=True),
+        title="Cost of each translation s",
+        colour_bar=ColourBar(scale),
+    )
+
+
+def whole_faces(
+    claim: Explanation, reference: int, backdrops: tuple[Backdrop, Backdrop]
+) -> tuple[ImagePanel, ImagePanel]:
+    """The reference and the probe of a method that has no graph."""
+    first, second = backdrops
+    distance = f"Distance {figure_text(claim.distances[reference])}"
+    return (
+        first.panel([], title=f"Reference: {first.name}"),
+        second.panel([], title=f"Probe: {second.name}", caption=distance),
+    )
+
+
+def score_plot(claim: Explanation, verdict: Verdict) -> Plot | None:
+    """The score among the evaluation set's, if there are any."""
+    classes = {"genuine": verdict.genuine, "impostor": verdict.impostor}
+    if not all(map(len, classes.values())):
+        return None
+    # Scores are ranks among impostors: nearly all that matters lies among the first few.
+    by_rank = not claim.verifier.scale.by_z_score
+    spread = (lambda scores: np.arcsinh(2 * scores)) if by_rank else np.asarray
+    decision = verdict.decision
+    score, threshold = spread(np.array([decision.score, decision.threshold]))
+    ends = [score, *spread(verdict.genuine[[0, -1]]), *spread(verdict.impostor[[0, -1]])]
+    edges = np.histogram_bin_edges(ends, _BINS)
+    layers: list[Layer] = [
+        Histogram(edges, 100 * np.histogram(spread(own), edges)[0] / len(own), kind, label=kind)
+        for kind, own in classes.items()
+    ]
+    layers += [
+        Rule(threshold, dash="dashed", text="threshold"),
+        Markers([score, 0], "selected", shape="diamond", size=1.3, label="this"),
+    ]
+    ticks = tuple((float(spread(np.array(rank))), figure_text(rank)) for rank in _RANKS)
+    return Plot(
+        layers,
+        Axis("Score on the evaluation set", ticks=ticks if by_rank else None),
+        Axis("Claims", "%"),
+    )
