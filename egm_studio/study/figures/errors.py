@@ -94,7 +94,9 @@ def _axes(traces: Sequence[Trace], kind: CurveKind) -> tuple[Axis, Axis]:
     worst = max((trace.eer for trace in traces), default=0.1)
     if kind == "verification":
         far = Axis(FAR_NAME, "%", log=True, limits=(min(100 * finest, 10), 100))
-        return far, Axis("Verification rate, 1 − FRR", "%", limits=(None, 100.5))
+        missed = max((np.interp(t.finest / 2, *t.curve) for t in traces), default=1.0)
+        lowest = max(0.0, 10 * float(np.floor(9.9 - 10 * missed)))
+        return far, Axis("Verification rate, 1 − FRR", "%", limits=(lowest, 101 - lowest / 100))
     if kind == "det":
         ticks = tuple((float(det_scale(tick / 100)), f"{tick:g}") for tick in _DET_TICKS)
         low, high = det_scale([min(0.8 * finest, 0.008), min(0.98, max(0.65, 2 * worst))])

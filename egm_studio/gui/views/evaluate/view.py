@@ -1,10 +1,224 @@
+"""The Evaluate view: error rates of several methods, and the faces behind them."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QStackedLayout, QStackedWidget, QVBoxLayout
+
+from egm_studio.drawing.scene import Figure
+from egm_studio.evaluation.result import MethodResult
+from egm_studio.evaluation.scores import Claim
+from egm_studio.faces.records import Role
+from egm_studio.gui.menus import Menus
+from egm_studio.gui.plain_text import plain_label
+from egm_studio.gui.state import State
+from egm_studio.gui.views.evaluate.board import Board, Outcome
+from egm_studio.gui.views.evaluate.contenders import Contenders
+from egm_studio.gui.views.evaluate.curves import CurvePage, HistogramPage
+from egm_studio.gui.views.evaluate.groups import GroupsPage
+from egm_studio.gui.views.evaluate.header import PLOTS, Header
+from egm_studio.gui.views.evaluate.jump import open_match
+from egm_studio.gui.views.evaluate.mistakes import Mistakes
+from egm_studio.gui.views.evaluate.page import Page
+from egm_studio.gui.views.evaluate.summary import SummaryPage
+from egm_studio.gui.views.evaluate.sweep import SweepPage
 from egm_studio.gui.views.view import View
+from egm_studio.study.comparison import Contender, contenders
+from egm_studio.study.study import Study
+
+_Waiting = list[tuple[int, Contender]]
 
 
 class EvaluateView(View):
+    """`results` and `role` tell what is shown. Lessons drive it through `show_plot`, `focus_on`,
+    `set_threshold`, `sweep`, `show_test_results` and `show_evaluation_set`.
+    """
+
     name = "Evaluate"
 
-    def refresh(self, study): ...
-    def show_outdated(self): ...
-    def show_problem(self, message): ...
-    def figure(self): ...
+    def __init__(self, state: State, menus: Menus) -> None:
+        super().__init__(state, menus)
+        self._board: Board | None = None  # None while what is shown is outdated.
+        self._before: Board | None = None
+        self._prefer_test = True
+        self.contenders = Contenders(self)
+        self.header = Header(self)
+        self._reset = self.add_action(
+            "Evaluate", "Reset the threshold", self.set_threshold, icon="restore",
+            tip="Go back to the threshold of equal errors.",
+        )  # fmt: skip
+        self.mistakes = Mistakes(self._reset)
+        self.summary, self.groups = SummaryPage(self), GroupsPage(self)
+        self.sweeps = SweepPage(self)
+        curves = CurvePage(self, "roc"), CurvePage(self, "verification"), CurvePage(self, "det")
+        pages = *curves, HistogramPage(self), self.summary, self.groups, self.sweeps
+        self.pages: dict[str, Page] = dict(zip(PLOTS, pages, strict=True))
+        self.message = plain_label(role="muted", wrap=True)
+        self._lay_out()
+        for curve in curves:
+            curve.focus_picked.connect(self.focus_on)
+        for page in pages:
+            page.threshold_moved.connect(self.set_threshold)
+        self.mistakes.threshold_moved.connect(self.set_threshold)
+        self.mistakes.picked.connect(self._open_match)
+        self.groups.subset_changed.connect(self._list_errors)
+        self.header.tabs.currentChanged.connect(self._turn_page)
+        state.runner.cancelled.connect(self._note_cancelled)
+        self.show_outdated()
+
+    @property
+    def results(self) -> list[MethodResult]:
+        """Those shown, in order. They have test scores only while `role` is "test"."""
+        return [outcome.result for outcome in self._board.outcomes] if self._board else []
+
+    @property
+    def role(self) -> Role:
+        return self._board.role if self._board else "eval"
+
+    @property
+    def threshold(self) -> float | None:
+        return self._board.threshold if self._board and self._board.outcomes else None
+
+    @property
+    def page(self) -> Page:
+        return list(self.pages.values())[self.header.tabs.currentIndex()]
+
+    def show_plot(self, name: str) -> None:
+        """Turn to one of `pages`."""
+        self.header.tabs.setCurrentIndex(list(self.pages).index(name))
+
+    def focus_on(self, name: str) -> None:
+        """List the errors of the one of `results` with this name."""
+        if self._board and self._board.outcomes and name != self._board.focus.name:
+            self._board.chosen = name
+            self._show()
+
+    def set_threshold(self, threshold: float | None = None) -> None:
+        """Move the focus's threshold, by default back to that of equal errors."""
+        if (board := self._board) and board.outcomes:
+            board.moved[board.focus.name] = board.focus.fixed if threshold is None else threshold
+            self.page.show_threshold(board)
+            self._list_errors()
+
+    def sweep(self, setting: str, values: Sequence[float]) -> None:
+        self.sweeps.start(setting, values)
+        self.show_plot("Sweep")
+
+    def show_test_results(self) -> None:
+        self._prefer_test = True
+        self.state.mark_tested()
+        self.state.refresh()
+
+    def show_evaluation_set(self) -> None:
+        self._prefer_test = False
+        self.state.refresh()
+
+    def figure(self) -> Figure | None:
+        panel = self.page.plot.panel
+        is_current = self.results and not self.page.plot.outdated
+        return Figure([panel]) if panel and is_current else None
+
+    def refresh(self, study: Study) -> None:
+        if self._stack.currentWidget() is self.message:
+            self.message.setText("Computing error rates…")
+        self.run(partial(Board.of, study, self._prefer_test), self._begin)
+
+    def show_outdated(self) -> None:
+        self._before, self._board = self._board or self._before, None
+        for page in self.pages.values():
+            page.show_outdated()
+        for control in (self.mistakes, self._reset):
+            control.setEnabled(False)
+        self.header.show_outdated()
+
+    def show_problem(self, message: str) -> None:
+        self.message.setText(message)
+        self._stack.setCurrentWidget(self.message)
+        if not self._board:
+            self.header.notes.hide()
+
+    def _lay_out(self) -> None:
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message.setMargin(30)
+        self._book = QStackedWidget()
+        for page in self.pages.values():
+            self._book.addWidget(page)
+        self._content = QSplitter(childrenCollapsible=False)
+        for index, (widget, share) in enumerate(((self._book, 2), (self.mistakes, 1))):
+            self._content.addWidget(widget)
+            self._content.setStretchFactor(index, share)
+        self._content.setSizes([2000, 1150])
+        self._stack = QStackedLayout()
+        self._stack.addWidget(self.message)
+        self._stack.addWidget(self._content)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.header)
+        column.addLayout(self._stack, 1)
+
+    def _begin(self, board: Board) -> None:
+        self._board, before, self._before = board, self._before, None
+        study = board.study
+        if before and (before.study.data, before.study.choices) == (study.data, study.choices):
+            board.chosen, board.moved = before.chosen, before.moved
+        self.header.show_board(board)
+        if board.obstacle:
+            self.show_problem(board.obstacle)
+            return
+        first = ("current", "baseline", "imported", "compared")
+        waiting = sorted(enumerate(contenders(study)), key=lambda one: first.index(one[1].kind))
+        self._compute(board, waiting)
+
+    def _compute(self, board: Board, waiting: _Waiting) -> None:
+        """One task for each contender in turn, so that one that fails leaves the others."""
+        (place, contender), *rest = waiting
+
+        def deliver(outcome: Outcome | str) -> None:
+            if isinstance(outcome, str):
+                board.failures[contender.name] = outcome
+            else:
+                board.add(outcome)
+            board.is_complete = not rest
+            if rest:
+                self._compute(board, rest)
+            self._show()
+
+        work = partial(Outcome.of, contender, place, board.study, board.role)
+        self.run(work, deliver, on_error=deliver)
+
+    def _show(self) -> None:
+        if not (board := self._board):
+            return
+        self.header.show_board(board)
+        if board.outcomes:
+            self._stack.setCurrentWidget(self._content)
+            self.page.show_results(board)
+            self._list_errors()
+        elif board.is_complete:
+            self.show_problem("No method gave a result, for the reasons above.")
+
+    def _turn_page(self) -> None:
+        self._book.setCurrentWidget(self.page)
+        self.mistakes.setVisible(self.page.lists_errors)
+        self._show()
+
+    def _list_errors(self) -> None:
+        if (board := self._board) and board.outcomes:
+            self._reset.setEnabled(board.threshold != board.focus.fixed)
+            if self.page.lists_errors:
+                subset = self.groups.subset if self.page is self.groups else None
+                self.mistakes.show_errors(board, subset)
+
+    def _open_match(self, claim: Claim) -> None:
+        if self._board and self.isVisible():
+            open_match(self.state, self._board, claim)
+
+    def _note_cancelled(self, channel: str) -> None:
+        if channel == f"{self.name}/" and not self._stale:
+            if self._stack.currentWidget() is self.message:
+                self.message.setText("Cancelled. Recompute (F5) starts again.")
+            elif self._board:
+                self._board.caveats.append("Cancelled before every method had finished.")
+                self.header.show_board(self._board)

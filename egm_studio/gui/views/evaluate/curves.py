@@ -1,0 +1,93 @@
+"""The pages on which the threshold is dragged: the error curves and the histograms."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import Signal
+
+from egm_studio.drawing.palette import series, series_dash
+from egm_studio.drawing.scene import Line, Plot
+from egm_studio.gui.canvas.panel_view import Drag
+from egm_studio.gui.views.evaluate.board import Board, Outcome
+from egm_studio.gui.views.evaluate.page import Page
+from egm_studio.gui.views.view import View
+from egm_studio.study.figures.errors import CurveKind, curve_plot, placed
+from egm_studio.study.figures.thresholds import with_marker, with_rule
+
+_GRAB_EMS = 3
+_CLICK_EMS = (0.7, 2)  # Overlapping curves go to the focus, but a closer one wins.
+
+
+class CurvePage(Page):
+    """Every method's curve. Dragging along the focus's moves its threshold."""
+
+    focus_picked = Signal(str)
+
+    def __init__(self, view: View, kind: CurveKind) -> None:
+        super().__init__(view)
+        self._kind = kind
+        self._curves = Plot([])
+        self._places = np.empty((0, 2))
+        self.column.addWidget(self.plot)
+        self.plot.claim_drag = self._claim
+        self.plot.clicked.connect(self._click)
+
+    def show_results(self, board: Board) -> None:
+        self.board, focus = board, board.focus
+        self._places = self._stops_of(focus)
+        plot = curve_plot([outcome.trace for outcome in board.outcomes], board.role, self._kind)
+        colour, dash = series(focus.trace.place), series_dash(focus.trace.place)
+        if len(focus.result.folds) > 1:
+            own = Line(*self._places.T, colour, dash="dotted", width=0.8, label="First split")
+        else:
+            own = Line(*placed(self._kind, *focus.trace.curve).T, colour, dash=dash, width=1.8)
+        self._curves = board.flagged(replace(plot, layers=[own, *plot.layers]))
+        self.show_threshold(board)
+
+    def show_threshold(self, board: Board) -> None:
+        rates = board.focus.scores.rates_at(board.threshold)
+        self.plot.show_panel(with_marker(self._curves, self._kind, rates))
+
+    def _stops_of(self, outcome: Outcome) -> np.ndarray:
+        return placed(self._kind, outcome.stops.far, outcome.stops.frr)
+
+    def _claim(self, x: float, y: float) -> Drag | None:
+        near = self.plot.nearest(self._places, x, y, _GRAB_EMS) is not None
+        return Drag(self._move) if self.board and near else None
+
+    def _move(self, x: float, y: float) -> None:
+        stop = self.plot.nearest(self._places, x, y, math.inf)
+        if self.board and stop is not None:
+            self.threshold_moved.emit(self.board.focus.stops.thresholds[stop])
+
+    def _click(self, x: float, y: float) -> None:
+        if not self.board:
+            return
+        outcomes = dict.fromkeys([self.board.focus, *self.board.outcomes])
+        places = {outcome.name: self._stops_of(outcome) for outcome in outcomes}
+        for ems in _CLICK_EMS:
+            for name, points in places.items():
+                if self.plot.nearest(points, x, y, ems) is not None:
+                    self.focus_picked.emit(name)
+                    self._move(x, y)
+                    return
+
+
+class HistogramPage(Page):
+    """The focus's genuine and impostor scores."""
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self._histograms = Plot([])
+        self.column.addWidget(self.plot)
+        self.plot.rule_dragged.connect(self.threshold_moved)
+        self.plot.clicked.connect(lambda x, y: self.threshold_moved.emit(x))
+
+    def show_results(self, board: Board) -> None:
+        self.board = board
+        self._histograms = board.flagged(replace(board.focus.histograms, title=board.focus_title))
+        self.show_threshold(board)
+
+    def show_threshold(self, board: Board) -> None:
+        self.plot.show_panel(with_rule(self._histograms, board.threshold))

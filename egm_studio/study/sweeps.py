@@ -1,0 +1,120 @@
+"""The equal error rate against one numeric setting."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from egm_studio.engine.settings import Settings, about, limits, setting_name
+from egm_studio.errors import InputError
+from egm_studio.faces.records import Role
+from egm_studio.study.plan import Method
+from egm_studio.study.study import Study
+
+ITERATION = "max_iterations"
+"""Sweeping this gives the EER against the learning iteration, where 0 is the rectangle."""
+MOST_VALUES = 50
+
+_USUAL: dict[str, tuple[float, ...]] = {
+    "nodes": (9, 16, 36, 64, 100),
+    "spacing": (2, 3, 4, 6, 9),
+    "max_move": (0, 1, 2, 3, 4),
+    "max_shift": (0, 1, 2, 3, 4),
+    ITERATION: (0, 1, 2, 3, 5, 8, 12, 20),
+}
+_LENGTHS = ("spacing", "max_move", "max_shift")
+
+
+@dataclass(frozen=True)
+class SweepPoint:
+    """The `eer` at one `value`, or None and the reason that the value was `refused`."""
+
+    value: float
+    eer: float | None
+    refused: str = ""
+
+
+def sweep(
+    study: Study, setting: str, values: Iterable[float], role: Role = "eval"
+) -> Iterator[SweepPoint]:
+    """Evaluate the current method at each value in turn."""
+    setting = setting_name(setting)
+    if setting not in sweepable(study.settings):
+        raise InputError(f"{setting} is not a number that {study.plan.method.name} depends on")
+    for value in values:
+        try:
+            result = study.result(at_value(study.plan.method, setting, value), role == "test")
+        except InputError as error:
+            yield SweepPoint(value, None, str(error))
+        else:
+            yield SweepPoint(value, result.eer(role))
+
+
+def sweepable(settings: Settings) -> list[str]:
+    """The numeric settings that have an effect. A rectangle is iteration 0 of a learned graph."""
+    learning = settings.changed(graph="learned") if settings.graph == "rectangle" else settings
+    return [
+        name
+        for name in Settings.model_fields
+        if limits(name) and (learning if name == ITERATION else settings).applies(name)
+    ]
+
+
+def at_value(method: Method, setting: str, value: float) -> Method:
+    if setting != ITERATION:
+        return method.changed(**{setting: value})
+    if value == 0:
+        return method.changed(graph="rectangle")
+    return method.changed(graph="learned", max_iterations=value)
+
+
+def present_value(settings: Settings, setting: str) -> float:
+    if setting == ITERATION and settings.graph == "rectangle":
+        return 0
+    return getattr(settings, setting)
+
+
+def title_of(setting: str) -> str:
+    shown = about(setting)
+    if setting == ITERATION:
+        return "Learning iteration"
+    return f"{shown.label}, {shown.symbol}" if shown.symbol else shown.label
+
+
+def is_whole(setting: str) -> bool:
+    return Settings.model_fields[setting].annotation is int
+
+
+def usual_values(settings: Settings, setting: str) -> list[float]:
+    """A few values worth trying, around the present one."""
+    if setting == ITERATION:
+        return list(_USUAL[ITERATION])
+    span, now = limits(setting), present_value(settings, setting)
+    assert span
+    if setting in _USUAL:
+        scale = settings.face_scale if setting in _LENGTHS else 1
+        values = [value * scale for value in _USUAL[setting]]
+    elif now:
+        values = [now * factor for factor in (0.25, 0.5, 1.5, 2)]
+    else:
+        values = [span[1] * share for share in (0.05, 0.1, 0.2, 0.4)]
+    rounded = {round(value) if is_whole(setting) else float(f"{value:.3g}") for value in values}
+    return sorted({value for value in rounded if span[0] <= value <= span[1]} | {now})
+
+
+def typed_values(text: str, setting: str) -> list[float]:
+    """The numbers in `text`, rising, each once. Commas, semicolons or spaces part them."""
+    if not is_whole(setting) and re.search(r"\d,\d", text) and "." not in text:
+        raise InputError("Write decimals with a point, and put a space after each comma.")
+    values = set()
+    for word in re.findall(r"[^\s,;]+", text):
+        try:
+            value = float(word)
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value):
+            raise InputError(f"{word!r} is not a number. Type values such as 1, 2, 4.")
+        values.add(int(value) if value.is_integer() else value)
+    if not 0 < len(values) <= MOST_VALUES:
+        raise InputError(f"Type from 1 to {MOST_VALUES} values, such as 1, 2, 4.")
+    return sorted(values)
