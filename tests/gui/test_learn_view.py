@@ -1,0 +1,214 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from egm_studio.drawing.scene import Heatmap, Line, Markers, Picture, Rule, Segments, Text
+from egm_studio.study.shapes import covered, widened
+
+
+@pytest.fixture
+def learn(user):
+    return user.window.views["Learn"]
+
+
+def layers(view, kind):
+    return [layer for layer in view.panel.layers if isinstance(layer, kind)]
+
+
+def nodes_drawn(canvas):
+    coloured = [layer.points for layer in layers(canvas, Markers) if layer.values is not None]
+    return {tuple(point) for point in np.concatenate(coloured).tolist()}
+
+
+def marked(canvas, label):
+    return next(layer.points for layer in layers(canvas, Markers) if layer.label == label)
+
+
+def curve(learn, label):
+    return list(next(line.y for line in layers(learn.energy, Line) if line.label == label))
+
+
+def as_set(points):
+    return set(map(tuple, points.tolist()))
+
+
+def test_opens_on_the_sample_with_both_graphs(user, learn):
+    learned = user.state.study.learn(user.state.selection.person)
+    assert len(user.window.people.names) == 40
+    assert len(nodes_drawn(learn.beside)) == 64
+    assert len(layers(learn.beside, Segments)[0].ends) == 2 * 8 * 7
+    assert nodes_drawn(learn.face) == as_set(learned.nodes) != nodes_drawn(learn.beside)
+    assert curve(learn, "training") == learned.energy
+    assert curve(learn, "held-out") == learned.held_out_energy
+    assert curve(learn, "lattice optimum") == [learned.optimum_energy] * 2
+    roles = [thumbnail.caption for thumbnail in learn.images.list.thumbnails]
+    assert roles == ["train"] * 3 + ["eval"] * 2 + ["test"] * 5
+
+
+def test_the_timeline_by_keys_and_mouse(user, learn, qtbot):
+    learned = learn.scenes.learned
+    steps, sites = learned.steps, learned.sites
+    user.press("Home")
+    assert nodes_drawn(learn.face) == nodes_drawn(learn.beside)
+    assert curve(learn, "training") == learned.energy[:1]
+    user.press("Right")
+    assert len(marked(learn.face, "expanded")) == 16
+    assert as_set(marked(learn.face, "added")) == as_set(sites[steps[1].added])
+    assert layers(learn.energy, Rule)[0].value == 0.5
+    user.click(learn.timeline.buttons[3])
+    assert as_set(marked(learn.face, "erased")) == as_set(sites[steps[2].erased])
+    assert curve(learn, "training") == learned.energy[:2]
+    user.press("Left")
+    assert learn.step == 1
+    slider = learn.timeline.slider
+    user.click(slider, QPoint(slider.width() // 2, 5))
+    assert learn.step == (len(steps) - 1) // 2
+    height = learned.energy[0]
+    user.drag(learn.energy, (learn.step / 2, height), (0.3, height), (1, height))
+    assert learn.step == slider.value() == 2
+    user.press("Space")
+    qtbot.waitUntil(lambda: learn.step == 3)
+    user.press("Space")
+    assert not learn.timeline.is_playing
+    user.press("End")
+    assert nodes_drawn(learn.face) == as_set(learned.nodes)
+
+
+def test_zoom_is_linked(learn):
+    def span(canvas):
+        return (canvas.to_widget(60, 50) - canvas.to_widget(40, 50)).x()
+
+    before, at = span(learn.beside), QPointF(learn.face.to_widget(46, 50))
+    still = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
+    QApplication.sendEvent(learn.face, QWheelEvent(at, at, QPoint(), QPoint(0, 360), *still, False))
+    assert span(learn.beside) > 1.5 * before
+    assert span(learn.beside) == pytest.approx(span(learn.face), abs=1)
+
+
+def test_graphs_are_matched_onto_any_image(user, learn):
+    at_rest = nodes_drawn(learn.face)
+    user.click_row(learn.images.list, 3)
+    assert nodes_drawn(learn.face) != at_rest
+    genuine = float(learn.face.panel.caption.split()[-1])
+    user.pick(learn.images.whose, "s3")
+    shown = user.state.study.faces[user.state.selection.image]
+    assert (shown.photo.person, user.state.selection.person) == ("s3", "s1")
+    assert layers(learn.beside, Picture)[0].pixels is shown.pixels
+    assert float(learn.face.panel.caption.split()[-1]) > genuine
+
+
+def test_only_the_latest_request_is_shown(user, learn, qtbot):
+    for _ in range(4):
+        qtbot.keyClick(user.window.people.list, Qt.Key.Key_Down)
+        assert learn.face.outdated and learn.scenes is None
+    user.wait()
+    assert learn.scenes.learned.person == "s5" and not learn.face.outdated
+
+
+def test_settings_recompute_and_a_refusal_is_a_message(user, learn):
+    editors = user.window.method.editors
+    user.type_into(editors["nodes"], "16")
+    assert len(nodes_drawn(learn.face)) == 16
+    user.type_into(editors["spacing"], "30")
+    assert "does not fit" in learn.face.message
+    user.window.people.list.setFocus()
+    user.press("Ctrl+Z")
+    assert editors["spacing"].value() == 3 and len(nodes_drawn(learn.face)) == 16
+    user.pick(editors["preset"], "eigenfaces")
+    assert "no graph" in learn.face.message
+
+
+def test_cancel_leaves_the_view_marked_until_recomputed(user, learn, qtbot):
+    user.state.change("Slow", user.state.study.using(geometry="paper"))
+    qtbot.waitUntil(user.window.status.cancel_button.isVisible, timeout=20_000)
+    user.click(user.window.status.cancel_button)
+    assert learn.face.outdated and "Cancelled" in user.window.messages.label.text()
+    user.click(user.window.messages.button)
+    assert layers(learn.face, Picture)[0].pixels.shape == (336, 276)
+
+
+def test_a_brush_stroke_keeps_out_every_node_whose_jet_touches_it(user, learn):
+    before = learn.scenes.learned.nodes
+    x, y = np.median(before, axis=0)
+    user.press("B")
+    user.drag(learn.face, (x - 12, y), (x, y), (x + 12, y))
+    (mask,) = user.state.study.edits.masks
+    near = widened(covered(mask.shape), 9)
+    after = learn.scenes.learned.nodes
+    assert mask.person == "s1" and near[before[:, 1], before[:, 0]].any()
+    assert len(after) == 64 and not near[after[:, 1], after[:, 0]].any()
+    user.press("Ctrl+Z")
+    assert nodes_drawn(learn.face) == as_set(before)
+    user.press("Ctrl+Shift+Z")
+    assert nodes_drawn(learn.face) == as_set(after)
+    user.choose("Allow everything again")
+    assert nodes_drawn(learn.face) == as_set(before)
+
+
+def test_nodes_are_explained_moved_pinned_and_deleted(user, learn, qtbot):
+    learned = learn.scenes.learned
+    site = learned.graphs[-1][0]
+    node, target = tuple(learned.sites[site].tolist()), (47, 69)
+    assert target not in nodes_drawn(learn.face)
+    qtbot.mouseMove(learn.face, learn.face.to_widget(*node))
+    qtbot.waitUntil(lambda: bool(layers(learn.face, Text)))
+    assert f"{learned.power[site]:.3g}" in layers(learn.face, Text)[0].text
+    user.click_at(learn.face, *node)
+    assert user.state.selection.node == site
+    user.drag(learn.face, node, (40, 60), target)
+    assert target in nodes_drawn(learn.face) and node not in nodes_drawn(learn.face)
+    user.press("P")
+    assert target not in nodes_drawn(learn.face)
+    other = min(nodes_drawn(learn.face))
+    user.click_at(learn.face, *other)
+    user.press("Delete")
+    assert other not in nodes_drawn(learn.face) and len(nodes_drawn(learn.face)) == 64
+
+
+def test_roles_and_drawings_change_what_trains(user, learn):
+    user.click_row(learn.images.list, 3)
+    path = user.state.selection.image
+    user.choose("Use for training")
+    assert len(learn.scenes.learned.training) == 4 and path in learn.scenes.learned.training
+    user.press("D")
+    user.drag(learn.face, (30, 80), (45, 80), (60, 80))
+    assert learn.face.panel.badge == "synthetic"
+    assert layers(learn.face, Picture)[0].pixels[80, 45] == 15
+    assert user.state.study.data.faces()[path].pixels[80, 45] != 15
+    user.choose("Remove this person's drawings")
+    assert not learn.face.panel.badge
+
+
+def test_maps_lie_under_the_graph(user, learn):
+    learned = learn.scenes.learned
+
+    def cells():
+        return layers(learn.face, Heatmap)[0].values
+
+    user.press("M")
+    assert np.allclose(np.nan_to_num(cells()).ravel(), learned.power)
+    user.choose("Per pixel")
+    assert cells().shape == (85, 64)
+    assert np.allclose(np.nan_to_num(cells()[::3, ::3]).ravel(), learned.power, rtol=1e-4)
+    user.press("M")
+    assert np.allclose(np.nan_to_num(cells()[::3, ::3]).ravel(), learned.held_out_power, rtol=1e-4)
+    user.choose("Stability")
+    assert np.nansum(cells()) == pytest.approx(64) and np.nanmax(cells()) <= 1
+    user.press("R")
+    assert not layers(learn.face, Heatmap)
+    learned = learn.scenes.learned
+    to_photo = user.state.study.faces[learn.scenes.image].to_photo
+    assert np.allclose(
+        sorted(nodes_drawn(learn.face)),
+        sorted(as_set(learned.nodes @ to_photo[:, :2].T + to_photo[:, 2])),
+    )
+
+
+def test_a_baseline_stands_beside_the_new_graph(user, learn):
+    first = nodes_drawn(learn.face)
+    user.press("Ctrl+B")
+    user.choose("Hair")
+    assert nodes_drawn(learn.beside) == first != nodes_drawn(learn.face)
+    assert curve(learn, "training before")[-1] > curve(learn, "training")[-1]
