@@ -34,6 +34,7 @@ class Card:
     `nodes` (L,) index `sites` (S, 2), and `edges` (E, 2) index `nodes`. `power` and `weak` (S,) are
     those of `Learned`. `shares` (5,) is the share of the nodes in each of `REGIONS`, and
     `even_shares` that of the sites where a node may lie. `synthetic`: so is a training image.
+    `fitted`: the training images chose the nodes.
     """
 
     person: str
@@ -46,26 +47,27 @@ class Card:
     weak: np.ndarray
     energy: float
     gain: float | None
+    fitted: bool
     shares: np.ndarray
     even_shares: np.ndarray
 
     @classmethod
     def of(cls, study: Study, learned: Learned) -> "Card":
         regions, nodes = region_of(learned.sites / study.settings.face_scale), learned.graphs[-1]
-        # Half of any even grid is below its own mean, which says nothing of overfitting.
-        weak = learned.weak & (len(learned.steps) > 1)
+        fitted = fits_graphs(study)
+        weak = learned.weak & fitted  # Half of any even grid is below its own mean.
         return cls(
             learned.person, study.faces[learned.image],
             any(map(study.edits.occluders_on, learned.training)), learned.sites, nodes,
             edges_of(learned.nodes), learned.power, weak, learned.energy[-1],
-            learned.held_out_gain, _shares(regions[nodes]),
+            learned.held_out_gain, fitted, _shares(regions[nodes]),
             _shares(regions[learned.allowed | learned.pinned]),
         )  # fmt: skip
 
     @property
     def overfitted(self) -> bool:
-        """Whether, on held-out images, the graph is worse than the one that it started from."""
-        return self.gain is not None and self.gain < 1
+        """Whether, on held-out images, a fitted graph is worse than the rectangle."""
+        return self.fitted and self.gain is not None and self.gain < 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +96,11 @@ class Landing:
             np.mean([card.shares for card in cards], axis=0),
             np.mean([card.even_shares for card in cards], axis=0),
         )  # fmt: skip
+
+
+def fits_graphs(study: Study) -> bool:
+    """Whether nodes are chosen on the training images, so that a graph can be overfitted."""
+    return study.settings.graph in ("learned", "optimum")
 
 
 def cards_of(study: Study) -> Iterator[Card]:

@@ -101,11 +101,11 @@ def test_a_card_marks_weak_nodes_and_says_overfitted(study, cards):
     assert gain_text(card) == "gain 0.99"
 
 
-def test_the_rectangle_has_no_weak_nodes(study):
-    plain = study.using("nmegm")
+def test_a_fixed_graph_is_never_called_weak_or_overfitted(study):
+    plain = study.using(graph="fiducial")
     card = Card.of(plain, plain.learn("s1"))
     assert not card.weak.any()
-    assert not card.overfitted
+    assert not replace(card, gain=0.5).overfitted
 
 
 def test_figures_export(study):

@@ -18,7 +18,15 @@ from egm_studio.gui.state import Selection, State
 from egm_studio.gui.views.overview.card_list import CardList
 from egm_studio.gui.views.view import View
 from egm_studio.study.figures.overview import density_panel, overview_figure, regions_panel
-from egm_studio.study.overview import REGIONS, Card, Landing, cards_of, own_error_rates, region_of
+from egm_studio.study.overview import (
+    REGIONS,
+    Card,
+    Landing,
+    cards_of,
+    fits_graphs,
+    own_error_rates,
+    region_of,
+)
 from egm_studio.study.study import Study
 
 _ORDERS = {
@@ -222,7 +230,7 @@ def _survey(study: Study) -> Generator[Card | Landing, None, Landing]:
 
 def _count(cards: list[Card]) -> str:
     people = "1 client" if len(cards) == 1 else f"{len(cards):,} clients"
-    if all(card.gain is None for card in cards):
+    if all(card.gain is None or not card.fitted for card in cards):
         return people
     return f"{people}, {sum(card.overfitted for card in cards) or 'none'} overfitted"
 
@@ -230,8 +238,8 @@ def _count(cards: list[Card]) -> str:
 def _note(study: Study, missing: str | None) -> str:
     absent = f"Held-out gain and error rate are absent, as they need an evaluation set. {missing}"
     sentences = [_COLOURS, absent if missing else _HELD_OUT]
-    if study.settings.graph in ("rectangle", "fiducial") and not missing:
-        sentences[1] = "This method does not learn its graph, so there is nothing to gain."
+    if not (fits_graphs(study) or missing):
+        sentences[1] = "This method's graph is fixed. Its gain compares it with the rectangle."
     if (splits := len(study.splitting.splits)) > 1:
         sentences.append(f"This is the first of {splits:,} splits.")
     return " ".join(sentences)
