@@ -1,0 +1,29 @@
+"""The selection, as the `view` of a study file."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from egm_studio.gui.state import Selection
+
+
+def to_record(selection: Selection) -> dict[str, Any]:
+    """A photo from outside the set is kept apart, as `probe`."""
+    if isinstance(selection.image, Path):
+        return vars(selection) | {"image": None, "probe": str(selection.image)}
+    return dict(vars(selection))
+
+
+def from_record(record: Mapping[str, Any]) -> Selection:
+    """The file may come from anywhere, so a value of the wrong kind is passed over."""
+
+    def text(key: str) -> str | None:
+        return value if isinstance(value := record.get(key), str) else None
+
+    def index(key: str) -> int | None:
+        return value if type(value := record.get(key)) is int and value >= 0 else None
+
+    probe = text("probe")
+    image = Path(probe) if probe else text("image")
+    view = text("view") or Selection().view
+    return Selection(view, text("person"), image, index("step"), index("node"))

@@ -1,0 +1,220 @@
+"""The contact sheet: every photo's aligned face, with its role and any doubt about it."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, QRect, QSize, QStringListModel, Qt, QTimer, Signal
+from PySide6.QtGui import QFont, QHelpEvent, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import (
+    QListView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QToolTip,
+)
+
+from egm_studio.gui import theme
+from egm_studio.gui.icons import to_pixmap
+from egm_studio.gui.plain_text import tooltip_text
+from egm_studio.gui.thumbnails import ASPECT, ROLE_COLOURS, Index
+from egm_studio.study.review import Entry
+
+_FACE_EMS = 6.6
+_MARGIN = 4
+_ARRIVALS_MS = 100
+_DELETING = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
+# The timeline has these as shortcuts of the whole window.
+_OWN_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End, Qt.Key.Key_Space)
+
+
+class Sheet(QListView):
+    """`placeholder` is shown while there are no `entries`."""
+
+    delete_pressed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(uniformItemSizes=True, isWrapping=True)
+        self.setAccessibleName("Contact sheet")
+        self.entries: list[Entry] = []
+        self.placeholder = ""
+        self.arriving = self.outdated = False
+        # Laying out asks a model several questions for each row, so it must not be in Python.
+        self._paths = QStringListModel(self)
+        self._rows: dict[str, int] = {}
+        self._arrivals = QTimer(self, singleShot=True, interval=_ARRIVALS_MS)
+        self._arrivals.timeout.connect(self._list_arrivals)
+        self.setModel(self._paths)
+        self.setItemDelegate(_Cell(self))
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+
+    @property
+    def current(self) -> Entry | None:
+        row = self.currentIndex().row()
+        return self.entries[row] if 0 <= row < len(self.entries) else None
+
+    @property
+    def chosen(self) -> list[Entry]:
+        selection = self.selectionModel().selection()
+        spans = map(selection.at, range(selection.count()))
+        return [entry for span in spans for entry in self.entries[span.top() : span.bottom() + 1]]
+
+    def show_entries(self, entries: Sequence[Entry]) -> None:
+        """The selection and the scroll position stay if the photos are the same."""
+        paths = [entry.path for entry in entries]
+        self._arrivals.stop()
+        self.entries, self.arriving = list(entries), False
+        if paths != list(self._rows) or len(paths) != self._paths.rowCount():
+            self._rows = {path: row for row, path in enumerate(paths)}
+            self._paths.setStringList(paths)
+        self.set_outdated(False)
+
+    def start_arrivals(self) -> None:
+        self.show_entries([])
+        self.arriving = True
+
+    def add_arrival(self, entry: Entry) -> None:
+        self.entries.append(entry)
+        if not self._arrivals.isActive():
+            self._arrivals.start()
+
+    def set_outdated(self, outdated: bool) -> None:
+        self.outdated = outdated
+        self.viewport().update()
+
+    def go_to(self, path: str) -> bool:
+        """Choose this photo, if it is on the sheet."""
+        if path in self._rows and not (self.current and self.current.path == path):
+            self.go_to_row(self._rows[path])
+        return path in self._rows
+
+    def go_to_row(self, row: int) -> None:
+        selection = self.selectionModel()
+        index = self._paths.index(min(max(row, 0), len(self.entries) - 1))
+        selection.setCurrentIndex(index, selection.SelectionFlag.ClearAndSelect)
+
+    def event(self, event: QEvent) -> bool:
+        overriding = event.type() == QEvent.Type.ShortcutOverride
+        if overriding and isinstance(event, QKeyEvent) and event.key() in _OWN_KEYS + _DELETING:
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _DELETING:
+            self.delete_pressed.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_cells()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_cells()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.entries:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(theme.colour("muted"))
+                centred = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                room = self.viewport().rect().adjusted(12, 0, -12, 0)
+                painter.drawText(room, centred, self.placeholder)
+
+    def _fit_cells(self) -> None:
+        """Size the faces so that whole columns fill the width, with or without the scroll bar."""
+        room = self.maximumViewportSize().width() - self.verticalScrollBar().sizeHint().width() - 2
+        wanted = _FACE_EMS * ASPECT * self.fontInfo().pixelSize() + 2 * _MARGIN
+        width = max(room // max(1, round(room / wanted)), 4 * _MARGIN)
+        face = round((width - 2 * _MARGIN) / ASPECT)
+        self.setGridSize(QSize(width, face + 2 * self.fontMetrics().height() + 2 * _MARGIN))
+
+    def _list_arrivals(self) -> None:
+        listed = self._paths.rowCount()
+        self._paths.insertRows(listed, len(self.entries) - listed)
+
+
+class _Cell(QStyledItemDelegate):
+    def __init__(self, sheet: Sheet) -> None:
+        super().__init__(sheet)
+        self._sheet = sheet
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return self._sheet.gridSize()
+
+    def helpEvent(
+        self, event: QHelpEvent, view: object, option: QStyleOptionViewItem, index: Index
+    ) -> bool:
+        if index.isValid():
+            entry = self._sheet.entries[index.row()]
+            text = tooltip_text(f"{entry.face.photo.person}: {entry.path}\n{entry.remark}")
+            QToolTip.showText(event.globalPos(), text, self._sheet)
+        return index.isValid()
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        sheet, line = self._sheet, option.fontMetrics.height()
+        entry = sheet.entries[index.row()]
+        cell = option.rect.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
+        face = cell.adjusted(0, 0, 0, -2 * line)
+        below = QRect(face.left(), face.bottom() + 1, face.width(), line)
+        font = QFont(option.font)
+        font.setPointSizeF(0.88 * font.pointSizeF())
+        painter.save()
+        painter.setFont(font)
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(theme.colour("accent"))
+            painter.setBrush(theme.colour("highlight"))
+            painter.drawRoundedRect(option.rect.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
+        opacity = 0.45 if sheet.outdated else 1.0
+        painter.setOpacity(opacity * (0.3 if entry.excluded else 1))
+        _paint_face(painter, face, entry)
+        painter.setOpacity(opacity)
+        if flag := _flag(entry):
+            plate = QRect(face.left(), face.top(), face.width(), line)
+            painter.fillRect(plate, theme.colour(flag[1]))
+            _write(painter, plate, flag[0], "background")
+        _write(painter, below, entry.face.photo.person, "text")
+        if not sheet.arriving:
+            bar = max(3, line // 4)
+            colour = ROLE_COLOURS[entry.role]
+            painter.fillRect(face.adjusted(0, face.height() - bar, 0, 0), theme.colour(colour))
+            role = entry.role or ("excluded" if entry.excluded else "unused")
+            _write(painter, below.translated(0, line - 2), role, colour if entry.role else "muted")
+        painter.restore()
+
+
+def _paint_face(painter: QPainter, rect: QRect, entry: Entry) -> None:
+    """A photo with no face keeps its own shape, on a ground, so that it cannot pass for aligned."""
+    if not entry.face.eyes:
+        painter.fillRect(rect, theme.colour("hover"))
+        size = QSize(*entry.face.size).scaled(rect.size() * 0.7, Qt.AspectRatioMode.KeepAspectRatio)
+        centre = rect.adjusted(0, rect.height() // 8, 0, 0).center()
+        rect = QRect(rect.topLeft(), size.expandedTo(QSize(1, 1)))
+        rect.moveCenter(centre)
+    size = rect.size() * painter.device().devicePixelRatioF()
+    smooth = Qt.TransformationMode.SmoothTransformation
+    painter.drawPixmap(rect, to_pixmap(entry.face.pixels).scaled(size, mode=smooth))
+
+
+def _flag(entry: Entry) -> tuple[str, str] | None:
+    """A word across the top of the face, and its colour."""
+    if not entry.face.eyes:
+        return "no face", "warning"
+    if entry.synthetic:
+        return "synthetic", "warning"
+    if entry.needs_a_look:
+        return "check eyes", "warning"
+    return ("corrected", "muted") if entry.corrected else None
+
+
+def _write(painter: QPainter, rect: QRect, text: str, colour: str) -> None:
+    painter.setPen(theme.colour(colour))
+    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, rect.width())
+    painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)
