@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from egm_studio.cli.outputs import Outputs
-from egm_studio.cli.request import Request, circumstances
+from egm_studio.cli.request import Request, circumstances, with_remedy
 from egm_studio.errors import InputError
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.scores import Scores
@@ -58,8 +58,10 @@ class EvaluationRun:
     def results(self) -> list[MethodResult]:
         """Those of the compared methods, and then the other systems'."""
         study = self.saved.study
+        if missing := study.missing_for_rates("test"):
+            raise with_remedy(missing, study)
         if study.plan.repeats > 1 and not study.splitting.protocol:
-            raise InputError(study.missing_for_rates("test") or _FIXED_SPLIT)
+            raise InputError(_FIXED_SPLIT)
         return [*study.evaluate(), *study.imported]
 
     @cached_property
@@ -77,7 +79,7 @@ class EvaluationRun:
         study = self.saved.study
         record: dict[str, Any] = self.table.to_json()
         for row, result in zip(record["methods"], self.results, strict=True):
-            if len(result.folds) > 1:
+            if len(result.folds) > 1 and result.has("test"):
                 pool = Scores.pooled(result.score_sets("test"))
                 row["pooled_test_eer"] = 100 * pool.roc.eer
             if interval := self._intervals.get(result.name):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from egm_studio.errors import InputError
+from egm_studio.evaluation.split import missing_for_learning
 from egm_studio.study.file.saved import SavedStudy
 from egm_studio.study.lineup import face_shape
 from egm_studio.study.opening import open_data
@@ -61,10 +62,19 @@ class Request:
         """The study under one method, if `person` may have a graph in it."""
         saved = self.open()
         study = saved.study.using(self.method(saved.study, method))
+        if not study.splitting.cohort and (missing := missing_for_learning(study.split)):
+            raise with_remedy(missing, study)
         study.fold_of(person)
         if missing := study.missing_for_client(person):
             raise InputError(missing)
         return replace(saved, study=study)
+
+
+def with_remedy(missing: str, study: Study) -> InputError:
+    """The error for a split that lacks something, with the way out if people are too few."""
+    if study.splitting.protocol or study.splitting.from_file or study.plan.sample_impostors:
+        return InputError(missing)
+    return InputError(f"{missing} --sample-impostors borrows the sample's people.")
 
 
 def circumstances(saved: SavedStudy, *notes: str) -> dict[str, Any]:

@@ -30,9 +30,7 @@ def verify(person: str, image: str, method: str | None, as_json: bool, **shared:
 
         saved = Request(**shared).for_person(method, person)
         study, file = saved.study, Path(image)
-        # A file at that path wins over an image of the set that merely has the same name.
-        elsewhere = file.is_file() and study.data.catalogue.root / image != file.absolute()
-        decision = study.verify(person, file if elsewhere else image)
+        decision = study.verify(person, file if file.is_file() else image)
         record = {
             "person": person,
             "image": image,

@@ -10,6 +10,7 @@ from egm_studio.engine.verification import score
 from egm_studio.errors import InputError
 from egm_studio.faces.face import Face
 from egm_studio.faces.loading import face_from_array, load_faces
+from egm_studio.faces.locator import absolute
 from egm_studio.faces.records import Photo, Skipped
 from egm_studio.study.fold import Fold
 from egm_studio.study.lineup import Lineup, sample_of
@@ -43,14 +44,24 @@ def probe_face(image: str | Path | ArrayLike | Face, lineup: Lineup) -> Face:
     elif isinstance(image, str) and image in lineup.faces:
         face = lineup.faces[image]
     elif isinstance(image, str | Path):
-        file = Path(image)
-        (face,) = load_faces(file.parent, [Photo(file.name, "")], scale=scale, align=align)
+        face = _face_in_file(absolute(Path(image)), lineup)
     else:
         face = face_from_array(image, Photo("the array", ""), scale=scale, align=align)
     if isinstance(face, Skipped):
         raise InputError(f"{face.path} cannot be used: {face.reason}")
     if not face.eyes:
         raise InputError(f"No face was found in {face.photo.path}")
+    return face
+
+
+def _face_in_file(file: Path, lineup: Lineup) -> Face | Skipped:
+    """A file of the set is seen as the study sees it: with its eyes, and as edited."""
+    root = lineup.data.catalogue.root
+    if file.is_relative_to(root) and (own := lineup.faces.get(file.relative_to(root).as_posix())):
+        return own
+    (face,) = load_faces(
+        file.parent, [Photo(file.name, "")], scale=lineup.scale, align=lineup.align
+    )
     return face
 
 

@@ -1,0 +1,44 @@
+import shlex
+from pathlib import Path
+
+import pytest
+
+import egm_studio as egm
+from egm_studio.evaluation.table import ErrorTable
+from egm_studio.study.command import evaluate_command, learn_command, powershell_quote
+
+ODD = "-it's $HOME; `x`"
+
+
+def test_options_reproduce_a_plain_study(run):
+    Path("photos/s1").rename(Path("photos", ODD))
+    Path("photos").rename("my photos")
+    changes = {"nodes": 9, "noise_floor": 1.23456789, "mirror": True}
+    study = egm.open_study("my photos").using(**changes).but(protocol="xm2vts-2", seed=5)
+    study = study.but(compared=tuple(egm.Method.of(m, **changes) for m in ("nmegm", "mdla")))
+    learn, evaluate = learn_command(study, ODD), evaluate_command(study)
+    assert not (learn.needs_saving or evaluate.needs_saving)
+    assert run([*learn.arguments, "--json"]).out["energy"] == study.learn(ODD).energy
+    table = ErrorTable.of(study.evaluate()).to_json()
+    assert run([*evaluate.arguments, "--json"]).out["methods"] == table["methods"]
+    assert ODD in shlex.split(learn.text) or powershell_quote(ODD) in learn.text
+    assert powershell_quote(ODD) == "'-it''s $HOME; `x`'"
+
+
+def test_the_sample_needs_no_path():
+    text = learn_command(egm.open_study(), "s1").text
+    assert text == "egm-studio learn --person s1 --seed 0 --method e-nmegm"
+
+
+@pytest.mark.parametrize("reason", ["edits", "variants"])
+def test_the_rest_needs_the_study_file(run, reason):
+    study = egm.open_study("photos", split="split.csv").but(compared=(egm.Method.of("nmegm"),))
+    if reason == "edits":
+        study = study.edited(egm.Edits().with_mask("hair"))
+    else:
+        study = study.but(compared=(egm.Method.of("nmegm"), egm.Method.of("mdla", nodes=4)))
+    command = evaluate_command(study, Path("mine.egm"))
+    assert command.needs_saving and reason in command.note and "mine.egm" in command.note
+    egm.save_study(study, "mine.egm")
+    table = ErrorTable.of(study.evaluate()).to_json()
+    assert run([*command.arguments, "--json"]).out["methods"] == table["methods"]
