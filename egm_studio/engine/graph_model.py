@@ -116,12 +116,14 @@ def _fit(
 ) -> tuple[GraphModel, np.ndarray]:
     """`own` and `others` are matched jets (R, L, M, images)."""
     settings, template = model.matcher.settings, model.template
-    genuine = template.mapped(genuine_only(client, own)).transpose(1, 2, 0)
     if template.metric:
-        others = np.moveaxis(template.mapped(np.moveaxis(others, -1, 0)), 0, -1)
-    impostor = np.concatenate(others, 2)
+        own, others = (
+            np.moveaxis(template.mapped(np.moveaxis(jets, -1, 0)), 0, -1) for jets in (own, others)
+        )
+    genuine, impostor = genuine_only(client, own).transpose(1, 2, 0), np.concatenate(others, 2)
     if settings.transform in ("fd", "pca"):
         projection = fit_projection(genuine, impostor, template.jets, settings)
+        projection = projection.fused(np.concatenate([own, others], 3))
         model, costs = replace(model, projection=projection), projection.costs(others)
     else:
         costs = np.linalg.norm(others - template.jets[..., None], axis=2)

@@ -16,15 +16,30 @@ from egm_studio.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """A node's cost is the sum, over `transforms` (L, D, M), of ‖Γᵀ(j − `mean`)‖."""
+    """A node's cost is the sum, over `transforms` (L, D, M), of ‖Γᵀ(j − centre)‖.
 
-    mean: np.ndarray
+    `centres` are each reference's own jets (R, L, M), or the mean (1, L, M) that (12) prints.
+    """
+
+    centres: np.ndarray
     transforms: tuple[np.ndarray, ...]
 
     def costs(self, jets: np.ndarray) -> np.ndarray:
         """From matched jets (R, L, M, N) to costs (R, L, N)."""
-        gaps = jets - self.mean[..., None]
-        return np.sum([_lengths(transform @ gaps) for transform in self.transforms], 0)
+        return np.sum(self._parts(jets), 0)
+
+    def fused(self, training: np.ndarray) -> "Projection":
+        """(19): each part over its mean on the `training` jets, which is its sum but for N."""
+        if len(self.transforms) == 1:
+            return self
+        usual = [part.mean((0, 2))[:, None, None] for part in self._parts(training)]
+        scaled = (t / np.where(u > 0, u, 1) for t, u in zip(self.transforms, usual, strict=True))
+        return replace(self, transforms=tuple(scaled))
+
+    def _parts(self, jets: np.ndarray) -> list[np.ndarray]:
+        gaps = jets - self.centres[..., None]
+        features = (transform @ gaps for transform in self.transforms)
+        return [np.sqrt(np.einsum("...dn,...dn->...n", part, part)) for part in features]
 
 
 def fit_projection(
@@ -37,28 +52,16 @@ def fit_projection(
     paired = genuine.shape[2] > 0
     own = genuine.astype(np.float64) if paired else references.transpose(1, 2, 0)
     mean = own.mean(2).astype(np.float32)
-    everyone = np.concatenate([own, impostor], 2, dtype=np.float32)
     if settings.transform == "pca" or not paired:
-        return Projection(mean, (principal_components(everyone, settings.pca_dims).astype("f4"),))
-    if not settings.regular_dims + settings.irregular_dims:
+        everyone = np.concatenate([own, impostor], 2, dtype=np.float32)
+        transforms = [principal_components(everyone, settings.pca_dims)]
+    elif settings.regular_dims or settings.irregular_dims:
+        scatters = scatter(own, own.mean(2)), scatter(impostor, mean)
+        transforms = [
+            regular_transform(*scatters, settings.regular_dims),
+            irregular_transform(*scatters, settings.irregular_dims),
+        ]
+    else:
         raise InputError("The fd transform needs at least one regular or irregular dimension")
-    scatters = scatter(own, own.mean(2)), scatter(impostor, mean)
-    transforms = [
-        regular_transform(*scatters, settings.regular_dims).astype(np.float32),
-        irregular_transform(*scatters, settings.irregular_dims).astype(np.float32),
-    ]
-    return _fused(Projection(mean, tuple(transforms)), everyone)
-
-
-def _fused(projection: Projection, training: np.ndarray) -> Projection:
-    """(19): scale each part by its mean over the training claims, which is its sum but for N."""
-    gaps = training - projection.mean[..., None]
-    scaled = []
-    for transform in projection.transforms:
-        usual = _lengths(transform @ gaps).mean(1)
-        scaled.append(transform / np.where(usual > 0, usual, 1)[:, None, None])
-    return replace(projection, transforms=tuple(scaled))
-
-
-def _lengths(features: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.einsum("...dn,...dn->...n", features, features))
+    centres = mean[None] if settings.measured_from == "mean" else references
+    return Projection(centres, tuple(transform.astype(np.float32) for transform in transforms))

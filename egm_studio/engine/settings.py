@@ -81,7 +81,7 @@ class Settings(BaseModel):
         "Start rows", "Rows of the start grid. 0 fits them to L.", "", Stage.POWER)] = 0
     expansions: Annotated[int, Ge(1), Le(400), _graph(
         "Expansions", "How many of the best unexpanded nodes each iteration expands.",
-        graph="learned")] = 16
+        graph="learned")] = 32
     neighbours: Annotated[Literal["all", "nearest"], _graph(
         "Neighbours added", "An expanded node adds all 8 of its lattice neighbours or the nearest "
         "4. The triangular lattice always adds 6.", graph="learned", lattice="rectangular")] = "all"
@@ -124,7 +124,7 @@ class Settings(BaseModel):
         "and contrast drop out.")] = "normalised"
     noise_floor: Annotated[float, Ge(0), Le(100), _jets(
         "Noise floor", "Grey levels of contrast below which a jet is not scaled up.",
-        jet_scaling="normalised")] = 5
+        jet_scaling="normalised")] = 10
 
     matcher: Annotated[Literal["exact", "annealing", "elastic"], _matching(
         "Matcher", "The exact minimum of (5), simulated annealing on (5), or a coarse-to-fine "
@@ -151,6 +151,10 @@ class Settings(BaseModel):
         "Irregular dimensions", "Features kept of (18).", transform="fd")] = 3
     pca_dims: Annotated[int, Ge(1), Le(84), _nodes(
         "Principal components", "Features that PCA keeps.", transform=("pca", "lda"))] = 5
+    measured_from: Annotated[Literal["reference", "mean"], _nodes(
+        "Measured from", "A projected jet is compared with its reference graph's, as in section "
+        "IV-B.3, or with the person's mean jet, as (12) is printed.",
+        transform=("fd", "pca"))] = "reference"
     lda_features: Annotated[int, Ge(1), Le(10), _nodes(
         "Discriminant features", "Features that LDA keeps: 1 or 2 in MDLA.", transform="lda")] = 2
     lda_copies: Annotated[int, Ge(0), Le(20), _nodes(
