@@ -13,11 +13,11 @@ _LIKELY_BLOCKERS = 10
 # Where facial points lie on average once the eyes are aligned, in pixels of the 92x112 face:
 # distance from the middle line, and height. Each one off the line stands for a left and a right.
 _FIDUCIALS = {
-    "pupil": (17, 48), "inner eye corner": (10, 49), "outer eye corner": (25, 49),
-    "inner brow": (8, 40), "brow": (17, 37), "outer brow": (27, 40), "nose bridge": (0, 48),
-    "nose ridge": (0, 58), "nose tip": (0, 68), "nostril": (9, 70), "cheekbone": (22, 62),
-    "upper lip": (0, 80), "lower lip": (0, 89), "mouth corner": (14, 84), "chin": (0, 101),
-    "jaw": (21, 95), "cheek": (28, 78), "forehead": (0, 27),
+    "pupil": (17, 48), "inner eye corner": (10, 48), "outer eye corner": (25, 48),
+    "inner brow": (9, 40), "brow": (18, 38), "outer brow": (28, 41), "nose bridge": (0, 48),
+    "nose ridge": (0, 56), "nose tip": (0, 65), "nostril": (8, 69), "cheekbone": (22, 61),
+    "upper lip": (0, 76), "lower lip": (0, 84), "mouth corner": (15, 78), "chin": (0, 99),
+    "jaw": (20, 93), "cheek": (29, 78), "forehead": (0, 27),
 }  # fmt: skip
 
 
