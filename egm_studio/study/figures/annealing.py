@@ -25,26 +25,26 @@ class AnnealingScene:
     @cached_property
     def exact(self) -> ImagePanel:
         course = self.course
-        return self._face(
+        face = self._face(
             "Exact minimum", course.exact_shift, course.exact_offsets, course.exact_costs
         )
+        return replace(face, colour_bar=None)
 
     def face(self, sweep: int) -> ImagePanel:
         course = self.course
-        face = self._face(
+        return self._face(
             "Annealing", course.shifts[sweep], course.offsets[sweep], course.costs[sweep]
         )
-        return replace(face, colour_bar=None)
 
     def surface(self, sweep: int) -> Plot | None:
         if not (plot := self._surface):
             return None
-        here = Markers(self.course.shifts[sweep], "erased", label="annealing")
+        here = Markers(self.course.shifts[sweep], "erased")
         return replace(plot, layers=[*plot.layers, here])
 
     def curve(self, sweep: int) -> Plot:
         totals, plot = self._totals[: sweep + 1], self._curve
-        so_far = Line(np.arange(sweep + 1), totals, "erased", label="annealing")
+        so_far = Line(np.arange(sweep + 1), totals, "erased")
         return replace(plot, layers=[*plot.layers, so_far, Markers([sweep, totals[-1]], "erased")])
 
     def remark(self, sweep: int) -> str:
@@ -66,7 +66,7 @@ class AnnealingScene:
 
     @cached_property
     def _surface(self) -> Plot | None:
-        best = Markers(self.course.exact_shift, "selected", shape="ring", size=1.6, label="exact")
+        best = Markers(self.course.exact_shift, "selected", shape="ring", size=1.2)
         return surface_plot(self.graph, self.reference, [best])
 
     @cached_property
@@ -76,7 +76,6 @@ class AnnealingScene:
             [Rule(self._least, "text", vertical=False, dash="dashed", text="exact minimum")],
             Axis("Sweep", limits=(0, len(self._totals) - 1), integer=True),
             Axis("Cost (5)", limits=(self._least - room, self._totals.max() + room)),
-            legend=False,
         )
 
     def _face(

@@ -39,7 +39,7 @@ def plane_axis(settings: Settings) -> Axis:
         scales = settings.scales
         radii = [r for r in range(-scales, scales + 1) if r % -(-scales // 3) == 0]
         ticks = tuple((float(scales + radius), str(abs(radius))) for radius in radii)
-        return Axis("← dilation   σ (px)   erosion →", ticks=ticks)
+        return Axis("← dilation · σ (px) · erosion →", ticks=ticks)
     if settings.jets == "gabor":
         ticks = tuple(
             (float(scale * settings.gabor_directions), f"{2 * np.pi / frequency:.3g}")
@@ -69,7 +69,7 @@ class JetScene:
         limits = float(fields.jets.min()), float(fields.jets.max())
         # Two unrelated jets set the scale: the reference's, and the probe's upside down.
         unrelated = np.linalg.norm(fields.jets[0] - fields.jets[1, ::-1], axis=2)
-        scale = ColourScale("plasma", (0, float(np.percentile(unrelated, 75)) or 1))
+        scale = ColourScale("plasma", (0, float(np.percentile(unrelated, 95)) or 1))
         return cls(settings, backdrops, fields, pictures, limits, scale)
 
     def pixel(self, x: float, y: float) -> tuple[int, int]:
@@ -102,7 +102,7 @@ class JetScene:
         heatmap, (x, y) = self._maps[cursor], cursor
         return ImagePanel(
             [heatmap, Markers(cursor, "selected", shape="ring")],
-            title="That jet's cost in the probe",
+            title="Its cost over the probe",
             caption=f"{figure_text(heatmap.values[y, x])} at {pair_text(np.array(cursor))}",
             colour_bar=ColourBar(self.scale),
         )

@@ -57,10 +57,16 @@ class MatchScene:
         if node is None:
             return reference, probe, costs
         graph = self.graph
-        move = graph.offsets[self.reference, node] - graph.shifts[self.reference]
-        rings = [Markers(at[node], "selected", shape="ring", size=2.2) for at in self.points]
-        place = f"Node {graph.sites[node]} at {pair_text(graph.nodes[node])}"
-        found = f"δ = {pair_text(move)}, cost {figure_text(graph.costs[self.reference, node])}"
+        shift, cost = graph.shifts[self.reference], graph.costs[self.reference, node]
+        move = graph.offsets[self.reference, node] - shift
+        rings = [
+            Markers(points[node], "selected", shape="ring", size=size)
+            for points, size in zip(self.points, (1.7, 1.7, 1.1), strict=True)
+        ]
+        place = (
+            f"Node {graph.sites[node]} at {pair_text(graph.nodes[node])} costs {figure_text(cost)}"
+        )
+        found = f"s = {pair_text(shift)}, δ = {pair_text(move)}"
         return (
             replace(reference, layers=[*reference.layers, rings[0]], caption=place),
             replace(probe, layers=[*probe.layers, rings[1]], caption=found),
@@ -69,7 +75,7 @@ class MatchScene:
 
     @cached_property
     def surface(self) -> Plot | None:
-        chosen = Markers(self.graph.shifts[self.reference], "selected", shape="ring", size=1.4)
+        chosen = Markers(self.graph.shifts[self.reference], "selected", shape="ring", size=1.2)
         return surface_plot(self.graph, self.reference, [chosen])
 
     @cached_property
@@ -79,19 +85,19 @@ class MatchScene:
         scale, edges = cost_scale(graph.costs), graph.model.template.edges
         lines, nodes = graph_layers(self.points[1], costs, scale, edges, 0.75)
         moves = np.stack([probe.place(graph.nodes + shift), self.points[1]], 1)
-        layers = [replace(lines, width=0.5), Segments(moves, "added", width=2.2), nodes]
+        layers = [lines, Segments(moves, "added", width=3), nodes]
         total = figure_text(self.claim.distances[self.reference])
         return (
             reference.panel(
                 graph_layers(self.points[0], costs, scale, edges, 0.75),
                 title=f"Reference: {reference.name}",
                 caption="Click a node to inspect it",
+                colour_bar=ColourBar(scale, "Node cost"),
             ),
             probe.panel(
-                layers + self._named(self.points[1]),
+                [*layers, Markers(self.points[1][self._weightiest], "expanded", shape="ring")],
                 title=f"Probe: {probe.name}",
-                caption=f"s = {pair_text(shift)}, distance {total}",
-                colour_bar=ColourBar(scale, "Node cost"),
+                caption=f"s = {pair_text(shift)}, δ in green, distance {total}",
             ),
             self._cost_plot(),
         )
@@ -101,24 +107,21 @@ class MatchScene:
         order, layers = np.argsort(points[:, 0]), list[Layer]()
         for kind in ("impostor", "genuine") if usual else ():
             if (costs := getattr(usual, kind)) is not None:
-                layers.append(Line(points[order, 0], costs[order], kind, label=f"usual {kind}"))
-        layers += [Markers(points, "text", size=0.65, label="this probe"), *self._named(points)]
+                layers.append(Line(points[order, 0], costs[order], kind, label=kind))
+        layers.append(Markers(points, "text", size=0.55, label="this probe"))
+        layers.append(Markers(points[self._weightiest], "expanded", shape="ring", size=0.8))
+        for node in self._weightiest[:1]:
+            x, y = points[node]
+            layers.append(Text(x, y, str(self.graph.sites[node]), side="left"))
         return Plot(
             layers,
-            Axis("Nodes, by their usual impostor cost" if usual else "Nodes", integer=True),
+            Axis("Nodes, with their usual costs" if usual else "Nodes", integer=True),
             Axis("Node cost", limits=(0, None)),
         )
 
-    def _named(self, points: np.ndarray) -> list[Layer]:
-        """Rings around the weightiest nodes, and the number of the first."""
-        if not (self.verdict and len(nodes := self.verdict.weightiest)):
-            return []
-        label = "weigh most" if points is self.points[2] else ""
-        x, y = points[nodes[0]]
-        return [
-            Markers(points[nodes], "expanded", shape="ring", size=1.4, label=label),
-            Text(x, y, str(self.graph.sites[nodes[0]])),
-        ]
+    @property
+    def _weightiest(self) -> np.ndarray:
+        return self.verdict.weightiest if self.verdict else np.empty(0, np.intp)
 
 
 def cost_scale(costs: np.ndarray) -> ColourScale:
@@ -135,9 +138,9 @@ def surface_plot(graph: GraphMatch, reference: int, marks: Sequence[Layer]) -> P
     scale, edge = ColourScale("viridis", (float(costs.min()), float(costs.max()))), reach + 0.5
     return Plot(
         [Heatmap(cells, scale, extent=(-edge, -edge, edge, edge)), *marks],
-        Axis("s to the right", "px", limits=(-edge, edge), integer=True),
+        Axis("s right", "px", limits=(-edge, edge), integer=True),
         Axis("s down", "px", limits=(edge, -edge), integer=True),
-        title="Cost of each translation s",
+        title="Cost over s",
         colour_bar=ColourBar(scale),
     )
 

@@ -34,7 +34,7 @@ def power_text(evidence: NodeEvidence) -> str:
 
     def rated(values: np.ndarray) -> str:
         place = 1 + (values > values[site]).sum()
-        return f"{figure_text(values[site])}, rank {place} of {len(values)} sites"
+        return f"{figure_text(values[site])}, rank {place} of {len(values)}"
 
     second = "no evaluation images" if held_out is None else rated(held_out)
     return f"Training p: {rated(power)}\nHeld-out p: {second}"
@@ -46,8 +46,8 @@ def holding_text(evidence: NodeEvidence) -> str:
         return ""
     usual = f"the rectangle's mean of {figure_text(learned.held_out_energy[0])}"
     if learned.weak[evidence.site]:
-        return f"It does not hold up: held out, it is below {usual}."
-    return f"It holds up: held out, it reaches {usual}."
+        return f"It does not hold up: that is below {usual}."
+    return f"It holds up: that reaches {usual}."
 
 
 def history_text(evidence: NodeEvidence) -> str:
@@ -72,9 +72,10 @@ def rank_plot(evidence: NodeEvidence) -> Plot:
     places, ranks, inside = step_places(evidence), evidence.ranks, evidence.steps_where("nodes")
     kept, points = len(evidence.learned.graphs[-1]), np.column_stack([places, ranks])
     within = np.where(np.isin(np.arange(len(ranks)), inside), ranks, np.nan)
+    settled = places % 1 == 0
     layers: list[Layer] = [
-        Rule(kept + 0.5, vertical=False, dash="dashed", text=f"{kept} are kept"),
-        Line(places, ranks, "disabled", dash="dotted"),
+        Rule(kept + 0.5, vertical=False, dash="dashed", text=f"L = {kept}"),
+        Line(places[settled], ranks[settled], "disabled", dash="dotted"),
         Line(places, within, "accent"),
         Markers(points[inside], "accent", size=0.5),
     ]
@@ -87,6 +88,7 @@ def rank_plot(evidence: NodeEvidence) -> Plot:
         Axis("Iteration", integer=True),
         Axis("Rank by p", limits=(lowest, -0.08 * lowest), integer=True),
         title="Rank in the graph",
+        caption="Dotted: the rank that it would have",
     )
 
 
@@ -156,8 +158,8 @@ class ProjectionScene:
     paths: np.ndarray
 
     def marking(self, image: object) -> Plot:
-        own = self.points[self.paths == image]
-        return replace(self.plot, layers=[*self.plot.layers, Markers(own, "selected", size=0.7)])
+        rings = Markers(self.points[self.paths == image], "selected", shape="ring", size=0.9)
+        return replace(self.plot, layers=[*self.plot.layers, rings])
 
 
 def projection_scene(evidence: NodeEvidence) -> ProjectionScene | None:
@@ -165,9 +167,9 @@ def projection_scene(evidence: NodeEvidence) -> ProjectionScene | None:
         return None
     classes: list[tuple[Finds, str, Shape, float, str]] = [
         (evidence.impostor, "impostor", "circle", 0.4, "impostor"),
-        (evidence.held_out_impostor, "impostor", "ring", 0.4, "held out"),
+        (evidence.held_out_impostor, "impostor", "ring", 0.4, "impostor, held out"),
         (evidence.genuine, "genuine", "circle", 0.9, "genuine"),
-        (evidence.held_out_genuine, "genuine", "diamond", 1.1, "held out"),
+        (evidence.held_out_genuine, "genuine", "diamond", 1.1, "genuine, held out"),
     ]
     layers, points, paths = [], [], []
     for finds, colour, shape, size, label in classes:

@@ -84,7 +84,7 @@ def display_of(
     graph, settings = claim.graph, claim.fold.settings
     faces = backdrops(claim, reference, on_photos and mode != "jets")
     if mode == "match":
-        scores: Content = "Scoring the evaluation set…"
+        scores: Content = "Once the threshold is found, this shows the evaluation set's scores."
         if verdict:
             scores = score_plot(claim, verdict) or "There is no evaluation set to compare with."
         if graph:

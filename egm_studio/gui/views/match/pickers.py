@@ -1,10 +1,10 @@
-"""The strip in which the reference and the probe are chosen."""
+"""The column in which the reference and the probe are chosen."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QModelIndex, QSignalBlocker, Signal
-from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QWidget
+from PySide6.QtCore import QModelIndex, QSignalBlocker, QSize, Signal
+from PySide6.QtWidgets import QFormLayout, QVBoxLayout, QWidget
 
 from egm_studio.engine.samples import Sample
 from egm_studio.gui.panels.editors import chooser, offer, show_value
@@ -32,21 +32,25 @@ class Pickers(QWidget):
         self.whose = chooser({}, self._choose_person)
         self.whose.setToolTip("Whose image makes the claim. Anyone else is an impostor.")
         self.whose.setPlaceholderText("A file")
-        self.reference.setMinimumContentsLength(9)
-        self.list = FaceList(ems=3.4)
+        self.list = FaceList(ems=3.4, wrapping=True)
         self.list.selectionModel().currentChanged.connect(self._choose_image)
         form = QFormLayout()
         form.addRow("Reference", self.reference)
-        form.addRow("Probe from", self.whose)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(8, 4, 8, 0)
-        row.addLayout(form)
-        row.addWidget(self.list, 1)
+        form.addRow("Probe", self.whose)
+        form.setVerticalSpacing(4)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 8, 6, 0)
+        column.addLayout(form)
+        column.addWidget(self.list, 1)
 
     @property
     def chosen_reference(self) -> str | None:
         """A `reference_name`, or None for the nearest."""
         return self.reference.currentData() or None
+
+    def sizeHint(self) -> QSize:
+        """Four faces and a scroll bar wide."""
+        return QSize(round(4.6 * self.list.cell_size().width()), super().sizeHint().height())
 
     def show_references(self, references: Sequence[Sample]) -> None:
         """The choice stays for as long as it is among them."""

@@ -21,7 +21,8 @@ class Player(QWidget):
         super().__init__()
         self._action = action
         self.button = tool_button(action)
-        self.slider = QSlider(Qt.Orientation.Horizontal, accessibleName="Sweep or plane")
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Sweep or plane")
         self.slider.valueChanged.connect(self.moved)
         self.slider.actionTriggered.connect(self.pause)
         self.slider.sliderPressed.connect(self.pause)

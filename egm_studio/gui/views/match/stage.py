@@ -11,31 +11,34 @@ Content = Panel | str | None
 """A panel, a sentence in its place, or nothing, which leaves the room to the others."""
 
 
-class Stage(QWidget):
-    """`left`, `right` and `side` make the upper row, and `wide` and `corner` the lower."""
+class _Cell(PanelView):
+    def hasHeightForWidth(self) -> bool:
+        """A wrapped sentence would otherwise take its row's height from the faces."""
+        return False
 
-    def __init__(self) -> None:
+
+class Stage(QWidget):
+    """`left` and `right` stand by the `pickers`, above `small`, `wide` and `corner`."""
+
+    def __init__(self, pickers: QWidget) -> None:
         super().__init__()
-        self.views = [PanelView(self) for _ in range(5)]
-        self.left, self.right, self.side, self.wide, self.corner = self.views
+        self.views = [_Cell(self) for _ in range(5)]
+        self.left, self.right, self.small, self.wide, self.corner = self.views
         self.left.link_to(self.right)
-        self._column = QVBoxLayout(self)
+        self._column, upper, self._lower = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout()
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.setSpacing(0)
-        for views, widths in ((self.views[:3], (7, 7, 6)), (self.views[3:], (3, 2))):
-            row = QHBoxLayout()
-            for view, width in zip(views, widths, strict=True):
-                row.addWidget(view, width)
-            self._column.addLayout(row)
+        self._column.addLayout(upper, 8)
+        self._column.addLayout(self._lower)
+        for part, width in ((self.left, 1), (self.right, 1), (pickers, 0)):
+            upper.addWidget(part, width)
+        for part, width in ((self.small, 8), (self.wide, 13), (self.corner, 11)):
+            self._lower.addWidget(part, width)
         self.show_contents([""])
 
-    @property
-    def panels(self) -> list[Panel]:
-        return [view.panel for view in self.views if view.panel]
-
     def figure(self, title: str) -> Figure | None:
-        above = sum(bool(view.panel) for view in self.views[:3])
-        return Figure(self.panels, above, title) if above else None
+        panels = [view.panel for view in self.views if view.panel]
+        return Figure(panels, 3, title) if panels else None
 
     def show_contents(self, contents: Sequence[Content]) -> None:
         """In the order of `views`. Only those that are new objects are drawn again."""
@@ -47,10 +50,8 @@ class Stage(QWidget):
                     view.show_message(content or "")
             elif content is not view.panel or view.outdated:
                 view.show_panel(content)
-        shares = 8, 5 * any(contents[3:])
-        for row, share in enumerate(shares):
-            if self._column.stretch(row) != share:
-                self._column.setStretch(row, share)
+        self._column.setStretch(1, 5 * any(contents[2:]))
+        self._lower.setStretchFactor(self.wide, 13 if contents[4] else 24)
 
     def set_outdated(self) -> None:
         for view in self.views:

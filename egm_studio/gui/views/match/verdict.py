@@ -21,7 +21,7 @@ class VerdictBar(QWidget):
         self.reasons.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.cautions = plain_label(role="warning", wrap=True)
         grid = QGridLayout(self)
-        grid.setContentsMargins(10, 2, 10, 0)
+        grid.setContentsMargins(10, 4, 10, 0)
         grid.setVerticalSpacing(0)
         grid.addWidget(self._mark, 0, 0, 2, 1)
         grid.setColumnStretch(1, 1)

@@ -52,14 +52,15 @@ class MatchView(View):
         self._wants_play = False
         self._mode_actions: dict[Mode, QAction] = {}
         tools = self._add_tools()
-        self.summary, self.stage, self.pickers = VerdictBar(), Stage(), Pickers(state)
+        self.summary, self.pickers = VerdictBar(), Pickers(state)
+        self.stage = Stage(self.pickers)
         self.player = Player(self._play)
         self.player.hide()
         column = QVBoxLayout(self)
-        column.setContentsMargins(0, 4, 0, 0)
+        column.setContentsMargins(0, 4, 0, 2)
         column.setSpacing(2)
         column.addLayout(tools)
-        for part in (self.summary, self.stage, self.player, self.pickers):
+        for part in (self.summary, self.stage, self.player):
             column.addWidget(part, part is self.stage)
         self.player.moved.connect(lambda: self.show_frame(self.player.frame))
         self.pickers.reference_chosen.connect(self._prepare)
@@ -100,7 +101,8 @@ class MatchView(View):
         self.run(partial(explain, study, person, image), self._show_claim)
 
     def show_selection(self, before: Selection) -> None:
-        self._draw()
+        if before.node != self.state.selection.node:
+            self._draw()
 
     def show_outdated(self) -> None:
         self.claim = self.verdict = None
@@ -223,7 +225,7 @@ class MatchView(View):
     def _site_at(self, place: int, x: float, y: float) -> int | None:
         if (
             not isinstance(self._display, NodesDisplay)
-            or self.stage.views[place] is self.stage.side
+            or self.stage.views[place] is self.stage.small
         ):
             return None
         scene = self._display.scene

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QEvent, QModelIndex, Qt
+from PySide6.QtCore import QEvent, QModelIndex, QSize, Qt
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QStackedLayout, QVBoxLayout, QWidget
 
 from egm_studio.drawing.scene import Figure, Plot
@@ -72,7 +72,7 @@ class NodeView(View):
         self.holding, self.history = plain_label(wrap=True), plain_label(role="muted", wrap=True)
         self.plots = [PanelView(zoomable=False) for _ in range(5)]
         self.rank, self.jets, self.costs, self.held_out_costs, self.projection = self.plots
-        self.own, self.impostors = self._strips = FaceList(ems=3.7), FaceList(ems=3.7)
+        self.own, self.impostors = self._strips = FaceList(ems=4.1), FaceList(ems=4.1)
         self._page = QWidget()
         self._page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         column = QVBoxLayout(self._page)
@@ -132,20 +132,24 @@ class NodeView(View):
         self._stack.setCurrentWidget(self.message)
 
     def figure(self) -> Figure | None:
-        panels = [view.panel for view in self.plots if view.panel]
+        panels = [view.panel for view in self.plots if view.panel and not view.isHidden()]
         return Figure(panels, 3, self.title.text()) if self._findings else None
+
+    def sizeHint(self) -> QSize:
+        """The plots take the width that there is, and must not widen the dock."""
+        return self.minimumSizeHint()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.FontChange:
             self._size_plots()
 
     def _size_plots(self) -> None:
-        for view, ems in zip(self.plots, (14, 17, 15, 15, 23), strict=True):
+        for view, ems in zip(self.plots, (15, 17, 15, 15, 23), strict=True):
             view.setFixedHeight(ems * self.fontInfo().pixelSize())
 
     def _show(self, findings: _Findings) -> None:
         self._findings, evidence = findings, findings.evidence
-        place = pair_text(evidence.learned.sites[evidence.site])
+        place = pair_text(evidence.learned.sites[evidence.site]).replace(" ", "\N{NO-BREAK SPACE}")
         self.title.setText(f"Node {evidence.site} of {evidence.learned.person}, at {place}")
         self.power.setText(figures.power_text(evidence))
         self.holding.setText(figures.holding_text(evidence))
@@ -154,8 +158,8 @@ class NodeView(View):
         self.history.setText(figures.history_text(evidence))
         for strip, patches in zip(self._strips, findings.patches, strict=True):
             strip.show_thumbnails([_thumbnail(findings.study, *patch) for patch in patches])
+        self.rank.setVisible(len(evidence.learned.steps) > 1)
         self.jets.show_panel(findings.jets)
-        self.held_out_costs.show_message("")
         self.held_out_costs.setVisible(len(findings.costs) > 1)
         for view, plot in zip((self.costs, self.held_out_costs), findings.costs, strict=False):
             view.show_panel(plot)

@@ -1,0 +1,110 @@
+"""The Match view, driven as a user drives it."""
+
+import shutil
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit
+
+from egm_studio.bundled import SAMPLE
+from egm_studio.drawing.scene import Line, Markers
+from egm_studio.drawing.to_matplotlib import to_bytes
+
+
+def layers(view, kind):
+    return [layer for layer in view.panel.layers if isinstance(layer, kind)]
+
+
+def hover(user, view, x, y):
+    user.qtbot.mouseMove(view, view.to_widget(x, y))
+
+
+def use(user, method, **settings):
+    user.state.change("Method", user.state.study.using(method, **settings))
+    user.wait()
+
+
+def test_choosing_claims_and_following_nodes(user):
+    view = user.go_to("Match")
+    stage, state, pickers = view.stage, user.state, view.pickers
+    study, person = state.shown, state.selection.person
+    assert study.split.role_of(view.claim.probe.photo.path) == "eval"
+    assert view.summary.headline.text().endswith(f"this is {person}")
+
+    user.press("Ctrl+I")
+    claims = [c for c in study.fold().scores("eval") if c.client == person != c.person]
+    closest = max(claims, key=lambda claim: claim.score)
+    assert state.selection.image == closest.probe and pickers.whose.currentText() == closest.person
+    assert view.verdict.decision.score == closest.score
+    assert str(view.claim.graph.sites[view.verdict.weightiest[0]]) in view.summary.reasons.text()
+
+    graph = view.claim.graph
+    hover(user, stage.left, *graph.nodes[-1])
+    found = graph.nodes[-1] + graph.offsets[view.claim.nearest, -1]
+    np.testing.assert_array_equal(stage.right.panel.layers[-1].points, found)
+    user.click_at(stage.left, *graph.nodes[-1])
+    assert state.selection.node == graph.sites[-1]
+    assert user.window.side.currentWidget().evidence.site == graph.sites[-1]
+
+    other = (view.claim.nearest + 1) % 3
+    name = view.claim.client.references[other].origin
+    user.pick(pickers.reference, name)
+    assert stage.left.panel.title == f"Reference: {name}"
+    np.testing.assert_array_equal(layers(stage.left, Markers)[0].values, graph.costs[other])
+
+    user.pick(pickers.whose, person)
+    user.click_row(pickers.list, [one.caption for one in pickers.list.thumbnails].index("train"))
+    assert "proves nothing" in view.summary.cautions.text() and view.summary.cautions.isVisible()
+
+    aligned = layers(stage.right, Markers)[0].points
+    user.choose("Match on the original photos")
+    to_photo = view.claim.probe.to_photo
+    expected = aligned @ to_photo[:, :2].T + to_photo[:, 2]
+    np.testing.assert_allclose(layers(stage.right, Markers)[0].points, expected)
+    assert b"<svg" in to_bytes(view.figure(), "svg") and len(view.figure().panels) == 5
+
+
+def test_annealing_and_jets(user):
+    view = user.go_to("Match")
+    stage, player = view.stage, view.player
+    user.press("Ctrl+K")
+    assert view.mode == "annealing" and player.is_playing
+    user.qtbot.waitUntil(lambda: 0 < player.frame < 80)
+    user.click(player.button)
+    assert not player.is_playing
+    user.qtbot.keyClick(player.slider, Qt.Key.Key_Home)
+    np.testing.assert_array_equal(layers(stage.left, Markers)[0].points, view.claim.graph.nodes)
+    user.click_at(stage.wide, 60, np.mean(stage.wide.panel.y.limits))
+    costs = layers(stage.wide, Line)[0].y
+    assert len(costs) == 61 and costs[0] > costs[-1] >= view.claim.distances.min() - 1e-4
+
+    user.press("Alt+3")
+    hover(user, stage.right, 40, 70)
+    np.testing.assert_allclose(layers(stage.wide, Line)[1].y, view.claim.block[70, 40, :, 0])
+    user.qtbot.keyClick(player.slider, Qt.Key.Key_End)
+    assert stage.right.panel.caption == "Erosion, σ = 9"
+    assert (stage.right.panel.layers[0].pixels <= view.claim.probe.pixels).all()
+
+    use(user, "eigenfaces")
+    assert "no jets" in stage.left.message and not player.isVisible()
+    user.press("Alt+1")
+    assert "whole faces" in view.summary.reasons.text() and stage.corner.panel
+
+
+def test_a_photo_from_outside_and_a_file_that_is_none(user, tmp_path):
+    view = user.go_to("Match")
+    person = user.state.selection.person
+    shutil.copy(SAMPLE / user.state.shown.split.training(person)[0].path, tmp_path / "b&.pgm")
+    user.choose("Match a photo file…")
+    user.type_into(view.findChild(QLineEdit, "fileNameEdit"), str(tmp_path / "b&.pgm"))
+    assert view.stage.right.panel.title == "Probe: b&.pgm" and view.claim.is_genuine is None
+    assert view.summary.headline.text() == f"Accepted as {person}"
+    assert "proves nothing" in view.summary.cautions.text()
+
+    (tmp_path / "notes.jpg").write_text("not a photo")
+    user.state.select(image=tmp_path / "notes.jpg")
+    assert view.stage.left.outdated and view.figure() is None
+    user.wait()
+    assert "notes.jpg" in view.stage.left.message and not view.summary.headline.text()
+    user.click_row(view.pickers.list, 0)
+    assert view.claim.is_genuine and view.stage.left.panel
