@@ -116,7 +116,7 @@ def _examined(sums: Sums, poses: Points) -> Iterator[tuple[Points, float]]:
     poses = moved(model, FACE, sums, poses[judged(model, sums, poses) > -4], mirrored=True)
     log_odds = (judged(model, sums, poses) + judged(model, sums, poses, mirrored=True)) / 2
     is_face = log_odds > 0
-    # The judge is too sure of itself outside its training scenes: a clear face scores 10 to 20.
+    # The judge is too sure of itself outside its training scenes: a clear face scores 10 or more.
     confidences = probability((log_odds[is_face] - 5) / 2.5)
     return zip(poses[is_face], confidences.tolist(), strict=True)
 

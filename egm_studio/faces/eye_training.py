@@ -19,7 +19,7 @@ from egm_studio.faces.perceptron import Layers
 from egm_studio.faces.training_scenes import Labelled, faceless, portrait
 from egm_studio.jobs import serial_blas
 
-Features = NDArray[np.float16]  # Half precision keeps training within 3 GB.
+Features = NDArray[np.float16]  # Half precision halves the memory that training needs.
 
 _HIDDEN = (96, 48)
 _EPOCHS = 10

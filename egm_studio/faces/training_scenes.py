@@ -65,7 +65,7 @@ def portrait(faces: Sequence[Labelled], rng: Generator) -> Labelled:
 
 
 def faceless(faces: Sequence[Labelled], rng: Generator) -> NDArray[np.uint8]:
-    """Clutter, or a face so bent and turned that only the textures of skin and hair remain."""
+    """No face to find: clutter, a smooth wall, a figure far away, or a face bent and upended."""
     picture = _clutter(rng)
     if rng.random() < 0.1:
         picture = np.exp(0.3 * _smooth(int(rng.integers(2, 20)), rng))
@@ -74,7 +74,20 @@ def faceless(faces: Sequence[Labelled], rng: Generator) -> NDArray[np.uint8]:
         z = (_GRID - _GRID.mean()) / axis + 0.2 * (_smooth(5, rng) + 1j * _smooth(5, rng))
         bent, covered = _reshaped(faces[rng.integers(len(faces))], z, rng)
         picture = _blend(picture, bent, covered)
+    elif rng.random() < 0.3:
+        picture = _distant_figure(picture, faces[rng.integers(len(faces))], rng)
     return _photographed(picture, rng)
+
+
+def _distant_figure(picture: Picture, face: Labelled, rng: Generator) -> Picture:
+    """Head and shoulders before shelves, far too small to find. The whole can pass for a face."""
+    z = (_GRID - complex(*rng.normal(_SIDE / 2, 8, 2))) / rng.uniform(4, 7)
+    for level in rng.normal(-2, 4, rng.integers(4)).tolist():
+        shelf = _step(rng.uniform(0.3, 2) - np.abs(z.imag - level), 0.2)
+        picture = _blend(picture, rng.random() * (1 + 0.2 * _smooth(20, rng, rows=2)), shelf)
+    shirt = rng.random() * (1 + 0.1 * _smooth(20, rng))
+    picture = _blend(picture, shirt, _oval(z, 8j, rng.uniform(3.5, 5), 6.2, 0.05))
+    return _blend(picture, _reshaped(face, z, rng)[0], _oval(z, 0.1j, 1.3, 1.9, 0.1))
 
 
 def _reshaped(face: Labelled, z: Points, rng: Generator) -> tuple[Picture, Picture]:
