@@ -64,7 +64,7 @@ def test_graph_tables_hold_the_learning(split_study, photos):
     assert np.mean([float(row["power"]) for row in nodes]) == pytest.approx(learned.energy[-1])
     assert [float(row["energy"]) for row in iterations] == learned.energy
     assert [float(row["held_out_energy"]) for row in iterations] == learned.held_out_energy
-    assert int(iterations[1]["expanded"]) == 16
+    assert int(iterations[1]["expanded"]) == split_study.settings.expansions
     assert all(row["added"] == row["erased"] and row["nodes"] == "64" for row in iterations)
 
 
