@@ -8,10 +8,10 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import ContextDecorator, ExitStack, contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -73,26 +73,37 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(thread_name_prefix="egm")
 
 
-class _SerialBlas:
-    """Holds BLAS to one thread while anyone is inside, and then restores the caller's choice."""
+class _SerialBlas(ContextDecorator):
+    """Holds BLAS to one thread while anyone is inside, and then restores the caller's choice.
+
+    Its threads would fight the pool's, and its rounding depends on their number.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._inside = 0
-        self._controller: ThreadpoolController | None = None
+        self._limit = ExitStack()
+        # threadpoolctl heeds only the thread that set a limit, until that thread lifts it.
+        self._keeper = ThreadPoolExecutor(1, "egm_blas")
 
     def __enter__(self) -> None:
         with self._lock:
             if not self._inside:
-                self._controller = self._controller or ThreadpoolController()
-                self._limit = self._controller.limit(limits=1, user_api="blas")
+                self._keeper.submit(self._set_limit).result()
             self._inside += 1
 
     def __exit__(self, *error: object) -> None:
         with self._lock:
             self._inside -= 1
             if not self._inside:
-                self._limit.restore_original_limits()
+                self._keeper.submit(self._limit.close).result()
+
+    @cached_property
+    def _libraries(self) -> ThreadpoolController:
+        return ThreadpoolController()
+
+    def _set_limit(self) -> None:
+        self._limit.enter_context(self._libraries.limit(limits=1, user_api="blas"))
 
 
 serial_blas = _SerialBlas()
