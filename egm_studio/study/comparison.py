@@ -41,8 +41,8 @@ def contenders(study: Study) -> list[Contender]:
     current = next(method for method in methods if method.settings == study.settings)
     found = [Contender(m.name, "current" if m == current else "compared", m) for m in methods]
     if study.baseline:
-        found[methods.index(current)] = Contender(f"{current.name}, after", "current", current)
-        name = f"{study.baseline.method.name}, before"
+        found[methods.index(current)] = Contender(f"{current.name} [after]", "current", current)
+        name = f"{study.baseline.method.name} [before]"
         found.append(Contender(name, "baseline", study.baseline))
     found += [Contender(result.name, "imported", result) for result in study.imported]
     named: dict[str, Contender] = {}

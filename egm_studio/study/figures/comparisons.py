@@ -47,7 +47,7 @@ def sweep_plot(
     layers: list[Layer] = [Line(*measured.T, marker="circle")]
     layers += [Text(x, eer, f"{eer:.2f}", "muted") for x, eer in measured]
     if len(chosen := measured[measured[:, 0] == present]):
-        layers.append(Markers(chosen, "selected", shape="ring", size=2.2, label="Present value"))
+        layers.append(Markers(chosen, "selected", shape="ring", size=1.1, label="Present value"))
     refused = {point.value for point in points if point.eer is None}
     ends = [value for value in values if value not in refused] or [present]
     margin = (max(ends) - min(ends)) / 20 or 0.5

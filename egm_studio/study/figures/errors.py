@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -60,11 +60,11 @@ def curve_plot(traces: Sequence[Trace], role: Role, kind: CurveKind) -> Plot:
     """`roc_plot` from curves that are computed already."""
     x, y = _axes(traces, kind)
     equal = np.linspace(0, 1, 201)[1:-1] ** 3 if kind == "verification" else np.array([0.0, 1.0])
-    layers: list[Layer] = [Line(*placed(kind, equal, equal).T, "disabled", dash="dotted")]
+    layers: list[Layer] = [curve_line(kind, Curve(equal, equal), "disabled", dash="dotted")]
     for trace in traces:
         label = f"{trace.name}: EER {100 * trace.eer:.2f}%"
-        line = placed(kind, *trace.curve).T
-        layers.append(Line(*line, series(trace.place), dash=series_dash(trace.place), label=label))
+        colour, dash = series(trace.place), series_dash(trace.place)
+        layers.append(curve_line(kind, trace.curve, colour, dash=dash, label=label))
     for trace in traces:
         layers.append(Markers(placed(kind, trace.eer, trace.eer), series(trace.place)))
         if trace.operating:
@@ -79,6 +79,11 @@ def curve_plot(traces: Sequence[Trace], role: Role, kind: CurveKind) -> Plot:
 def set_title(role: Role, traces: Sequence[Trace]) -> str:
     sets = max((trace.sets for trace in traces), default=1)
     return f"{SET_NAMES[role].capitalize()} set" + (f", mean of {sets} splits" if sets > 1 else "")
+
+
+def curve_line(kind: CurveKind, curve: Curve, colour: str, **style: Any) -> Line:
+    x, y = placed(kind, *curve).T
+    return Line(x, y, colour, **style)
 
 
 def placed(kind: CurveKind, far: ArrayLike, frr: ArrayLike) -> NDArray[np.float64]:

@@ -34,7 +34,7 @@ class Stops:
 
 def with_marker(plot: Plot, kind: CurveKind, rates: Rates) -> Plot:
     """A plot of curves, with a ring where a threshold lies."""
-    ring = Markers(placed(kind, *rates), "selected", shape="ring", size=2.2, label="Threshold")
+    ring = Markers(placed(kind, *rates), "selected", shape="ring", size=1.3, label="Threshold")
     return replace(plot, layers=[*plot.layers, ring])
 
 

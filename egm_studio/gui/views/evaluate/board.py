@@ -96,7 +96,10 @@ class Board:
             )
         if self.study.plan.sample_impostors:
             return reason
-        return f"{reason}\n\nAdd photos, or tick “Sample as impostors” under Split in the Method panel."
+        return (
+            f"{reason}\n\nAdd photos, or tick “Sample as impostors” under Split in the Method "
+            "panel."
+        )
 
     @property
     def focus(self) -> Outcome:
@@ -121,7 +124,6 @@ class Board:
 
     def flagged(self, plot: Plot, role: Role | None = None) -> Plot:
         """`plot` with the warnings that must go with it into an export."""
-        flags = ["synthetic"] if self.study.edits.occluders else []
         if (role or self.role) == "test" and self.study.edited_after_test:
-            flags.append("changed after testing")
-        return replace(plot, badge=", ".join(flags))
+            plot = replace(plot, caption=f"{plot.caption}\nChanged after testing.".strip())
+        return replace(plot, badge="synthetic" if self.study.edits.occluders else "")

@@ -7,12 +7,13 @@ import numpy as np
 from PySide6.QtCore import Signal
 
 from egm_studio.drawing.palette import series, series_dash
-from egm_studio.drawing.scene import Line, Plot
+from egm_studio.drawing.scene import Plot
+from egm_studio.evaluation.curves import Curve
 from egm_studio.gui.canvas.panel_view import Drag
 from egm_studio.gui.views.evaluate.board import Board, Outcome
 from egm_studio.gui.views.evaluate.page import Page
 from egm_studio.gui.views.view import View
-from egm_studio.study.figures.errors import CurveKind, curve_plot, placed
+from egm_studio.study.figures.errors import CurveKind, curve_line, curve_plot, placed
 from egm_studio.study.figures.thresholds import with_marker, with_rule
 
 _GRAB_EMS = 3
@@ -39,9 +40,10 @@ class CurvePage(Page):
         plot = curve_plot([outcome.trace for outcome in board.outcomes], board.role, self._kind)
         colour, dash = series(focus.trace.place), series_dash(focus.trace.place)
         if len(focus.result.folds) > 1:
-            own = Line(*self._places.T, colour, dash="dotted", width=0.8, label="First split")
+            first = Curve(focus.stops.far, focus.stops.frr)
+            own = curve_line(self._kind, first, colour, dash="dotted", label="First split")
         else:
-            own = Line(*placed(self._kind, *focus.trace.curve).T, colour, dash=dash, width=1.8)
+            own = curve_line(self._kind, focus.trace.curve, colour, dash=dash, width=1.8)
         self._curves = board.flagged(replace(plot, layers=[own, *plot.layers]))
         self.show_threshold(board)
 

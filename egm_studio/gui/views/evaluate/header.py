@@ -31,7 +31,7 @@ _ABOUT_TESTING = (
     "later changes are flagged."
 )
 _CHANGED_AFTER_TEST = (
-    "The study was changed after test results were seen, so these errors may be too low."
+    "The study was changed after test results were seen, so test errors may be too low."
 )
 
 
@@ -44,13 +44,16 @@ class Header(QWidget):
         self._test = add("Show test results", view.show_test_results, tip=_ABOUT_TESTING)
         self._back = add("Show the evaluation set", view.show_evaluation_set)
         view.menus["Evaluate"].addSeparator()
-        self.tabs = QTabBar(expanding=False, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.tabs = QTabBar(expanding=False)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for name, tip in PLOTS.items():
             self.tabs.setTabToolTip(self.tabs.addTab(name), tooltip_text(tip))
             add(name, partial(view.show_plot, name), tip=tip)
         view.menus["Evaluate"].addSeparator()
 
-        self.compare = QToolButton(text="Compare", icon=icon("playlist-plus"))
+        self.compare = QToolButton()
+        self.compare.setText("Compare")
+        self.compare.setIcon(icon("playlist-plus"))
         self.compare.setToolTip("Choose the presets, variants and score files to compare.")
         self.compare.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.compare.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -63,7 +66,8 @@ class Header(QWidget):
         self.test_button = QPushButton(self._test.text())
         self.test_button.setProperty("role", "primary")
         self.test_button.clicked.connect(self._test.trigger)
-        self.back_button = QPushButton(self._back.text(), visible=False)
+        self.back_button = QPushButton(self._back.text())
+        self.back_button.hide()
         self.back_button.clicked.connect(self._back.trigger)
         self.notes = plain_label(role="warning", wrap=True)
         self.notes.setContentsMargins(12, 4, 12, 2)
@@ -107,7 +111,7 @@ class Header(QWidget):
 
 def _notes(board: Board) -> list[str]:
     notes = list(board.caveats)
-    if board.role == "test" and board.study.edited_after_test:
+    if board.study.edited_after_test:
         notes.insert(0, _CHANGED_AFTER_TEST)
     if reason := board.missing["test"]:
         notes.append(reason)

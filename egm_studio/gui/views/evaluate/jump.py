@@ -21,7 +21,7 @@ def open_match(state: State, board: Board, claim: Claim) -> None:
         if board.role == "test":
             state.mark_tested()
         state.notify(f"The current method is now {contender.name}, whose error this is.")
-    elif isinstance(source, Plan) and source != study.plan:
+    elif isinstance(source, Plan) and source.but(compared=study.plan.compared) != study.plan:
         # Going back would drop the user's edits, so that is left to them.
         back = partial(_restore_baseline, state)
         state.notify("This is the match after your changes.", "Go back to the baseline", back)

@@ -1,21 +1,18 @@
 """The false accepts and false rejects at a threshold, as faces."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, QSize, Qt, Signal
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QListView, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QAction, QFont, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
 
-from egm_studio.evaluation.scores import Claim, Scores
+from egm_studio.gui import theme
 from egm_studio.gui.menus import tool_button
 from egm_studio.gui.panels.editors import number, show_value
 from egm_studio.gui.plain_text import plain_label
-from egm_studio.gui.thumbnails import FaceList, Thumbnail
 from egm_studio.gui.views.evaluate.board import Board
-from egm_studio.study.study import Study
+from egm_studio.gui.views.evaluate.claim_faces import ClaimFaces
 
 _MOST_FACES = 500  # Qt lays out every row of a list, even those out of sight.
 _FURTHEST = 1e12
@@ -29,80 +26,70 @@ class Subset:
     members: np.ndarray
 
 
-@dataclass(frozen=True, eq=False)
-class _Faces(Sequence[Thumbnail]):
-    """The probes of some claims, each made into a thumbnail only when it is looked at."""
+class _Readout(QWidget):
+    """A line that changes in every frame. A QLabel would have the whole window laid out anew."""
 
-    study: Study
-    scores: Scores
-    claims: np.ndarray
+    def __init__(self, colour: str, weight: QFont.Weight) -> None:
+        super().__init__()
+        self._text, self._colour, self._weight = "", colour, weight
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
-    def __len__(self) -> int:
-        return len(self.claims)
+    def text(self) -> str:
+        return self._text
 
-    def __getitem__(self, row: Any) -> Any:
-        claim = self.claim(row)
-        own = claim.person == claim.client
-        return replace(
-            Thumbnail.of(self.study, claim.probe),
-            caption=claim.client if own else f"as {claim.client}",
-            colour="genuine" if own else "impostor",
-        )
+    def setText(self, text: str) -> None:
+        self._text = text
+        self.setAccessibleName(text)
+        self.update()
 
-    def claim(self, row: int) -> Claim:
-        return self.scores[self.claims[row]]
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        font = self.font()
+        font.setWeight(self._weight)
+        with QPainter(self) as painter:
+            painter.setFont(font)
+            painter.setPen(theme.colour(self._colour if self.isEnabled() else "disabled"))
+            mode = Qt.TextElideMode.ElideRight
+            text = painter.fontMetrics().elidedText(self._text, mode, self.width())
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
 
 class ErrorList(QWidget):
     """One kind of error: a `heading` with its count, over the `faces`, the worst first."""
 
-    picked = Signal(object)
-
     def __init__(self, kind: str, rate: str, meaning: str) -> None:
-        super().__init__(toolTip=meaning)
+        super().__init__()
         self._kind, self._rate = kind, rate
-        self.heading = plain_label(role="heading")
-        self.detail = plain_label(role="muted")
-        self.faces = FaceList(5.2, wrapping=True)
+        self.heading = _Readout("text", QFont.Weight.DemiBold)
+        self.heading.setToolTip(meaning)
+        self.detail = _Readout("muted", QFont.Weight.Normal)
+        self.faces = ClaimFaces()
         self.faces.setAccessibleName(kind)
-        self.faces.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.faces.setSelectionMode(QListView.SelectionMode.SingleSelection)
-        self.faces.clicked.connect(self._pick)
-        self.faces.activated.connect(self._pick)
         self._instead = plain_label(role="muted", wrap=True)
         self._instead.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._stack = QStackedLayout()
+        self._stack = QStackedWidget()
         self._stack.addWidget(self.faces)
         self._stack.addWidget(self._instead)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(1)
-        for label in (self.heading, self.detail):
-            label.setMinimumWidth(1)  # Or a longer count would resize the plot in mid-drag.
-            column.addWidget(label)
-        column.addLayout(self._stack, 1)
+        column.addWidget(self.heading)
+        column.addWidget(self.detail)
+        column.addWidget(self._stack, 1)
 
     def show_errors(self, board: Board, wrong: np.ndarray, claims: int) -> None:
-        focus, shown = board.focus, self.faces.thumbnails
+        focus = board.focus
         rate = f", {self._rate} {100 * len(wrong) / claims:.2f}%" if claims else ""
         self.heading.setText(self._kind + rate)
-        worst = f"; the worst {_MOST_FACES}:" if len(wrong) > _MOST_FACES else ""
+        worst = f", worst {_MOST_FACES}" if len(wrong) > _MOST_FACES else ""
         self.detail.setText(f"{len(wrong):,} of {claims:,} claims{worst}")
         listed = wrong[: _MOST_FACES if focus.has_faces else 0]
-        if not (
-            isinstance(shown, _Faces)
-            and (shown.study, shown.scores) == (board.study, focus.scores)
-            and np.array_equal(shown.claims, listed)
-        ):
-            self.faces.show_thumbnails(_Faces(board.study, focus.scores, listed))
+        self.faces.show_claims(board.study, focus.scores, listed)
         absent = "These scores name images that are not in this set."
         self._instead.setText(absent if len(wrong) else "None at this threshold.")
         self._stack.setCurrentWidget(self.faces if len(listed) else self._instead)
-
-    def _pick(self, index: QModelIndex) -> None:
-        faces = self.faces.thumbnails
-        assert isinstance(faces, _Faces)
-        self.picked.emit(faces.claim(index.row()))
 
 
 class Mistakes(QWidget):
@@ -127,7 +114,8 @@ class Mistakes(QWidget):
         column.setContentsMargins(6, 6, 8, 6)
         column.addLayout(top)
         for errors, share in ((self.accepts, 3), (self.rejects, 2)):
-            errors.picked.connect(self.picked)
+            errors.faces.picked.connect(self.picked)
+            column.addSpacing(4)
             column.addWidget(errors, share)
         column.addWidget(self.hint)
 
@@ -149,6 +137,3 @@ class Mistakes(QWidget):
         self.rejects.show_errors(board, rejects, genuine)
         self.hint.setText(" ".join(hints))
         self.setEnabled(True)
-
-    def sizeHint(self) -> QSize:
-        return QSize(4 * self.accepts.faces.cell_size().width() + 32, 400)

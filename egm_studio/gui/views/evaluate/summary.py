@@ -3,7 +3,7 @@
 from collections.abc import Generator, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
 
 from egm_studio.evaluation.uncertainty import Interval, compare, eer_interval
@@ -28,6 +28,7 @@ class SummaryPage(Page):
     def __init__(self, view: View) -> None:
         super().__init__(view, zoomable=False)
         self._intervals: list[tuple[Trace, Interval]] = []
+        self._shown: tuple[Outcome, int, bool] | None = None
         self.about = plain_label(role="muted", wrap=True)
         self.published = switch(lambda _: self._show_table(), "Show the paper's rows")
         self.published.setToolTip("Table I as published, which was measured on XM2VTS.")
@@ -38,9 +39,10 @@ class SummaryPage(Page):
         body = QVBoxLayout()
         body.setContentsMargins(10, 0, 10, 8)
         body.addWidget(self.table)
-        body.addWidget(self.plot, 1)
+        body.addWidget(self.plot)
         body.addWidget(self.verdicts)
         body.addWidget(self._advice)
+        body.addStretch()
         self._body = QWidget()
         self._body.setLayout(body)
         area = QScrollArea(widgetResizable=True)
@@ -51,7 +53,10 @@ class SummaryPage(Page):
         self.column.addWidget(area, 1)
 
     def show_results(self, board: Board) -> None:
-        self.board = board
+        shown = board.focus, len(board.outcomes), board.is_complete
+        if shown == self._shown:
+            return
+        self.board, self._shown = board, shown
         self._body.setEnabled(True)
         self._show_table()
         splits = len(board.study.splitting.splits)
@@ -72,11 +77,15 @@ class SummaryPage(Page):
         super().show_outdated()
         self._body.setEnabled(False)
 
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._show_table()
+
     def _show_table(self) -> None:
         if self.board:
             rows = tuple(outcome.row for outcome in self.board.outcomes)
             self.table.show_rows(rows, self.published.isChecked())
-            self.plot.setMinimumHeight(round((5.5 + 1.2 * len(rows)) * self.fontMetrics().height()))
+            self.plot.setFixedHeight(round((7 + 1.6 * len(rows)) * self.fontMetrics().height()))
 
     def _add_interval(self, row: tuple[Trace, Interval]) -> None:
         if self.board:
@@ -95,5 +104,6 @@ def _uncertainty(
     own = [outcome for outcome in outcomes if outcome.contender.kind != "imported"]
     if focus not in own:
         return "Another system may have had other claims, so it gets no verdict."
+    own.sort(key=lambda outcome: outcome.contender.kind != "baseline")
     others = (outcome.result for outcome in own if outcome is not focus)
-    return "\n".join(compare(focus.result, other, role).verdict for other in others)
+    return "\n".join(f"• {compare(focus.result, other, role).verdict}" for other in others)

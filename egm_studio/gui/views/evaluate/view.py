@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QStackedLayout, QStackedWidget, QVBoxLayout
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QVBoxLayout
 
 from egm_studio.drawing.scene import Figure
 from egm_studio.evaluation.result import MethodResult
@@ -149,14 +149,14 @@ class EvaluateView(View):
             self._content.addWidget(widget)
             self._content.setStretchFactor(index, share)
         self._content.setSizes([2000, 1150])
-        self._stack = QStackedLayout()
+        self._stack = QStackedWidget()
         self._stack.addWidget(self.message)
         self._stack.addWidget(self._content)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.header)
-        column.addLayout(self._stack, 1)
+        column.addWidget(self._stack, 1)
 
     def _begin(self, board: Board) -> None:
         self._board, before, self._before = board, self._before, None

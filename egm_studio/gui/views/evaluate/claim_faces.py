@@ -1,0 +1,95 @@
+"""Claims as a grid of faces that keeps up with a dragged threshold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
+
+from egm_studio.evaluation.scores import Claim, Scores
+from egm_studio.gui.thumbnails import ASPECT, FaceList, Thumbnail
+from egm_studio.study.study import Study
+
+_COLUMNS = 4
+_REST_MS = 80
+
+
+@dataclass(frozen=True, eq=False)
+class _Probes(Sequence[Thumbnail]):
+    """The probes of some claims, each made into a thumbnail only when it is looked at."""
+
+    study: Study
+    scores: Scores
+    claims: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.claims)
+
+    def __getitem__(self, row: Any) -> Any:
+        claim = self.claim(row)
+        own = claim.person == claim.client
+        return replace(
+            Thumbnail.of(self.study, claim.probe),
+            caption=claim.client if own else f"as {claim.client}",
+            colour="genuine" if own else "impostor",
+        )
+
+    def claim(self, row: int) -> Claim:
+        return self.scores[self.claims[row]]
+
+    def begins_like(self, other: object, rows: int | None) -> bool:
+        return (
+            isinstance(other, _Probes)
+            and (self.study, self.scores) == (other.study, other.scores)
+            and np.array_equal(self.claims[:rows], other.claims[:rows])
+        )
+
+
+class ClaimFaces(FaceList):
+    """The faces grow with the list. `picked` gives the `Claim` that was clicked or entered."""
+
+    picked = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__(4.5, wrapping=True)
+        self._wanted: Sequence[Thumbnail] = ()
+        self._later = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._later.timeout.connect(lambda: self.show_thumbnails(self._wanted))
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.clicked.connect(self._pick)
+        self.activated.connect(self._pick)
+
+    def show_claims(self, study: Study, scores: Scores, claims: np.ndarray) -> None:
+        """A change that is out of sight waits until the threshold rests."""
+        self._wanted = wanted = _Probes(study, scores, claims)
+        self._later.stop()
+        if wanted.begins_like(self.thumbnails, None):
+            return
+        cell, room = self.cell_size(), self.viewport().size()
+        lines = (self.verticalOffset() + room.height()) // cell.height() + 1
+        if wanted.begins_like(self.thumbnails, lines * (room.width() // cell.width())):
+            self._later.start()
+        else:
+            self.show_thumbnails(wanted)
+
+    def cell_size(self) -> QSize:
+        least = super().cell_size()
+        more = max(0, (self.viewport().width() - 4) // _COLUMNS - least.width())
+        return least + QSize(more, round(more / ASPECT))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.scheduleDelayedItemsLayout()
+
+    def sizeHint(self) -> QSize:
+        """The cells follow the list's size, so it must not follow theirs."""
+        return super().cell_size()
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def _pick(self, index: QModelIndex) -> None:
+        assert isinstance(self.thumbnails, _Probes)
+        self.picked.emit(self.thumbnails.claim(index.row()))

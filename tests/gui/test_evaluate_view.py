@@ -1,0 +1,229 @@
+"""The Evaluate view, driven as a user drives it."""
+
+import shutil
+
+import pytest
+from PySide6.QtWidgets import QFileDialog
+
+from egm_studio.bundled import SAMPLE
+from egm_studio.drawing.scene import Markers
+from egm_studio.evaluation.score_files import scores_csv
+from egm_studio.evaluation.table import ErrorTable
+from egm_studio.evaluation.uncertainty import compare
+from egm_studio.gui.state import Selection
+from egm_studio.gui.views.evaluate.table import HEADER_ROWS
+from egm_studio.study.data_set import DataSet, Source, sample_set
+from egm_studio.study.plan import Method
+from egm_studio.study.study import Study
+
+
+@pytest.fixture(scope="module")
+def study():
+    """Quick methods, whose results all the tests share."""
+    return Study(sample_set()).using("eigenfaces").but(compared=(Method.of("fisherfaces"),))
+
+
+@pytest.fixture
+def evaluate(open_window, study):
+    def start(study=study):
+        user = open_window(lambda: study)
+        return user, user.go_to("Evaluate")
+
+    return start
+
+
+def names(view):
+    return [result.name for result in view.results]
+
+
+def turn_to(user, view, name):
+    tabs = view.header.tabs
+    user.click(tabs, tabs.tabRect(list(view.pages).index(name)).center())
+    return view.page
+
+
+def table_row(table, row):
+    return [item.text() for c in range(table.columnCount()) if (item := table.item(row, c))]
+
+
+def assert_lists_errors(user, view, scores):
+    """Against a plain count of the claims."""
+    claims = [scores[n] for n in range(len(scores))]
+    accepts = [c for c in claims if c.person != c.client and c.score >= view.threshold]
+    rejects = [c for c in claims if c.person == c.client and c.score < view.threshold]
+    for errors, wrong in ((view.mistakes.accepts, accepts), (view.mistakes.rejects, rejects)):
+        assert errors.detail.text().startswith(f"{len(wrong)} of ")
+        user.qtbot.waitUntil(lambda e=errors, w=wrong: len(e.faces.thumbnails) == len(w))
+        listed = sorted(thumbnail.face.photo.path for thumbnail in errors.faces.thumbnails)
+        assert listed == sorted(claim.probe for claim in wrong)
+
+
+def test_test_results_are_a_separate_step_and_later_changes_are_flagged(evaluate):
+    user, view = evaluate()
+    assert (view.role, names(view)) == ("eval", ["fisherfaces", "eigenfaces"])
+    assert not any(result.has("test") for result in view.results)
+    assert view.minimumSizeHint().width() < 640
+    assert view.minimumSizeHint().height() < 480
+
+    user.click(view.header.test_button)
+    (plot,) = view.figure().panels
+    assert (view.role, plot.title, view.header.notes.text()) == ("test", "Test set", "")
+    assert sum(isinstance(m, Markers) and m.shape == "diamond" for m in plot.layers) == 2
+    user.click(view.header.back_button)
+    assert view.role == "eval"
+    user.click(view.header.test_button)
+
+    user.state.change_plan("Fewer", method=Method.of("eigenfaces", components=5))
+    assert view.page.plot.outdated
+    assert (view.figure(), view.results, view.mistakes.isEnabled()) == (None, [], False)
+    user.wait()
+    assert (view.role, names(view)[-1]) == ("eval", "eigenfaces (components=5)")
+    user.click(view.header.test_button)
+    assert "changed after test results" in view.header.notes.text()
+    assert "Changed after testing" in view.figure().panels[0].caption
+
+
+def test_dragging_the_threshold_lists_faces_that_lead_to_the_match(evaluate, study):
+    user, view = evaluate()
+    scores = study.result(test=False).folds[0].evaluation
+    start = view.threshold
+    assert start == scores.roc.eer_threshold
+    assert_lists_errors(user, view, scores)
+
+    here, there = (scores.rates_at(t) for t in (start, scores.impostor[-220]))
+    user.drag(view.page.plot, [100 * rate for rate in here], [100 * rate for rate in there])
+    assert scores.rates_at(view.threshold).far == pytest.approx(there.far, abs=0.005)
+    assert_lists_errors(user, view, scores)
+
+    plot = turn_to(user, view, "Scores").plot
+    user.drag(plot, (view.threshold, 3), (scores.genuine[20], 3))
+    assert view.threshold > start
+    assert_lists_errors(user, view, scores)
+    user.choose("Reset the threshold")
+    assert view.threshold == start
+
+    user.pick(view.header.focus, "fisherfaces")
+    scores = study.result("fisherfaces", test=False).folds[0].evaluation
+    assert_lists_errors(user, view, scores)
+    worst = scores[scores.false_accepts(view.threshold)[0]]
+    user.click_row(view.mistakes.accepts.faces, 0)
+    assert user.state.selection == Selection("Match", worst.client, worst.probe)
+    assert user.state.study.plan.method.name == "fisherfaces"
+    assert names(user.go_to("Evaluate")) == ["fisherfaces", "eigenfaces"]
+
+
+def test_table_one_with_the_published_rows_and_a_verdict_over_repeats(evaluate, study):
+    repeated = study.but(repeats=2)
+    user, view = evaluate(repeated)
+    assert "first of 2 splits" in view.mistakes.hint.text()
+    page = turn_to(user, view, "Table I")
+    user.click(view.header.test_button)
+    fisher, eigen = repeated.evaluate("fisherfaces", "eigenfaces")
+    rows = [table_row(page.table, HEADER_ROWS + row) for row in range(2)]
+    assert rows == ErrorTable.of([fisher, eigen]).cells()
+    assert table_row(page.table, 0) == ["", "Evaluation", "Test"]
+    assert page.verdicts.text() == "• " + compare(eigen, fisher, "test").verdict
+    assert view.figure().panels[0].title == "Test set, mean of 2 splits"
+
+    user.click(page.published)
+    assert "XM2VTS" in table_row(page.table, HEADER_ROWS + 2)[0]
+    assert table_row(page.table, HEADER_ROWS + 3)[:2] == ["NMEGM", "9.20"]
+
+
+def test_methods_variants_and_a_baseline_come_and_go(evaluate, study):
+    user, view = evaluate()
+    user.choose("fisherfaces")
+    assert names(view) == ["eigenfaces"]
+    user.press("Ctrl+B")
+    user.state.change_plan("Fewer", method=Method.of("eigenfaces", components=2))
+    user.wait()
+    after, before = view.results
+    assert (before.name, after.name) == ("eigenfaces [before]", "eigenfaces (components=2) [after]")
+    assert after.eer("eval") > before.eer("eval") == study.result(test=False).eer("eval")
+
+    user.choose("Add the current method as a variant")
+    user.go_to("Photos")
+    user.choose("Drop baseline")
+    assert user.state.selection.view == "Photos"
+    user.choose("eigenfaces")
+    assert names(view) == ["eigenfaces (components=2)", "eigenfaces"]
+    user.press("Ctrl+Z")
+    assert names(view) == ["eigenfaces (components=2)"]
+
+
+def test_a_sweep_skips_refused_values_and_a_click_adopts_one(evaluate, study):
+    user, view = evaluate()
+    page = turn_to(user, view, "Sweep")
+    user.pick(page.setting, "Components")
+    user.type_into(page.values, "0, 2, 5, 50")
+    assert [point.value for point in page.points if point.eer] == [2, 5, 50]
+    assert page.remarks.text().startswith("Skipped 0. The setting components cannot be 0")
+    eer = study.using(components=5).result(test=False).eer("eval")
+    user.click_at(page.plot, 5, 100 * eer)
+    assert user.state.study.settings.components == 5
+    assert view.figure().panels[0].layers[-1].points.tolist() == [[5, 100 * eer]]
+
+
+def test_another_systems_scores_are_added_and_removed(evaluate, study, tmp_path, monkeypatch):
+    user, view = evaluate()
+    file = tmp_path / "b&other.csv"
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(file), ""))
+    notices = []
+    user.state.noticed.connect(notices.append)
+    file.write_text("nothing,useful\n1,2\n")
+    user.choose("Add a score file…")
+    assert file.name in notices[-1].text
+    assert not user.state.study.imported
+
+    file.write_text(scores_csv(study.result().folds[0].test).replace(".pgm", ".png"))
+    user.choose("Add a score file…")
+    assert "b&other: it has only test scores" in view.header.notes.text()
+    user.click(view.header.test_button)
+    assert view.results[-1].eer("test") == study.result().eer("test")
+    user.pick(view.header.focus, "b&other")
+    assert not view.mistakes.accepts.faces.isVisible()
+
+    menu = view.contenders.removable
+    menu.popup(view.pos())
+    user.click(menu, menu.actionGeometry(menu.actions()[-1]).center())
+    assert (view.role, names(view)) == ("test", ["fisherfaces", "eigenfaces"])
+
+
+def test_one_image_protocol_has_no_evaluation_set_and_a_method_that_fails(evaluate, study):
+    user, view = evaluate(study.but(protocol="feret"))
+    assert "has no evaluation set" in view.message.text()
+    assert view.figure() is None
+    user.click(view.header.test_button)
+    assert names(view) == ["eigenfaces"]
+    assert "fisherfaces: " in view.header.notes.text()
+    assert not view.header.back_button.isVisible()
+    assert turn_to(user, view, "Verification").plot.panel.x.log
+    assert turn_to(user, view, "DET").plot.panel.y.ticks
+
+
+def test_a_set_too_small_says_what_is_missing(evaluate, study, tmp_path):
+    for person in ("s1", "s2"):
+        shutil.copytree(SAMPLE / person, tmp_path / person)
+    _, view = evaluate(Study(DataSet.open(Source((tmp_path,))), study.plan))
+    assert "Error rates need 4 people" in view.message.text()
+    assert not view.header.test_button.isEnabled()
+
+
+def test_errors_by_a_column_of_the_list(evaluate, study, tmp_path):
+    rows = ["path,person,Glasses"]
+    for person in range(1, 11):
+        shutil.copytree(SAMPLE / f"s{person}", tmp_path / f"s{person}")
+        rows += [f"s{person}/{n}.pgm,s{person},{'yes' if n % 2 else 'no'}" for n in range(1, 8)]
+    (tmp_path / "list.csv").write_text("\n".join(rows))
+    data = DataSet.open(Source((tmp_path / "list.csv",)))
+    user, view = evaluate(Study(data, study.plan).using(alignment="aligned").but(compared=()))
+    page = turn_to(user, view, "Breakdown")
+    view.set_threshold(-1e6)
+    user.wait()
+    no, yes = page.breakdown.groups
+    assert (page.columns.currentText(), no.value, yes.value) == ("glasses", "no", "yes")
+    assert (yes.far, yes.frr) == (1, 0)
+
+    user.click_at(page.plot, 1, 50)
+    listed = [t.face.photo.columns["glasses"] for t in view.mistakes.accepts.faces.thumbnails]
+    assert listed == ["yes"] * yes.impostor

@@ -1,0 +1,149 @@
+"""Contenders, sweeps, groups of errors, and the figures made of them."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from egm_studio.drawing.scene import Histogram, Line, Markers
+from egm_studio.errors import InputError
+from egm_studio.evaluation.rates import NO_SCORE, Roc
+from egm_studio.evaluation.result import FoldScores, MethodResult
+from egm_studio.evaluation.scores import Scores
+from egm_studio.study import sweeps
+from egm_studio.study.comparison import adopting, caveats, contenders, importing
+from egm_studio.study.data_set import sample_set
+from egm_studio.study.error_groups import MOST_GROUPS, break_down
+from egm_studio.study.figures.errors import roc_plot
+from egm_studio.study.figures.thresholds import Stops, histogram_plot
+from egm_studio.study.plan import Method
+from egm_studio.study.study import Study
+
+
+@pytest.fixture(scope="module")
+def study():
+    return Study(sample_set()).using("eigenfaces").but(compared=(Method.of("fisherfaces"),))
+
+
+def scores_of(genuine, impostor):
+    claims = [("a", f"a{n}", "a", score) for n, score in enumerate(genuine)]
+    return Scores.from_claims(claims + [("a", f"x{n}", "x", s) for n, s in enumerate(impostor)])
+
+
+def names(study):
+    return [contender.name for contender in contenders(study)]
+
+
+def test_the_current_method_is_always_compared_once(study):
+    assert names(study) == ["fisherfaces", "eigenfaces"]
+    assert names(study.using("fisherfaces")) == ["fisherfaces"]
+    assert names(adopting(study, Method.of("fisherfaces"))) == ["fisherfaces", "eigenfaces"]
+
+
+def test_the_baseline_is_measured_under_its_own_plan(study):
+    changed = replace(study.using(components=2).but(seed=1), baseline=study.plan)
+    _, after, before = contenders(changed)
+    assert (before.name, after.name) == ("eigenfaces [before]", "eigenfaces (components=2) [after]")
+    assert before.result(changed, "eval").eer("eval") == study.result(test=False).eer("eval")
+    assert after.result(changed, "eval").eer("eval") > study.result(test=False).eer("eval")
+    assert "another split" in caveats(changed)[0]
+    assert not caveats(study)
+
+
+def test_imported_scores_get_their_own_name_and_keep_their_test_set_back(study):
+    scores = scores_of([1], [0])
+    other = MethodResult("eigenfaces", (FoldScores(scores, scores),))
+    twice = importing(importing(study, other), other)
+    assert names(twice)[2:] == ["eigenfaces (2)", "eigenfaces (3)"]
+    assert [contenders(twice)[2].result(twice, r).has("test") for r in ("eval", "test")] == [0, 1]
+
+
+def test_a_sweep_measures_each_value_and_skips_the_refused(study):
+    refused, few, many = sweeps.sweep(study, "components", [0, 2, 50])
+    assert refused.eer is None
+    assert "components cannot be 0" in refused.refused
+    assert few.eer == study.using(components=2).result(test=False).eer("eval")
+    assert many.eer == study.result(test=False).eer("eval")
+    with pytest.raises(InputError, match="nodes is not a number that eigenfaces depends on"):
+        next(sweeps.sweep(study, "L", [16]))
+
+
+def test_iteration_zero_is_the_rectangle_and_leads_back():
+    rectangle = sweeps.at_value(Method.of("e-nmegm"), sweeps.ITERATION, 0)
+    assert rectangle.settings == Method.of("nmegm").settings
+    assert sweeps.ITERATION in sweeps.sweepable(rectangle.settings)
+    assert sweeps.at_value(rectangle, sweeps.ITERATION, 3).changes == {"max_iterations": 3}
+
+
+@pytest.mark.parametrize("preset", ["e-nmegm-fd", "mdla-lda", "robust", "fisherfaces"])
+@pytest.mark.parametrize("geometry", ["standard", "paper"])
+def test_every_suggested_value_is_valid(preset, geometry):
+    method = Method.of(preset, geometry=geometry)
+    for setting in sweeps.sweepable(method.settings):
+        values = sweeps.usual_values(method.settings, setting)
+        assert len(values) >= 2
+        for value in values:
+            changed = sweeps.at_value(method, setting, value)
+            assert sweeps.present_value(changed.settings, setting) == value
+
+
+@pytest.mark.parametrize("text", ["16, 4, 9", "4,9,16", " 4 9\t16 ", "4; 9; 16; 4.0;"])
+def test_values_can_be_typed_with_any_separator(text):
+    assert sweeps.typed_values(text, "nodes") == [4, 9, 16]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("", "Type from 1"), ("1, x", "'x' is not"), ("inf", "'inf' is not"), ("0,5 1,5", "a point")],
+)
+def test_unclear_values_are_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        sweeps.typed_values(text, "tolerance")
+
+
+def test_errors_by_person_keep_the_worst_and_agree_with_their_members(study):
+    scores = study.result(test=False).folds[0].evaluation
+    threshold = scores.roc.eer_threshold
+    found = break_down("person", scores, [], threshold)
+    assert (len(found.groups), found.total) == (MOST_GROUPS, len(set(scores.probe_people)))
+    rates = [(group.far or 0) + (group.frr or 0) for group in found.groups]
+    assert rates == sorted(rates, reverse=True)
+    wrong = np.append(scores.false_accepts(threshold), scores.false_rejects(threshold))
+    for group, members in zip(found.groups, found.members, strict=True):
+        assert {scores.probe_people[n] for n in np.flatnonzero(members)} == {group.value}
+        assert members[scores.probe_index[wrong]].sum() == group.false_accepts + group.false_rejects
+
+
+def test_the_test_roc_marks_the_threshold_of_the_evaluation_set():
+    evaluation, test = scores_of([2, 3], [0, 1]), scores_of([1, 4, 5, 6], [0, 2, 3, 4.5])
+    ours = MethodResult("ours", (FoldScores(evaluation, test),))
+    theirs = MethodResult("theirs", (FoldScores(None, test),))
+
+    def marks(role, shape):
+        layers = roc_plot([ours, theirs], role).layers
+        return [m.points.tolist() for m in layers if isinstance(m, Markers) and m.shape == shape]
+
+    assert marks("test", "diamond") == [[[75, 25]]]
+    assert marks("test", "circle") == [[[25, 25]]] * 2
+    assert marks("eval", "diamond") == []
+    lines = [layer for layer in roc_plot([ours, theirs], "eval").layers if isinstance(layer, Line)]
+    assert [line.label for line in lines if line.label] == ["ours: EER 0.00%"]
+
+
+def test_stops_are_few_true_and_close_together():
+    rng = np.random.default_rng(0)
+    roc = Roc.of(rng.normal(2, 1, 3000), rng.normal(0, 1, 100_000))
+    stops = Stops.of(roc)
+    assert len(stops.thresholds) < 3000
+    assert [roc.rates_at(t) for t in stops.thresholds] == list(
+        zip(stops.far, stops.frr, strict=True)
+    )
+    assert max(np.abs(np.diff(stops.far)).max(), np.diff(stops.frr).max()) < 0.005
+    assert (stops.far[0], stops.far[-1]) == (1, 0)
+
+
+@pytest.mark.parametrize("genuine", [[1, 2, NO_SCORE], [0, 0, NO_SCORE]])
+def test_histograms_count_every_scored_claim_and_tell_of_the_rest(genuine):
+    plot = histogram_plot(Roc.of(genuine, [0, 0, 0]))
+    assert [layer.heights.sum() for layer in plot.layers if isinstance(layer, Histogram)] == [3, 2]
+    assert plot.caption.endswith("rejected: 1.")
