@@ -45,4 +45,7 @@ def window(
         check_writable(screenshot, force)
     from egm_studio.gui.app import run
 
-    return run(paths=data, people_from=people_from, split=split, screenshot=screenshot)
+    code = run(paths=data, people_from=people_from, split=split, screenshot=screenshot)
+    from egm_studio.gui.tasks import exit_promptly  # Only `run` knows that Qt can be loaded.
+
+    return exit_promptly(code)

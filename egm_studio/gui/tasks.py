@@ -4,7 +4,7 @@
 
 `work` must not touch Qt, and is stopped at its next `jobs.report` or `jobs.checkpoint`, or between
 the items of a generator. Every callback and signal arrives on the GUI thread, from the event loop.
-Close with `runner.shutdown()`, and end the program with `exit_promptly(app.exec())`.
+Close with `runner.shutdown()`, and end the program with `sys.exit(exit_promptly(app.exec()))`.
 """
 
 import logging
@@ -16,7 +16,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Generator
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from typing import Any
 
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
@@ -211,8 +211,8 @@ class TaskRunner(QObject):
             self.busy_changed.emit(self._busy)
 
 
-def exit_promptly(code: int) -> NoReturn:
-    """Exit with `code`, without waiting for a worker that cannot stop, as in a compilation.
+def exit_promptly(code: int) -> int:
+    """Return `code`, or exit with it at once if a worker cannot stop, as in a compilation.
 
     Anything that must be written before the end has to be written before this call.
     """
@@ -221,4 +221,4 @@ def exit_promptly(code: int) -> NoReturn:
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()
         os._exit(code)  # A normal exit would wait for it, or unload LLVM from under it.
-    sys.exit(code)
+    return code
