@@ -61,7 +61,8 @@ class Settings(BaseModel):
     Lengths are in pixels of the aligned face. Use `changed` to derive other settings.
     """
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
 
     graph: Annotated[Literal["learned", "rectangle", "optimum", "fiducial"], _graph(
         "Graph", "Learned by expanding and erasing, the even start grid, the L best sites of "

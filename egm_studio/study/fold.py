@@ -26,7 +26,7 @@ from egm_studio.study.shapes import widened
 _SIZES_TO_TRY: dict[str, dict[str, tuple[int, ...]]] = {
     "fd": {"regular_dims": (0, 1, 3, 5), "irregular_dims": (3, 7, 14)},
     "pca": {"pca_dims": (3, 5, 8, 12, 19)},
-    "lda": {"pca_dims": (3, 5, 8, 12), "lda_noise": (5, 10, 25)},
+    "lda": {"pca_dims": (3, 4, 5, 8), "lda_noise": (3, 10)},
 }
 
 
