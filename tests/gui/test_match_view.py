@@ -88,7 +88,7 @@ def test_annealing_and_jets(user):
     use(user, "eigenfaces")
     assert "no jets" in stage.left.message and not player.isVisible()
     user.press("Alt+1")
-    assert "whole faces" in view.summary.reasons.text() and stage.corner.panel
+    assert "whole faces" in view.summary.reasons.text() and stage.wide.panel
 
 
 def test_a_photo_from_outside_and_a_file_that_is_none(user, tmp_path):

@@ -45,16 +45,17 @@ class AnnealingScene:
     def curve(self, sweep: int) -> Plot:
         totals, plot = self._totals[: sweep + 1], self._curve
         so_far = Line(np.arange(sweep + 1), totals, "erased")
-        return replace(plot, layers=[*plot.layers, so_far, Markers([sweep, totals[-1]], "erased")])
+        layers = [*plot.layers, so_far, Markers([sweep, totals[-1]], "erased")]
+        return replace(plot, layers=layers, title=self._remark(sweep))
 
-    def remark(self, sweep: int) -> str:
+    def _remark(self, sweep: int) -> str:
         """How far the best match met so far, which is annealing's answer, is from the minimum."""
         best, least = self._totals[: sweep + 1].min(), self._least
         if np.isclose(best, least, rtol=1e-6):
             gap = "is the minimum"
         else:
             gap = f"is {best / least - 1:.1%} too high" if least else f"is {figure_text(best)}"
-        return f"Sweep {sweep} of {len(self._totals) - 1}: the best so far {gap}"
+        return f"The best so far {gap}"
 
     @cached_property
     def _totals(self) -> np.ndarray:

@@ -96,9 +96,8 @@ def reasons(claim: Explanation, verdict: Verdict | None) -> str:
         return text
     *first, last = (str(site) for site in claim.graph.sites[verdict.weightiest])
     named = f"Nodes {', '.join(first)} and {last} speak" if first else f"Node {last} speaks"
-    return (
-        f"{text} {named} most {'for' if decision.accepted else 'against'} the claim (amber rings)."
-    )
+    side = "for" if decision.accepted else "against"
+    return f"{text} {named} most {side} the claim (ringed in amber)."
 
 
 def cautions(claim: Explanation, verdict: Verdict | None) -> list[str]:

@@ -10,7 +10,7 @@ from egm_studio.study.annealing_course import annealing_course
 from egm_studio.study.explanation import Explanation, Verdict
 from egm_studio.study.figures.annealing import AnnealingScene
 from egm_studio.study.figures.claim import backdrops
-from egm_studio.study.figures.jets import JetScene, plane_name
+from egm_studio.study.figures.jets import JetScene
 from egm_studio.study.figures.match import MatchScene, score_plot, whole_faces
 from egm_studio.study.jet_fields import jet_fields
 
@@ -37,10 +37,6 @@ class Display:
     def contents(self, pointer: Pointer) -> list[Content]:
         return self._contents
 
-    def remark(self, frame: int) -> str:
-        """The words beside the player."""
-        return ""
-
 
 class NodesDisplay(Display):
     def __init__(self, scene: MatchScene, scores: Content) -> None:
@@ -60,9 +56,6 @@ class AnnealingDisplay(Display):
         scene, sweep = self._scene, pointer.frame
         return [scene.face(sweep), scene.exact, scene.surface(sweep), scene.curve(sweep)]
 
-    def remark(self, frame: int) -> str:
-        return self._scene.remark(frame)
-
 
 class JetsDisplay(Display):
     def __init__(self, scene: JetScene) -> None:
@@ -73,9 +66,6 @@ class JetsDisplay(Display):
         scene, plane = self._scene, pointer.frame
         cursor = scene.pixel(*np.multiply(pointer.pixel, scene.settings.face_scale))
         return [*scene.planes(plane, cursor), scene.likeness(cursor), scene.jets(plane, cursor)]
-
-    def remark(self, frame: int) -> str:
-        return f"Plane {frame + 1} of {self.frames}: {plane_name(self._scene.settings, frame)}"
 
 
 def display_of(

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSlider, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
 
 from egm_studio.gui.icons import icon
 from egm_studio.gui.menus import tool_button
@@ -27,14 +27,13 @@ class Player(QWidget):
         self.slider.actionTriggered.connect(self.pause)
         self.slider.sliderPressed.connect(self.pause)
         self.label = plain_label()
-        self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._advance)
         row = QHBoxLayout(self)
-        row.setContentsMargins(8, 0, 8, 0)
+        row.setContentsMargins(8, 0, 16, 0)
         row.addWidget(self.button)
+        row.addWidget(self.label)
         row.addWidget(self.slider, 1)
-        row.addWidget(self.label, 1)
 
     @property
     def frame(self) -> int:

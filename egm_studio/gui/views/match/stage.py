@@ -1,14 +1,17 @@
-"""Where the Match view's panels stand: faces above, plots below."""
+"""Where the Match view's panels stand."""
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from egm_studio.drawing.scene import Figure, Panel
 from egm_studio.gui.canvas.panel_view import PanelView
 
 Content = Panel | str | None
 """A panel, a sentence in its place, or nothing, which leaves the room to the others."""
+
+_LOW = 2.1  # Wider than this many heights, as under large type, the plots go beside the faces.
 
 
 class _Cell(PanelView):
@@ -18,22 +21,26 @@ class _Cell(PanelView):
 
 
 class Stage(QWidget):
-    """`left` and `right` stand by the `pickers`, above `small`, `wide` and `corner`."""
+    """The faces `left` and `right`, the `pickers`, and the plots `small`, `wide` and `corner`."""
 
     def __init__(self, pickers: QWidget) -> None:
         super().__init__()
-        self.views = [_Cell(self) for _ in range(5)]
+        self.views: list[PanelView] = [_Cell(self) for _ in range(5)]
         self.left, self.right, self.small, self.wide, self.corner = self.views
         self.left.link_to(self.right)
-        self._column, upper, self._lower = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout()
+        self._column, self._upper, self._lower = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout()
+        self._beside, self._last = QVBoxLayout(), QVBoxLayout()
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.setSpacing(0)
-        self._column.addLayout(upper, 8)
+        self._column.addLayout(self._upper, 8)
         self._column.addLayout(self._lower)
-        for part, width in ((self.left, 1), (self.right, 1), (pickers, 0)):
-            upper.addWidget(part, width)
-        for part, width in ((self.small, 8), (self.wide, 13), (self.corner, 11)):
-            self._lower.addWidget(part, width)
+        self._upper.addWidget(self.left, 4)
+        self._upper.addWidget(self.right, 4)
+        self._upper.addLayout(self._beside)
+        self._upper.addLayout(self._last)
+        self._last.addWidget(pickers, 1)
+        self.small.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+        self._is_low = False
         self.show_contents([""])
 
     def figure(self, title: str) -> Figure | None:
@@ -44,15 +51,34 @@ class Stage(QWidget):
         """In the order of `views`. Only those that are new objects are drawn again."""
         contents = [*contents, *[None] * (len(self.views) - len(contents))]
         for view, content in zip(self.views, contents, strict=True):
-            view.setVisible(content is not None)
+            if view.isHidden() != (content is None):  # Any touch of a layout repaints everything.
+                view.setVisible(content is not None)
+                self._arrange()
             if content is None or isinstance(content, str):
                 if view.panel or view.message != (content or ""):
                     view.show_message(content or "")
             elif content is not view.panel or view.outdated:
                 view.show_panel(content)
-        self._column.setStretch(1, 5 * any(contents[2:]))
-        self._lower.setStretchFactor(self.wide, 13 if contents[4] else 24)
 
     def set_outdated(self) -> None:
         for view in self.views:
             view.set_outdated()
+
+    def resizeEvent(self, event: QEvent) -> None:
+        if self._is_low != (self.width() > _LOW * self.height()):
+            self._is_low = not self._is_low
+            self._arrange()
+
+    def _arrange(self) -> None:
+        plots = self.small, self.wide, self.corner
+        widths = 8, 24 if self.corner.isHidden() else 13, 11
+        places: list[tuple[QBoxLayout, int]] = [(self._lower, width) for width in widths]
+        if self._is_low:
+            places = [(self._last, 1), (self._beside, 1), (self._beside, 1)]
+        for view, (layout, stretch) in zip(plots, places, strict=True):
+            for other in (self._lower, self._beside, self._last):
+                other.removeWidget(view)
+            layout.addWidget(view, stretch)
+        shown = not all(view.isHidden() for view in plots)
+        self._column.setStretchFactor(self._lower, 5 * (shown and not self._is_low))
+        self._upper.setStretchFactor(self._beside, 5 * (shown and self._is_low))

@@ -202,6 +202,7 @@ class MatchView(View):
         self._display = display
         self.player.setVisible(display.frames > 0)
         self.player.setEnabled(True)
+        self.player.label.setText("Plane" if self.mode == "jets" else "Sweep")
         self._draw()
         if self._wants_play:
             self.play()
@@ -220,7 +221,6 @@ class MatchView(View):
         self.stage.show_contents(display.contents(Pointer(site, self._pixel, frame)))
         if display.frames:
             self.player.set_frames(display.frames, frame)
-            self.player.label.setText(display.remark(frame))
 
     def _site_at(self, place: int, x: float, y: float) -> int | None:
         if (
