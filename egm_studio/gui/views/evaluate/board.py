@@ -125,5 +125,5 @@ class Board:
     def flagged(self, plot: Plot, role: Role | None = None) -> Plot:
         """`plot` with the warnings that must go with it into an export."""
         if (role or self.role) == "test" and self.study.edited_after_test:
-            plot = replace(plot, caption=f"{plot.caption}\nChanged after testing.".strip())
+            plot = replace(plot, caption=f"{plot.caption} Changed after testing.".strip())
         return replace(plot, badge="synthetic" if self.study.edits.occluders else "")

@@ -27,8 +27,10 @@ def open_match(state: State, board: Board, claim: Claim) -> None:
         state.notify("This is the match after your changes.", "Go back to the baseline", back)
     elif contender.kind == "imported":
         state.notify(f"This is our match of the claim. {contender.name} supplied only its score.")
-    elif board.threshold != board.focus.fixed:
-        state.notify("The Match view decides by its own threshold, not by the one that you moved.")
+    elif board.threshold != board.focus.fixed or board.missing["eval"]:
+        state.notify(
+            "The Match view decides by its own threshold, not by the one that listed this."
+        )
     state.select(view="Match", person=claim.client, image=claim.probe)
 
 

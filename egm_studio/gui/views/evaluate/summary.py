@@ -85,7 +85,7 @@ class SummaryPage(Page):
         if self.board:
             rows = tuple(outcome.row for outcome in self.board.outcomes)
             self.table.show_rows(rows, self.published.isChecked())
-            self.plot.setFixedHeight(round((7 + 1.6 * len(rows)) * self.fontMetrics().height()))
+            self.plot.setFixedHeight(round((7.5 + 1.6 * len(rows)) * self.fontMetrics().height()))
 
     def _add_interval(self, row: tuple[Trace, Interval]) -> None:
         if self.board:

@@ -35,7 +35,6 @@ class ErrorTableView(QTableWidget):
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setWordWrap(False)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -62,11 +61,10 @@ class ErrorTableView(QTableWidget):
         if with_paper:
             self._put_heading(HEADER_ROWS + len(rows), 0, PUBLISHED, columns)
         self._fit()
-        self.updateGeometry()
 
     def sizeHint(self) -> QSize:
         bar = self.horizontalScrollBar().sizeHint().height()
-        return QSize(300, self.rowCount() * self._row_height() + bar)
+        return QSize(300, self.verticalHeader().length() + bar)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(100, self.sizeHint().height())
@@ -106,18 +104,24 @@ class ErrorTableView(QTableWidget):
         return font
 
     def _fit(self) -> None:
-        """Numbers get the room that they need and names the rest, which is shared if ample."""
+        """Numbers get the room that they need and names wrap in the rest. What is left is shared."""
         if not self.rowCount():
             return
-        self.verticalHeader().setDefaultSectionSize(self._row_height())
         name, *numbers = map(self._needed, range(self.columnCount()))
         room = self.viewport().width()
         name = min(name, max(room - sum(numbers), 6 * self.fontMetrics().height()))
         spare = max(0, room - name - sum(numbers)) // self.columnCount()
         for column, width in enumerate([name, *numbers]):
             self.setColumnWidth(column, width + spare)
+        for row in range(self.rowCount()):
+            is_wrapped = self.columnSpan(row, 0) == 1 and self._width_of(row, 0) > name + spare
+            wrapped = self.sizeHintForRow(row) + 4 if is_wrapped else 0
+            self.setRowHeight(row, max(wrapped, self._row_height()))
+        self.updateGeometry()
 
     def _needed(self, column: int) -> int:
         rows = [row for row in range(self.rowCount()) if self.columnSpan(row, column) == 1]
-        hints = [self.sizeHintForIndex(self.model().index(row, column)) for row in rows]
-        return max(hint.width() for hint in hints) + 3
+        return max(self._width_of(row, column) for row in rows)
+
+    def _width_of(self, row: int, column: int) -> int:
+        return self.sizeHintForIndex(self.model().index(row, column)).width() + 3
