@@ -104,7 +104,7 @@ class ErrorTableView(QTableWidget):
         return font
 
     def _fit(self) -> None:
-        """Numbers get the room that they need and names wrap in the rest. What is left is shared."""
+        """Numbers get the room that they need and names wrap in the rest. Any spare is shared."""
         if not self.rowCount():
             return
         name, *numbers = map(self._needed, range(self.columnCount()))
