@@ -20,7 +20,6 @@ from egm_studio.gui.files.recovery import Recovery
 from egm_studio.gui.files.request import Recent, Request
 from egm_studio.gui.files.rereading import read_again
 from egm_studio.gui.files.saver import STUDIES, Saver
-from egm_studio.gui.files.selection_record import from_record
 from egm_studio.gui.menus import Menus
 from egm_studio.gui.state import Selection, State
 
@@ -131,7 +130,7 @@ class Documents:
             self._recent.add(Request(request.paths) if opened.file else request)
 
     def _resume(self, opened: Opened) -> None:
-        saved, selection = opened.saved, from_record(opened.saved.view)
+        saved, selection = opened.saved, opened.selection
         if saved.note:
             selection = replace(selection, step=None, node=None)
             show = partial(self._state.select, view="Photos")

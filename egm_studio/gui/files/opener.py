@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,8 @@ from PySide6.QtWidgets import QWidget
 from egm_studio.errors import InputError
 from egm_studio.gui.files.dialogs import ask_folder, confirm
 from egm_studio.gui.files.request import Request
-from egm_studio.gui.state import State
+from egm_studio.gui.files.selection_record import from_record
+from egm_studio.gui.state import Selection, State
 
 if TYPE_CHECKING:
     from egm_studio.study.file.saved import SavedStudy
@@ -31,6 +33,7 @@ class Opened:
     saved: SavedStudy
     look: FirstLook
     file: Path | None
+    selection: Selection
 
 
 class Opener:
@@ -122,8 +125,12 @@ class Opener:
 
 
 def _look(request: Request, saved: SavedStudy) -> Opened:
+    from egm_studio.engine.lattice import lattice_of
     from egm_studio.study.opening import is_study_file
     from egm_studio.study.review import first_look
 
     file = next((path.absolute() for path in request.paths if is_study_file(path)), None)
-    return Opened(request, saved, first_look(saved.study), file)
+    sites = 0
+    with suppress(InputError):  # A study whose settings cannot run must still open.
+        sites = len(lattice_of(saved.study.settings).sites)
+    return Opened(request, saved, first_look(saved.study), file, from_record(saved.view, sites))

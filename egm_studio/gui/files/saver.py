@@ -21,7 +21,7 @@ _DRAFT_DELAY_MS = 700
 class Saver(QObject):
     """Keeps the title and the draft up to date. Emits `saved(path)` after each save.
 
-    Whoever begins another study clears the history, which ends the link to the last one's file.
+    When another study begins, whoever begins it, the link to the last one's file ends.
     """
 
     saved = Signal(object)
@@ -35,13 +35,15 @@ class Saver(QObject):
         self._name = ""
         self._stamp: int | None = None
         self._drafted: object = None
-        self._warned = False
+        self._results: object = None
+        self._was_shown = self._warned = False
         self._delay = QTimer(self, singleShot=True, interval=_DRAFT_DELAY_MS)
         self._delay.timeout.connect(self._write_draft)
         self.draft.failed.connect(self._warn)
-        state.outdated.connect(self._follow)
+        state.runner.cancelled.connect(self._notice_cancel)
+        state.outdated.connect(self._notice_beginning)
         state.history.cleanChanged.connect(self._follow)
-        state.history.indexChanged.connect(self._notice_beginning)
+        state.ready.connect(self._notice_shown)
         self._follow()
 
     @property
@@ -61,6 +63,7 @@ class Saver(QObject):
 
     def save(self) -> None:
         self._wait()
+        self._notice_beginning()
         path = self.path
         if path is None:
             return self.save_as()
@@ -129,13 +132,26 @@ class Saver(QObject):
 
         state.runner.submit("save", write, done, on_error=failed)
 
+    def _notice_cancel(self, channel: str) -> None:
+        if channel == "save":
+            self._finished.emit()
+
+    def _notice_shown(self) -> None:
+        self._was_shown = True
+
     def _notice_beginning(self) -> None:
-        # A history also clears itself while it is being destroyed.
-        if shiboken6.isValid(self._state.history) and not self._state.history.count():
+        """Derived studies share their results, and only `State.begin` empties `shown`."""
+        state = self._state
+        results = state.study.results if state.study else None
+        if results is not self._results or (self._was_shown and state.shown is None):
+            self._results, self._was_shown = results, False
             self.belong_to(None)
+            if not state.history.count():  # Clearing an empty history leaves it modified.
+                state.history.setClean()
+        self._follow()
 
     def _follow(self) -> None:
-        if not shiboken6.isValid(self._state.history):
+        if not shiboken6.isValid(self._state.history):  # It signals while it is being destroyed.
             return
         name = self.name.replace("[*]", "[*][*]")  # Qt's place for the modified mark.
         self._window.setWindowTitle(f"{name}[*] - EGM Studio" if name else "EGM Studio[*]")

@@ -14,8 +14,8 @@ def to_record(selection: Selection) -> dict[str, Any]:
     return dict(vars(selection))
 
 
-def from_record(record: Mapping[str, Any]) -> Selection:
-    """The file may come from anywhere, so a value of the wrong kind is passed over."""
+def from_record(record: Mapping[str, Any], sites: int) -> Selection:
+    """The file may come from anywhere, so a wrong value, or a node past `sites`, is dropped."""
 
     def text(key: str) -> str | None:
         return value if isinstance(value := record.get(key), str) else None
@@ -26,4 +26,6 @@ def from_record(record: Mapping[str, Any]) -> Selection:
     probe = text("probe")
     image = Path(probe) if probe else text("image")
     view = text("view") or Selection().view
-    return Selection(view, text("person"), image, index("step"), index("node"))
+    node = index("node")
+    node = node if node is not None and node < sites else None
+    return Selection(view, text("person"), image, index("step"), node)

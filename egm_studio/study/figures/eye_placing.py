@@ -60,7 +60,8 @@ def original_panel(
 
 def aligned_panel(face: Picture, by_eyes: bool, badge: str = "") -> ImagePanel:
     """With marks where the eyes belong, if the face was aligned by them."""
-    marks = [Markers(CANVAS_EYES, "added", shape="plus", size=0.7)] if by_eyes else []
+    eyes = np.multiply(CANVAS_EYES, face.pixels.shape[1] / WIDTH)
+    marks = [Markers(eyes, "added", shape="plus", size=0.7)] if by_eyes else []
     return ImagePanel([face, *marks], title="Aligned" if by_eyes else "As it is", badge=badge)
 
 
