@@ -1,4 +1,4 @@
-"""What stands behind one site's discriminant power. No test image is looked at."""
+"""What stands behind one site's discriminant power: its training and evaluation claims."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

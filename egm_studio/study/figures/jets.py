@@ -102,7 +102,7 @@ class JetScene:
         heatmap, (x, y) = self._maps[cursor], cursor
         return ImagePanel(
             [heatmap, Markers(cursor, "selected", shape="ring")],
-            title="Its cost over the probe",
+            title="Cost over the probe",
             caption=f"{figure_text(heatmap.values[y, x])} at {pair_text(np.array(cursor))}",
             colour_bar=ColourBar(self.scale),
         )
@@ -113,9 +113,9 @@ class JetScene:
         return Plot(
             [
                 Rule(plane, dash="dotted"),
-                Line(planes, reference, "series-0", marker="circle", label="the reference's jet"),
-                Line(planes, probe, "series-4", marker="square", label="the probe's jet"),
+                Line(planes, reference, "series-0", marker="circle", label="reference"),
+                Line(planes, probe, "series-4", marker="square", label="probe"),
             ],
             plane_axis(self.settings),
-            Axis("Jet value", limits=self.limits),
+            Axis("Jet at the cursor", limits=self.limits),
         )

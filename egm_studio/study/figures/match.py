@@ -91,25 +91,25 @@ class MatchScene:
             reference.panel(
                 graph_layers(self.points[0], costs, scale, edges, 0.75),
                 title=f"Reference: {reference.name}",
-                caption="Click a node to inspect it",
-                colour_bar=ColourBar(scale, "Node cost"),
+                caption=f"Distance {total}. Click a node",
             ),
             probe.panel(
                 [*layers, Markers(self.points[1][self._weightiest], "expanded", shape="ring")],
                 title=f"Probe: {probe.name}",
-                caption=f"s = {pair_text(shift)}, δ in green, distance {total}",
+                caption=f"s = {pair_text(shift)}, δ in green",
             ),
-            self._cost_plot(),
+            self._cost_plot(scale),
         )
 
-    def _cost_plot(self) -> Plot:
+    def _cost_plot(self, scale: ColourScale) -> Plot:
+        """Its points have the nodes' colours, so it serves as their colour bar too."""
         points, usual = self.points[2], self.verdict and self.verdict.usual
         order, layers = np.argsort(points[:, 0]), list[Layer]()
         for kind in ("impostor", "genuine") if usual else ():
             if (costs := getattr(usual, kind)) is not None:
                 layers.append(Line(points[order, 0], costs[order], kind, label=kind))
-        layers.append(Markers(points, "text", size=0.55, label="this probe"))
-        layers.append(Markers(points[self._weightiest], "expanded", shape="ring", size=0.8))
+        layers.append(Markers(points, size=0.7, values=points[:, 1], scale=scale, label="probe"))
+        layers.append(Markers(points[self._weightiest], "expanded", shape="ring", size=0.9))
         for node in self._weightiest[:1]:
             x, y = points[node]
             layers.append(Text(x, y, str(self.graph.sites[node]), side="left"))

@@ -70,6 +70,7 @@ class NodeView(View):
         self.message.setMargin(16)
         self.title, self.power = plain_label(role="title", wrap=True), plain_label(wrap=True)
         self.holding, self.history = plain_label(wrap=True), plain_label(role="muted", wrap=True)
+        self.notes = plain_label(role="warning", wrap=True)
         self.plots = [PanelView(zoomable=False) for _ in range(5)]
         self.rank, self.jets, self.costs, self.held_out_costs, self.projection = self.plots
         self.own, self.impostors = self._strips = FaceList(ems=4.1), FaceList(ems=4.1)
@@ -79,7 +80,7 @@ class NodeView(View):
         column.setContentsMargins(8, 6, 2, 6)
         column.setSpacing(4)
         for part in (
-            *(self.title, self.power, self.holding),
+            *(self.title, self.notes, self.power, self.holding),
             plain_label("Own patches, with their costs", "heading", wrap=True),
             self.own,
             plain_label("Nearest impostors' patches", "heading", wrap=True),
@@ -151,6 +152,8 @@ class NodeView(View):
         self._findings, evidence = findings, findings.evidence
         place = pair_text(evidence.learned.sites[evidence.site]).replace(" ", "\N{NO-BREAK SPACE}")
         self.title.setText(f"Node {evidence.site} of {evidence.learned.person}, at {place}")
+        self.notes.setText(" ".join(evidence.learned.notes))
+        self.notes.setVisible(bool(evidence.learned.notes))
         self.power.setText(figures.power_text(evidence))
         self.holding.setText(figures.holding_text(evidence))
         self.holding.setProperty("role", "warning" if evidence.learned.weak[evidence.site] else "")
