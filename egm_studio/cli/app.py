@@ -8,6 +8,7 @@ import click
 
 from egm_studio.cli.console import tell
 from egm_studio.cli.evaluate import evaluate
+from egm_studio.cli.export import export
 from egm_studio.cli.inspect import inspect
 from egm_studio.cli.learn import learn
 from egm_studio.cli.settings import settings
@@ -30,7 +31,7 @@ class _WindowByDefault(click.Group):
 
 @click.group(
     cls=_WindowByDefault,
-    commands=[window, inspect, learn, evaluate, verify, settings],
+    commands=[window, inspect, learn, evaluate, verify, export, settings],
     subcommand_metavar="[COMMAND] [DATA]...",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

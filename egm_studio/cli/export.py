@@ -1,0 +1,181 @@
+"""`egm-studio export`."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from egm_studio.cli import options
+from egm_studio.cli.console import answer, working
+from egm_studio.errors import InputError
+
+if TYPE_CHECKING:
+    from egm_studio.cli.request import Request
+    from egm_studio.study.file.saved import SavedStudy
+    from egm_studio.study.study import Study
+
+USUAL = ("paper", "animation", "report", "graph", "table", "scores")
+VIEWS = (
+    "learn", "node", "match", "annealing", "jets", "overview", "roc", "verification", "det",
+    "histogram", "intervals",
+)  # fmt: skip
+_EVERYTHING = (*USUAL, "all-graphs", *VIEWS)
+
+
+def _choice(*values: str) -> click.Choice:
+    return click.Choice(values, case_sensitive=False)
+
+
+# fmt: off
+@click.command(short_help="Write figures, an animation, tables and an HTML report.")
+@click.option("--out", required=True, type=options.PATH, metavar="DIR", help="Where to write.")
+@click.option("--what", multiple=True, type=_choice(*_EVERYTHING, "all"), metavar="NAME",
+              help="One of the names above; can be repeated. The default is the first six.")
+@click.option("--format", "kinds", multiple=True, default=["png"],
+              type=_choice("png", "svg", "pdf"),
+              help="Of the figures; can be repeated. The default is png.")
+@click.option("--person", metavar="NAME", help="Whose graph. The default is the first client.")
+@click.option("--method", "methods", multiple=True, metavar="NAME",
+              help="A preset; can be repeated. The default is the four methods of Table I, or a "
+                   "saved study's own.")
+@click.option("--focus", metavar="NAME",
+              help="The method whose graphs are drawn. The default is e-nmegm or a saved study's "
+                   "own, or else the first --method.")
+@click.option("--no-test", is_flag=True, help="Show the evaluation set, and no test results.")
+@options.data
+@options.planning
+@click.option("--repeats", type=int, metavar="N", help="Average the error rates over N splits.")
+@options.reading
+@click.option("--image", metavar="FILE",
+              help="An image of DATA to show the learning on, or any image to match.")
+@click.option("--map", "map_kind", type=_choice("training", "held-out", "ratio", "stability"),
+              help="A map under the graph, for learn and animation.")
+@click.option("--per-pixel", is_flag=True, help="Map the power at every pixel.")
+@click.option("--on-photo", is_flag=True, help="Draw on the original photos, with no map.")
+@click.option("--beside", default="rectangle", type=_choice("rectangle", "optimum", "baseline"),
+              help="The left graph of learn.")
+@click.option("--step", type=click.IntRange(0), metavar="N",
+              help="The step that learn shows, from 0. The default is the last.")
+@click.option("--node", type=click.IntRange(0), metavar="N",
+              help="The site that node explains. The default is the strongest node.")
+@options.force
+@options.as_json
+def export(
+    out: Path, what: tuple[str, ...], kinds: tuple[str, ...], person: str | None,
+    methods: tuple[str, ...], focus: str | None, no_test: bool, image: str | None, map_kind: Any,
+    per_pixel: bool, on_photo: bool, beside: Any, step: int | None, node: int | None, force: bool,
+    as_json: bool, **shared: Any,
+) -> None:
+    # fmt: on
+    """Write what the window exports, with no display.
+
+    \b
+    --what       Writes
+    paper        figure-6, -8, -9 and -11: the paper's figures, of your data
+    animation    timeline.gif: the learning, step by step
+    report       report.html: figures, tables, settings and versions in one file
+    graph        nodes.csv and iterations.csv of one person
+    table        table.csv, .md and .tex: Table I
+    scores       scores/METHOD/scores-eval.csv and scores-test.csv in Bob's format
+    all-graphs   all-nodes.csv and all-iterations.csv of every client
+    A view's figure under its name: learn, node, match, annealing, jets, overview,
+                 roc, verification, det, histogram or intervals
+    all          All of these
+
+    \b
+    Examples:
+      egm-studio export --out exported
+      egm-studio export photos/ --person ann --what paper --format pdf --out paper
+      egm-studio export photos.egm --what learn --map held-out --what det --out slides
+    """
+    with working():
+        from egm_studio.cli.outputs import Outputs
+        from egm_studio.cli.request import Request, circumstances
+        from egm_studio.study.exports.products import files_of, make
+        from egm_studio.study.exports.subject import WARNINGS, Subject
+        from egm_studio.study.figures.learning import Display
+
+        request = Request(**shared)
+        saved = _planned(request, methods, focus)
+        study = saved.study if no_test else saved.study.marked_tested()
+        if beside == "baseline" and not study.baseline:
+            raise InputError("--beside baseline needs a saved study that has a baseline")
+        if map_kind and on_photo:
+            raise InputError("A map lies on the aligned face: give --map or --on-photo, not both")
+        display = Display(None, map_kind, per_pixel, on_photo, beside)
+        file = next((path for path in request.data if path.suffix.lower() == ".egm"), None)
+        subject = Subject(
+            study, _person(study, person), not no_test, display, _image(study, image), step, node,
+            file, _overrides(request, methods, focus),
+        )
+        files = {
+            name: content
+            for one in (_EVERYTHING if "all" in what else what or USUAL)
+            for kind in kinds
+            for name, content in files_of(subject, one, kind).items()
+        }
+        outputs, made = Outputs(force, None), dict[str, str | bytes | None]()
+        for name in files:
+            outputs.add(out / name, partial(made.get, name))
+        made |= make(subject, files)
+        warnings = [WARNINGS[flag] for flag in subject.flags]
+        record = {
+            "person": subject.person,
+            "method": study.plan.method.name,
+            **circumstances(saved, *warnings, *subject.left_out),
+            "written": outputs.write(saved),
+        }
+    answer(as_json, record, record["written"])
+
+
+def _planned(request: "Request", names: tuple[str, ...], focus: str | None) -> "SavedStudy":
+    saved = request.open()
+    study = saved.study
+    named = [request.method(study, name) for name in names]
+    compared = tuple(dict.fromkeys(named or map(request.adjusted, study.plan.compared)))
+    method = request.method(study, focus)
+    if named and focus is None and method not in named:
+        method = named[0]
+    study = study.but(method=method, compared=compared)
+    if request.repeats and request.repeats > 1 and not study.splitting.protocol:
+        raise InputError("--repeats needs a protocol to draw splits, and this split is fixed")
+    return replace(saved, study=study)
+
+
+def _overrides(request: "Request", names: tuple[str, ...], focus: str | None) -> tuple[str, ...]:
+    """The options given that change what a saved study shows."""
+    pairs = [
+        ("--split", request.split and request.split.name),
+        ("--people-from", None if request.people_from == "auto" else request.people_from),
+        ("--protocol", request.protocol),
+        ("--seed", request.seed),
+        ("--repeats", request.repeats),
+        ("--focus", focus),
+        *(("--method", name) for name in names),
+        *(("--set", f"{name}={value}") for name, value in request.changes.items()),
+    ]
+    words = [str(word) for pair in pairs if pair[1] is not None for word in pair]
+    words += ["--ignore-annotations"] * request.ignore_annotations
+    return (*words, *["--sample-impostors"] * request.sample_impostors)
+
+
+def _person(study: "Study", person: str | None) -> str:
+    if person is None:
+        return next(iter(study.split.clients or study.people))
+    study.fold_of(person)
+    if missing := study.missing_for_client(person):
+        raise InputError(missing)
+    return person
+
+
+def _image(study: "Study", image: str | None) -> str | Path | None:
+    """The image's path in the set if it is one of the set's, and otherwise its file."""
+    if image is None or image in study.faces:
+        return image
+    file, root = Path(image).resolve(), study.data.catalogue.root.resolve()
+    if not file.is_file():
+        raise InputError(f"{image} is neither a file nor an image of {study.data.name}")
+    within = file.relative_to(root).as_posix() if file.is_relative_to(root) else ""
+    return within if within in study.faces else file

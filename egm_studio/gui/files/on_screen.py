@@ -1,0 +1,104 @@
+"""What a view shows, in the terms of the exports: a figure with its size, or a command."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QPoint, QRect
+
+from egm_studio.drawing.scene import ColourScale, Figure, Heatmap, Panel, Plot
+from egm_studio.gui.canvas.panel_view import PanelView
+from egm_studio.gui.views.evaluate.view import EvaluateView
+from egm_studio.gui.views.learn.view import LearnView
+from egm_studio.gui.views.match.view import MatchView
+from egm_studio.gui.views.view import View
+from egm_studio.study.exports.subject import Subject
+from egm_studio.study.figures.learning import Display
+from egm_studio.study.figures.paper import without_hints
+
+if TYPE_CHECKING:
+    from egm_studio.gui.window import MainWindow
+
+_EMS_AN_INCH = 8  # Exported text is 9 points high.
+_RESTACKED = ("Node", "Photos")  # Their panels stand in a column on screen, and in rows on a page.
+_EVALUATE_PAGES = {
+    "ROC": "roc",
+    "Verification": "verification",
+    "DET": "det",
+    "Scores": "histogram",
+}
+
+
+@dataclass(frozen=True)
+class Shot:
+    """`inches` is None where the page's layout is not the screen's, and takes the room it needs."""
+
+    figure: Figure
+    inches: tuple[float, float] | None
+
+    def to_bytes(self, kind: str) -> bytes:
+        """Call it on the worker, which then bears the import of matplotlib too."""
+        from egm_studio.drawing.to_matplotlib import to_bytes
+
+        return to_bytes(self.figure, kind, size=self.inches)
+
+
+def shot_of(view: View) -> Shot | None:
+    """The view's figure with the screen's zoom, and its proportions to the size of the text."""
+    if not (figure := view.figure()):
+        return None
+    canvases = [one for one in view.findChildren(PanelView) if one.panel and one.isVisible()]
+    figure = without_hints(replace(figure, panels=[_zoomed(p, canvases) for p in figure.panels]))
+    places = (QRect(one.mapTo(view, QPoint()), one.size()) for one in canvases)
+    area = reduce(QRect.united, places, QRect())
+    if view.name in _RESTACKED or len(canvases) != len(figure.panels):
+        return Shot(figure, None)
+    inch = _EMS_AN_INCH * view.fontInfo().pixelSize()
+    return Shot(
+        figure, (area.width() / inch, max(area.height() / inch, 2) + 0.3 * bool(figure.title))
+    )
+
+
+def learn_subject(window: MainWindow, subject: Subject) -> Subject:
+    """With the image, step, map and left graph of the Learn view."""
+    view, selection = window.views["Learn"], window.state.selection
+    assert isinstance(view, LearnView)
+    image = selection.image if isinstance(selection.image, str) else None
+    return replace(subject, display=view.options.display, image=image, step=selection.step)
+
+
+def view_subject(window: MainWindow, subject: Subject) -> tuple[Subject, str]:
+    """The subject as the view in front shows it, and its `--what`, which Photos has none of."""
+    selection = window.state.selection
+    match view := window.views[selection.view]:
+        case LearnView():
+            return learn_subject(window, subject), "learn"
+        case MatchView():
+            display = Display(
+                on_photo=window.menus.find("Match on the original photos").isChecked()
+            )
+            looks = replace(subject, display=display, image=selection.image, node=selection.node)
+            return looks, view.mode
+        case EvaluateView():
+            page = next(name for name, page in view.pages.items() if page is view.page)
+            return replace(subject, test=view.role == "test"), _EVALUATE_PAGES.get(page, "table")
+    return subject, "overview" if view.name == "Overview" else ""
+
+
+def _zoomed(panel: Panel, canvases: list[PanelView]) -> Panel:
+    """A canvas may have added a ring or a cursor to the panel, but keeps its lowest layer."""
+    for canvas in canvases:
+        shown, frame = canvas.panel, canvas._frame
+        same = shown and shown.layers and panel.layers and shown.layers[0] is panel.layers[0]
+        if not (same and frame and canvas._is_zoomed()):
+            continue
+        x, y = (frame.x.start, frame.x.end), (frame.y.start, frame.y.end)
+        if isinstance(panel, Plot):
+            return replace(panel, x=replace(panel.x, limits=x), y=replace(panel.y, limits=y))
+        # The first layer frames an image, even if it is clear.
+        clear = Heatmap(np.full((1, 1), np.nan), ColourScale(), extent=(x[0], y[1], x[1], y[0]))
+        return replace(panel, layers=[clear, *panel.layers])
+    return panel
