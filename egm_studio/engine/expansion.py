@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -36,12 +36,16 @@ class Step:
 
 @dataclass(frozen=True, eq=False)
 class Terrain:
-    """What the learner walks on: each site's `power`, and whether it is `allowed` or `pinned`."""
+    """What the learner walks on: each site's `power`, and whether it is `allowed` or `pinned`.
+
+    On a `joint` terrain, what a site is worth depends on the other nodes.
+    """
 
     lattice: Lattice
     power: np.ndarray
     allowed: np.ndarray
     pinned: np.ndarray
+    joint: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         if not (self.allowed | self.pinned).any():
@@ -51,8 +55,17 @@ class Terrain:
         """E_g (9)."""
         return float(self.power[nodes].mean())
 
-    def best(self, candidates: np.ndarray, count: int, luck: np.ndarray | float = 1) -> np.ndarray:
-        """Step 7: the pinned sites and the best allowed `candidates` (a mask), `count` in all."""
+    def best(
+        self,
+        candidates: np.ndarray,
+        count: int,
+        luck: np.ndarray | float = 1,
+        graph: np.ndarray | None = None,
+    ) -> np.ndarray:
+        """Step 7: the pinned sites and the best allowed `candidates` (a mask), `count` in all.
+
+        A joint terrain searches from the present `graph`.
+        """
         free = np.flatnonzero(candidates & self.allowed & ~self.pinned)
         ranked = free[np.argsort(-(self.power * luck)[free], kind="stable")]
         kept = self.pinned.copy()
@@ -60,7 +73,7 @@ class Terrain:
         return kept
 
     def optimum(self, count: int) -> np.ndarray:
-        """The sites that solve (10) on this lattice."""
+        """The sites that solve (10) on this lattice; on a joint terrain, the best found."""
         return np.flatnonzero(self.best(self.allowed, count))
 
 
@@ -78,7 +91,8 @@ def expand_and_erase(
         chosen = _to_expand(graph & terrain.allowed & ~expanded, power, settings, random)
         expanded[chosen] = True
         new = lattice.around(chosen, settings.neighbours == "all").any(0)
-        new &= terrain.allowed & ~examined
+        # Among other nodes, a site that was erased from a joint terrain may be worth having.
+        new &= terrain.allowed & ~(graph if terrain.joint else examined)
         if (
             missing := settings.nodes - ((graph | new) & terrain.allowed).sum()
         ) > 0 and not new.any():
@@ -89,7 +103,8 @@ def expand_and_erase(
         # Gumbel noise on log p draws the survivors from a Boltzmann distribution. As erased sites
         # may come back, cooling ends on the best graph among all that were examined.
         luck = np.exp(temperature * random.gumbel(size=len(power))) if hot else 1
-        kept = terrain.best(examined if settings.temperature else graph | new, settings.nodes, luck)
+        candidates = examined if settings.temperature else graph | new
+        kept = terrain.best(candidates, settings.nodes, luck, graph)
         grown = graph | new | kept
         added, erased, nodes = map(np.flatnonzero, (grown & ~graph, grown & ~kept, kept))
         yield Step("expand", iteration, np.flatnonzero(grown), energy, expanded=chosen, added=added)
@@ -97,7 +112,9 @@ def expand_and_erase(
         graph, energy, temperature = kept, terrain.energy(nodes), temperature * _COOLING
         yield Step("erase", iteration, nodes, energy, erased=erased)
         full = len(nodes) >= min(settings.nodes, terrain.allowed.sum())
-        if full and not hot and abs(change) <= settings.tolerance:
+        # There, too, a weak node may have useful neighbours, so every node gets its turn.
+        waiting = terrain.joint and not change and (graph & terrain.allowed & ~expanded).any()
+        if full and not hot and not waiting and abs(change) <= settings.tolerance:
             return
 
 

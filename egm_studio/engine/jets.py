@@ -7,6 +7,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.ndimage import gaussian_filter
 
 from egm_studio.compiled import kernel
 from egm_studio.engine import lanes, plugins
@@ -17,6 +18,8 @@ from egm_studio.engine.settings import Settings
 from egm_studio.errors import InputError
 
 _TINY = 1e-4  # Keeps a blank image's jets at zero.
+_CONTRAST, _CONTRAST_FLOOR = 32, 1  # Grey levels: the even contrast, and what counts as none.
+_SPREAD_REACH = 1.5  # Contrast is measured over this many times the width of the local mean.
 
 
 def pack(arrays: Sequence[np.ndarray]) -> np.ndarray:
@@ -33,6 +36,8 @@ def jet_block(images: Sequence[np.ndarray], settings: Settings) -> np.ndarray:
     if settings.log_image:
         np.log1p(packed, out=packed)
         packed *= 255 / math.log(256)
+    if settings.local_contrast:
+        _even_contrast(packed, settings.local_contrast * settings.face_scale)
     if settings.jets == "morphological":
         block = dilation_erosion(packed, settings.scales, settings.element)
     elif settings.jets == "gabor":
@@ -56,6 +61,13 @@ def jet_block(images: Sequence[np.ndarray], settings: Settings) -> np.ndarray:
 def jets_at(points: np.ndarray, block: np.ndarray) -> np.ndarray:
     """The jets (P, M, lanes) at `points` (P, 2)."""
     return block[points[:, 1], points[:, 0]]
+
+
+def _even_contrast(images: np.ndarray, deviation: float) -> None:
+    """In place: subtract the local mean, and divide by the local spread about it."""
+    images -= gaussian_filter(images, deviation, axes=(0, 1))
+    spread = np.sqrt(gaussian_filter(images**2, _SPREAD_REACH * deviation, axes=(0, 1)))
+    images *= _CONTRAST / (spread + _CONTRAST_FLOOR)
 
 
 def _plugged_in(name: str, image: np.ndarray) -> np.ndarray:

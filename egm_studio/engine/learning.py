@@ -8,8 +8,10 @@ import numpy as np
 from egm_studio.engine.expansion import Step, Terrain, expand_and_erase
 from egm_studio.engine.gallery import Client, Gallery
 from egm_studio.engine.graphs import fiducial_graph
+from egm_studio.engine.joint_terrain import JointTerrain
 from egm_studio.engine.power import on_photo, training_power
 from egm_studio.engine.samples import seeded
+from egm_studio.engine.separation import blended_statistics, separates
 from egm_studio.errors import InputError
 from egm_studio.jobs import checkpoint
 
@@ -23,8 +25,12 @@ class Constraints:
 
 
 def terrain_of(gallery: Gallery, client: Client, power: np.ndarray, limits: Constraints) -> Terrain:
-    allowed = on_photo(client, gallery.lattice.sites) & ~limits.forbidden
-    return Terrain(gallery.lattice, power, allowed, limits.pinned)
+    inside = on_photo(client, gallery.lattice.sites)
+    parts = gallery.lattice, power, inside & ~limits.forbidden, limits.pinned
+    if not separates(gallery, client):
+        return Terrain(*parts)
+    gap, covariance = blended_statistics(gallery, client)
+    return JointTerrain(*parts, gap * inside, covariance)
 
 
 def steps_of(

@@ -15,6 +15,7 @@ from egm_studio.engine.exact import costs_at
 from egm_studio.engine.gallery import Client, Gallery, genuine_only
 from egm_studio.engine.measures import power_by
 from egm_studio.engine.samples import Sample, digest
+from egm_studio.engine.separation import blended_power, separates
 from egm_studio.engine.settings import Stage
 from egm_studio.engine.sweep import Task, batches, sweep
 from egm_studio.engine.template import Template
@@ -26,8 +27,9 @@ from egm_studio.jobs import parallel_map
 class Sites:
     """A client's jets at the points whose power is wanted.
 
-    `mean` (P, D) is m of (6), the mean genuine jet. Without one, as in (21), costs are measured
-    from each reference's own jet. `on_photo` is false where a training image has only padding.
+    `mean` (P, D) is m of (6), the mean genuine jet. Without one, as in (21) and `separation`,
+    costs are measured from each reference's own jet. `on_photo` is false where a training image
+    has only padding.
     """
 
     client: Client
@@ -51,7 +53,8 @@ class Sites:
 
 def measure_for(gallery: Gallery, client: Client) -> str:
     """The measure in the settings, or p3 for a client with a single training image."""
-    return gallery.settings.measure if client.genuine_pairs.any() else "p3"
+    able = client.genuine_pairs.any() or separates(gallery, client)
+    return gallery.settings.measure if able else "p3"
 
 
 def on_photo(client: Client, points: np.ndarray) -> np.ndarray:
@@ -96,7 +99,7 @@ def sites_of(gallery: Gallery, clients: Sequence[Client], points: np.ndarray) ->
         Sites(client, rectangle, template, None, on_photo(client, points))
         for client, rectangle, template in zip(clients, rectangles, templates, strict=True)
     ]
-    paired = [own for own in sites if measure_for(gallery, own.client) != "p3"]
+    paired = [own for own in sites if measure_for(gallery, own.client) not in ("p3", "separation")]
     tasks = [
         Task(partial(gallery.locally_matched_jets, own.rectangle, own.template), own.client.columns)
         for own in paired
@@ -163,15 +166,18 @@ def _cached_power(
         return power_by(measure_for(gallery, own.client), *costs) * own.on_photo
 
     def compute(missing: list[Client]) -> list[np.ndarray]:
-        powers: list[np.ndarray] = []
-        for batch in batches(missing, bytes_of):
+        joint = [client for client in missing if separates(gallery, client)]
+        found = blended_power(gallery, joint, where, evaluation) if joint else []
+        powers = {c: own * on_photo(c, where) for c, own in zip(joint, found, strict=True)}
+        for batch in batches([client for client in missing if client not in powers], bytes_of):
             sites = sites_of(gallery, batch, where)
             if evaluation:
                 costs = held_out_costs(gallery, sites, evaluation)
             else:
                 costs = training_costs(gallery, sites)
-            powers += parallel_map(power, list(zip(sites, costs, strict=True)), "Rating nodes")
-        return powers
+            rated = parallel_map(power, list(zip(sites, costs, strict=True)), "Rating nodes")
+            powers.update(zip(batch, rated, strict=True))
+        return [powers[client] for client in missing]
 
     return result_cache.get_many(clients, lambda client: (key, client.key), compute)
 

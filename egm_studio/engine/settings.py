@@ -71,7 +71,15 @@ class Settings(BaseModel):
         "Nodes", "How many nodes the graph keeps.", "L", Stage.POWER)] = 64
     measure: Annotated[str, _graph(
         "Node measure", "p1 is Fisher's ratio (7), p2 the ratio of mean costs (8), p3 the mean "
-        "impostor cost (21). One image allows only p3.", "p", Stage.POWER)] = "p2"
+        "impostor cost (21), which is all that one image allows. Separation rates the graph as a "
+        "whole, by d′ of its summed costs.", "p", Stage.POWER)] = "p2"
+    own_share: Annotated[float, Ge(0), Le(1), _graph(
+        "Own share", "How much the person's own images count in rating sites. The rest is the "
+        "mean over all clients.", "α", Stage.POWER, measure="separation")] = 0.4
+    redundancy: Annotated[float, Ge(0), Le(200), _graph(
+        "Redundancy reach", "Over about this many pixels of a 92x112 face, nodes whose costs rise "
+        "and fall together count for less. 0 takes all nodes as independent.", "ρ",
+        measure="separation")] = 20
     spacing: Annotated[int, Ge(1), Le(30), _graph(
         "Node spacing", "The least distance between nodes, in pixels.", "Δ", Stage.POWER)] = 3
     lattice: Annotated[Literal["rectangular", "triangular"], _graph(
@@ -120,6 +128,9 @@ class Settings(BaseModel):
         jets="gabor")] = False
     log_image: Annotated[bool, _jets(
         "Log image", "Analyse the logarithm of the image, in which lighting is an offset.")] = False
+    local_contrast: Annotated[float, Ge(0), Le(20), _jets(
+        "Local contrast", "Even out brightness and contrast over about this many pixels of a "
+        "92x112 face before taking jets. 0 leaves the image as it is.", "σ_c")] = 0
     jet_scaling: Annotated[Literal["normalised", "raw", "zero-mean", "unit-length"], _jets(
         "Normalisation", "Normalised jets have zero mean and nearly unit length, so brightness "
         "and contrast drop out.")] = "normalised"
@@ -226,9 +237,9 @@ class Settings(BaseModel):
     @property
     def jet_reach(self) -> int:
         """How many pixels a jet sees around its node; for Gabor jets, the widest deviation."""
-        if self.jets == "gabor":
-            return math.ceil(self.gabor_width * math.pi / self.gabor_frequencies[-1])
-        return self.scales
+        gabor = self.gabor_width * math.pi / self.gabor_frequencies[-1]
+        reach = gabor if self.jets == "gabor" else self.scales
+        return math.ceil(math.hypot(reach, self.local_contrast * self.face_scale))
 
     def changed(self, **changes: Any) -> Self:
         """A copy with `changes`, which may be text as typed. Raises `InputError` on bad ones."""
@@ -239,7 +250,7 @@ class Settings(BaseModel):
         result = self._validated(dict(self) | changes)
         if (result.geometry, result._is_loose) == (self.geometry, self._is_loose):
             return result
-        shift, move = (8, 3) if result._is_loose else (3, 2)
+        shift, move = (8, 3) if result._is_loose else (3 if self.max_shift else 0, 2)
         scale = result.face_scale
         lengths = {"max_shift": min(shift * scale, 12), "max_move": move * scale}
         if result.geometry != self.geometry:
@@ -304,7 +315,7 @@ def choices(name: str) -> tuple[str, ...]:
     if name == "jets":
         return ("morphological", "gabor", *plugins.jet_functions)
     if name == "measure":
-        return ("p1", "p2", "p3", *plugins.measures)
+        return ("p1", "p2", "p3", "separation", *plugins.measures)
     return get_args(Settings.model_fields[name].annotation)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from egm_studio.engine.cache import Cache
 from egm_studio.engine.gallery import Gallery
+from egm_studio.engine.joint_terrain import JointTerrain
 from egm_studio.engine.learning import Constraints, steps_of, terrain_of
 from egm_studio.engine.power import held_out_power, measure_for, training_power
 from egm_studio.engine.samples import Sample, digest
@@ -103,6 +104,8 @@ class Fold:
         )  # fmt: skip
         for step in steps_of(gallery, client, terrain, limits):
             learned = replace(learned, steps=(*learned.steps, step))
+            if isinstance(terrain, JointTerrain):
+                learned = _rated_jointly(learned, terrain)
             yield learned
         self.results.keep(key, learned)
 
@@ -178,6 +181,15 @@ class Fold:
     def _images_key(self) -> str:
         samples = (*self.gallery.training, *self.evaluation)
         return digest((self.gallery.key, *((s.key, s.person, s.origin) for s in samples)))
+
+
+def _rated_jointly(learned: Learned, terrain: JointTerrain) -> Learned:
+    """With the held-out d′ of each graph. The optimum is a search's, which learning may outdo."""
+    learned = replace(learned, optimum_energy=max(learned.optimum_energy, *learned.energy))
+    if learned.held_out_power is None:
+        return learned
+    held_out = terrain.with_power(learned.held_out_power)
+    return replace(learned, held_out_separation=tuple(map(held_out.energy, learned.graphs)))
 
 
 @lru_cache(maxsize=64)

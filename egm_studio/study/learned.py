@@ -15,6 +15,7 @@ class Learned:
     on the `training` images by `measure`, and `held_out_power` is p on the evaluation set, if there
     is one. `allowed` and `pinned` (S,) say where a node may and must lie. `to_photo` (2, 3) leads
     into the first training photo. `notes` are sentences that the user should see.
+    Under the `separation` measure, E_g is not a mean of p, and `held_out_separation` holds it.
     """
 
     person: str
@@ -29,6 +30,7 @@ class Learned:
     optimum_energy: float
     to_photo: np.ndarray
     notes: tuple[str, ...] = ()
+    held_out_separation: tuple[float, ...] = ()
 
     @property
     def image(self) -> str:
@@ -58,6 +60,8 @@ class Learned:
     @property
     def held_out_energy(self) -> list[float]:
         """E_g of the same graphs on the evaluation set; empty without one."""
+        if self.held_out_separation:
+            return list(self.held_out_separation)
         power = self.held_out_power
         return [] if power is None else [float(power[nodes].mean()) for nodes in self.graphs]
 
@@ -72,7 +76,7 @@ class Learned:
         """(S,), true where a node does not hold up: held out, it is below the rectangle's mean."""
         if self.held_out_power is None:
             return np.zeros(len(self.sites), bool)
-        return self.held_out_power < self.held_out_energy[0]
+        return self.held_out_power < self.held_out_power[self.graphs[0]].mean()
 
 
 def in_photo(points: np.ndarray, to_photo: np.ndarray) -> np.ndarray:

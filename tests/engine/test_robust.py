@@ -1,0 +1,219 @@
+"""The `separation` measure and the rest of `robust`, against slow oracles and on real faces."""
+
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from egm_studio.engine import separation, sweep
+from egm_studio.engine.cache import result_cache
+from egm_studio.engine.expansion import expand_and_erase
+from egm_studio.engine.gallery import Gallery
+from egm_studio.engine.jets import jet_block
+from egm_studio.engine.joint_terrain import JointTerrain
+from egm_studio.engine.lattice import make_lattice
+from egm_studio.engine.power import measure_for, training_power
+from egm_studio.engine.presets import PRESETS
+from egm_studio.engine.whitening import site_metric
+from egm_studio.errors import InputError
+from egm_studio.jobs import Job, watching
+from egm_studio.study.data_set import sample_set
+from egm_studio.study.shapes import Stroke
+from egm_studio.study.study import Study
+
+ROBUST = PRESETS["robust"]
+SMALL = ROBUST.changed(gabor_scales=2, gabor_directions=4, spacing=12, nodes=9)
+LATTICE = make_lattice(8)
+SITES = len(LATTICE.sites)
+
+
+@pytest.fixture(scope="module")
+def study():
+    return Study(sample_set()).using("robust")
+
+
+def gallery_of(study, settings, images=(3, 3, 3, 3)):
+    people = zip(study.people.values(), images, strict=False)
+    photos = [photo for own, count in people for photo in own[:count]]
+    return Gallery(study.lineup(settings).samples(photos), settings)
+
+
+def random_terrain(seed):
+    rng = np.random.default_rng(seed)
+    spread = rng.normal(size=(SITES, 30)) + rng.normal(size=30)
+    gap, covariance = rng.uniform(0, 5, SITES), spread @ spread.T / 30
+    pinned = np.arange(SITES) == rng.integers(SITES)
+    power = gap / np.sqrt(covariance.diagonal())
+    return JointTerrain(LATTICE, power, rng.random(SITES) < 0.8, pinned, gap, covariance), spread
+
+
+def test_the_energy_is_d_prime_of_the_summed_costs():
+    terrain, spread = random_terrain(0)
+    nodes = np.array([3, 4, 20, 61])
+    deviation = np.sqrt(np.mean(spread[nodes].sum(0) ** 2))
+    assert terrain.energy(nodes) == pytest.approx(terrain.gap[nodes].sum() / deviation)
+    assert terrain.with_power(terrain.power / 2).energy(nodes) == pytest.approx(
+        terrain.energy(nodes) / 2
+    )
+
+
+def test_a_weaker_site_is_preferred_to_the_twin_of_a_node():
+    gap, covariance = np.zeros(SITES), np.eye(SITES)
+    gap[:3], covariance[0, 1], covariance[1, 0] = (5, 4.9, 4), 1, 1
+    everywhere = np.ones(SITES, bool)
+    terrain = JointTerrain(LATTICE, gap, everywhere, ~everywhere, gap, covariance)
+    assert terrain.optimum(2).tolist() == [0, 2]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_exchange_of_one_node_improves_the_optimum(seed):
+    terrain, _ = random_terrain(seed)
+    nodes = set(terrain.optimum(5))
+    pins, allowed = set(np.flatnonzero(terrain.pinned)), set(np.flatnonzero(terrain.allowed))
+    assert len(nodes) == 5
+    assert pins <= nodes <= allowed | pins
+    rivals = [
+        terrain.energy(np.array([*rest, site]))
+        for rest in combinations(nodes, 4)
+        for site in allowed - nodes
+        if pins <= set(rest)
+    ]
+    assert max(rivals) <= terrain.energy(np.array(list(nodes))) + 1e-5
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_learning_adds_neighbours_erases_and_never_loses_energy(seed):
+    terrain, _ = random_terrain(seed)
+    start = np.union1d(np.flatnonzero(terrain.allowed)[::8], np.flatnonzero(terrain.pinned))
+    settings = ROBUST.changed(nodes=len(start), expansions=3)
+    steps = list(expand_and_erase(terrain, start, settings, np.random.default_rng(0)))
+    energies = [step.energy for step in steps]
+    assert energies == sorted(energies)
+    assert energies[-1] > energies[0]
+    for before, grown, after in zip(steps[::2], steps[1::2], steps[2::2], strict=False):
+        assert LATTICE.around(grown.expanded).any(0)[grown.added].all()
+        assert set(grown.nodes) == {*before.nodes, *grown.added} == {*after.nodes, *after.erased}
+        assert len(after.nodes) == len(start)
+    assert steps[-1].iteration < settings.max_iterations
+
+
+def slow_statistics(gallery, client):
+    """One client's own gap and covariance, a claim at a time."""
+    metric, sites = site_metric(gallery), gallery.lattice.sites
+
+    def jets(sample, moves):
+        planes = jet_block([sample.image], gallery.settings)[..., 0]
+        return np.array([metric(planes[sites[:, 1] + dy, sites[:, 0] + dx]) for dx, dy in moves])
+
+    references = [(one.origin, jets(one, [(0, 0)])) for one in client.references]
+    genuine, impostor = [], []
+    for probe in gallery.training:
+        found = jets(probe, gallery.matcher.search.moves)
+        gaps = [found - own for origin, own in references if origin != probe.origin]
+        costs = np.linalg.norm(gaps, axis=-1).min((0, 1))
+        (genuine if probe.person == client.name else impostor).append(costs)
+    return np.mean(impostor, 0) - np.mean(genuine, 0), np.cov(impostor, rowvar=False, bias=True)
+
+
+def test_statistics_blend_the_clients_own_with_everyones(study):
+    gallery = gallery_of(study, SMALL.changed(own_share=0.3, redundancy=15), (2, 3, 2))
+    clients, sites = list(gallery.clients.values()), gallery.lattice.sites
+    gap, covariance = (
+        0.3 * parts[1] + 0.7 * np.mean(parts, 0)
+        for parts in zip(*(slow_statistics(gallery, client) for client in clients), strict=True)
+    )
+    covariance *= np.exp(-((sites[:, None] - sites) ** 2).sum(2) / (2 * 15**2))
+    found = separation.blended_statistics(gallery, clients[1])
+    np.testing.assert_allclose(found[0], gap, atol=1e-4)
+    np.testing.assert_allclose(found[1], covariance, atol=1e-4)
+    (power,) = separation.blended_power(gallery, [clients[1]], sites)
+    np.testing.assert_allclose(power, (gap / np.sqrt(covariance.diagonal())).clip(0), atol=1e-3)
+
+
+@pytest.mark.parametrize("changes", [{}, {"max_shift": 1, "matcher": "annealing", "sweeps": 3}])
+def test_power_depends_on_neither_threads_nor_company(study, monkeypatch, changes):
+    gallery = gallery_of(study, SMALL.changed(**changes))
+    clients = list(gallery.clients.values())
+    result_cache.clear()
+    with watching(Job(threads=3)):
+        together = training_power(gallery, clients)
+    result_cache.clear()
+    monkeypatch.setattr(sweep, "WORKING_MEMORY", 1)
+    with watching(Job(threads=1)):
+        alone = [training_power(gallery, [client])[0] for client in clients[::-1]]
+    np.testing.assert_array_equal(together, alone[::-1])
+
+
+@pytest.mark.parametrize("images", [(1, 1), (1, 3, 2)])
+@pytest.mark.parametrize(("mirror", "measure"), [(True, "separation"), (False, "p3")])
+def test_a_lone_image_is_compared_with_its_copies_if_it_has_any(study, images, mirror, measure):
+    gallery = gallery_of(study, SMALL.changed(mirror=mirror), images)
+    clients = list(gallery.clients.values())
+    assert measure_for(gallery, clients[0]) == measure
+    for power in training_power(gallery, clients):
+        assert np.isfinite(power).all()
+        assert power.any()
+
+
+def test_one_person_alone_is_refused(study):
+    gallery = gallery_of(study, SMALL, (3,))
+    with pytest.raises(InputError, match="second person"):
+        training_power(gallery, list(gallery.clients.values()))
+
+
+def test_a_large_gallery_lends_everyones_first_images_as_impostors(study, monkeypatch):
+    monkeypatch.setattr(separation, "_MOST_IMPOSTOR_IMAGES", 4)
+    training = gallery_of(study, SMALL, (6, 1, 2)).training
+    assert separation._impostor_panel(training) == [training[n] for n in (0, 1, 6, 7)]
+
+
+def test_local_contrast_discounts_uneven_light(study):
+    face = study.faces["s1/1.pgm"].pixels
+    lit = face * np.linspace(0.3, 1, face.shape[1])
+
+    def change(deviation):
+        settings = PRESETS["mdla"].changed(local_contrast=deviation)
+        block = jet_block([face, lit, np.zeros_like(face)], settings)
+        assert not block[..., 2].any()
+        return np.linalg.norm(block[..., 0] - block[..., 1]) / block[..., 0].std()
+
+    assert change(2) < change(0) / 2
+
+
+def test_the_learning_shows_a_rising_energy_that_holds_up(study):
+    learned = study.learn(study.fold().people[0])
+    assert len(learned.nodes) == 64
+    assert learned.allowed[learned.graphs[-1]].all()
+    assert learned.energy == sorted(learned.energy)
+    assert learned.energy[0] < learned.energy[-1] <= learned.optimum_energy
+    assert len(learned.held_out_separation) == len(learned.energy)
+    assert learned.held_out_gain > 1
+
+
+def test_masks_and_pins_are_obeyed(study):
+    person = study.fold().people[1]
+    band = Stroke(points=((0, 30), (91, 30)), radius=4)
+    edits = study.edits.with_mask(band, person).with_pin(person, (46, 30))
+    nodes = study.edited(edits).learn(person).nodes
+    near = np.abs(nodes[:, 1] - 30) <= ROBUST.jet_reach
+    assert len(nodes) == 64
+    assert nodes[near].tolist() == [[46, 30]]
+
+
+def test_node_costs_add_up_to_the_distance_whatever_else_is_scored(study):
+    fold = study.fold()
+    (verifier,) = fold.verifiers(fold.people[:1])
+    block = sweep.block_of(fold.evaluation[:16], ROBUST)
+    distances = verifier.model.distances(block)
+    np.testing.assert_allclose(verifier.model.match(block).costs.min(0).sum(0), distances, 1e-5)
+    alone = verifier.model.distances(sweep.block_of(fold.evaluation[5:6], ROBUST))
+    assert alone[0] == distances[5]
+
+
+def test_sixteen_learned_nodes_beat_the_rectangle_on_unseen_images(study):
+    def eer(**changes):
+        return replace(study.fold(), settings=ROBUST.changed(**changes)).scores("test").roc.eer
+
+    assert eer() < 0.02
+    assert eer(nodes=16) < 0.75 * eer(nodes=16, graph="rectangle")
