@@ -34,6 +34,13 @@ def principal_components(jets: np.ndarray, dims: int) -> np.ndarray:
     return vectors[..., ::-1][..., :dims].transpose(0, 2, 1)
 
 
+def strongest_part(matrix: np.ndarray, rank: int) -> np.ndarray:
+    """A scatter with all but its `rank` largest eigenvalues set to zero."""
+    values, vectors = np.linalg.eigh(matrix)
+    kept = vectors[..., -rank:]
+    return kept * values[:, None, -rank:] @ kept.transpose(0, 2, 1)
+
+
 def _eigen(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     values, vectors = np.linalg.eigh(matrix)
     return values, vectors, values > _NULL * values[:, -1:].clip(min=np.finfo(np.float32).eps)

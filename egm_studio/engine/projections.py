@@ -9,9 +9,12 @@ from egm_studio.engine.discriminant import (
     principal_components,
     regular_transform,
     scatter,
+    strongest_part,
 )
 from egm_studio.engine.settings import Settings
 from egm_studio.errors import InputError
+
+_PAPER_RANK = 5  # Of B, from the six genuine graphs of section IV-B.2.
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +59,13 @@ def fit_projection(
         everyone = np.concatenate([own, impostor], 2, dtype=np.float32)
         transforms = [principal_components(everyone, settings.pca_dims)]
     elif settings.regular_dims or settings.irregular_dims:
-        scatters = scatter(own, own.mean(2)), scatter(impostor, mean)
+        near, far = scatter(own, own.mean(2)), scatter(impostor, mean)
+        if own.shape[2] >= own.shape[1]:
+            # B has no null space left, and inverting its weakest directions would amplify noise.
+            near = strongest_part(near, max(_PAPER_RANK, settings.regular_dims))
         transforms = [
-            regular_transform(*scatters, settings.regular_dims),
-            irregular_transform(*scatters, settings.irregular_dims),
+            regular_transform(near, far, settings.regular_dims),
+            irregular_transform(near, far, settings.irregular_dims),
         ]
     else:
         raise InputError("The fd transform needs at least one regular or irregular dimension")

@@ -142,6 +142,21 @@ def test_pca_stands_in_for_the_discriminants_with_one_image():
     assert np.array_equal(fd, pca)
 
 
+@pytest.mark.parametrize(
+    ("claims", "regular_dims", "rank"), [(12, 3, 11), (60, 3, 5), (60, 19, 19)]
+)
+def test_many_genuine_claims_leave_b_the_papers_rank(claims, regular_dims, rank):
+    genuine, impostor = jets(claims)
+    settings = Settings(transform="fd", regular_dims=regular_dims, irregular_dims=19)
+    regular, irregular = fit_projection(
+        genuine, impostor, np.zeros((3, 1, 19)), settings
+    ).transforms
+    axes = PCA().fit(genuine[0].T).components_
+    assert np.linalg.matrix_rank(irregular[0]) == 19 - rank
+    assert irregular[0] @ axes[:rank].T == pytest.approx(0, abs=1e-5)
+    assert regular[0] @ axes[:rank].T @ axes[:rank] == pytest.approx(regular[0], abs=1e-5)
+
+
 def test_no_dimension_at_all_is_refused():
     settings = Settings(transform="fd", regular_dims=0, irregular_dims=0)
     with pytest.raises(InputError, match="at least one"):
