@@ -53,7 +53,7 @@ class Request:
         if name is None:
             return self.adjusted(study.plan.method)
         own = [method for method in study.plan.methods if method.name == name]
-        return self.adjusted(own[0] if own else Method.of(name))
+        return self.adjusted(own[0] if own else study.plan.preset(name))
 
     def adjusted(self, method: Method) -> Method:
         return method.changed(**self.changes) if self.changes else method

@@ -50,8 +50,10 @@ class State(QObject):
     Only on `shown` may the GUI thread read `faces`, `people`, `split` and `splitting`: on any
     other study they may have to be computed. A change emits `outdated` at once, and then `ready`,
     or `refused` with the reason. Loading emits `loading`, then `face_arrived` for each photo.
+    `began` tells of another study altogether.
     """
 
+    began = Signal()
     loading = Signal()
     face_arrived = Signal(object)
     outdated = Signal()
@@ -112,6 +114,8 @@ class State(QObject):
         """Start on another study, with no history."""
         self.study, self.shown = study, None
         self.history.clear()
+        self.history.setClean()  # Clearing an empty history leaves it as it was.
+        self.began.emit()
         self.select(**vars(selection or Selection(self.selection.view)))
         self.refresh()
 

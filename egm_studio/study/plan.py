@@ -71,6 +71,18 @@ class Plan(Record):
             name, reason = problem["loc"][0], problem["msg"].replace("Input", "it", 1)
             raise InputError(f"{name} cannot be {problem['input']!r}: {reason}") from None
 
+    def preset(self, name: str) -> Method:
+        """A preset for these photos: it keeps their alignment."""
+        return Method.of(name, alignment=self.method.settings.alignment)
+
+    def with_alignment(self, alignment: str) -> Self:
+        """Alignment describes the photos, so it holds for every method that is compared on them."""
+
+        def aligned(method: Method) -> Method:
+            return method.but(settings=method.settings.changed(alignment=alignment))
+
+        return self.but(method=aligned(self.method), compared=tuple(map(aligned, self.compared)))
+
 
 def assignments(changes: Mapping[str, Any]) -> list[str]:
     """Settings as `name=value`, in the form that `--set` reads back exactly."""

@@ -7,7 +7,6 @@ from typing import Any
 from egm_studio.faces.catalogue import Listing
 from egm_studio.faces.naming import natural_key, read_names
 from egm_studio.study.data_set import DataSet
-from egm_studio.study.plan import Method, Plan
 from egm_studio.study.review import counted
 
 _FILES_NAMED = 6
@@ -22,15 +21,6 @@ def listed_again(data: DataSet, **changes: Any) -> DataSet:
     same_eyes = source.ignore_annotations == data.source.ignore_annotations
     keep = same_eyes and source.split == data.source.split
     return replace(DataSet.open(source), readings=data.readings if keep else {})
-
-
-def with_alignment(plan: Plan, alignment: str) -> Plan:
-    """Alignment describes the photos, so it holds for every method that is compared on them."""
-
-    def aligned(method: Method) -> Method:
-        return method.but(settings=method.settings.changed(alignment=alignment))
-
-    return plan.but(method=aligned(plan.method), compared=tuple(map(aligned, plan.compared)))
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ class Study:
 
     def using(self, method: str | Method | None = None, **settings: Any) -> "Study":
         """With another preset, other settings, or both."""
-        chosen = _method(method or self.plan.method)
+        chosen = self._method(method)
         return self.but(method=chosen.changed(**settings) if settings else chosen)
 
     def edited(self, edits: Edits) -> "Study":
@@ -186,7 +186,7 @@ class Study:
 
     def result(self, method: str | Method | None = None, test: bool = True) -> MethodResult:
         """A method's scores on every fold: the evaluation set's, and the test set's if asked."""
-        method = _method(method or self.plan.method)
+        method = self._method(method)
         folds = []
         for split in self.splitting.splits:
             role: Role = "test" if test else "eval"
@@ -217,6 +217,9 @@ class Study:
             return "Error rates need three images of a person: to train, to evaluate and to test."
         return (not splitting.protocol and splitting.note) or missing_for_rates(split, role)
 
+    def _method(self, method: str | Method | None) -> Method:
+        return self.plan.preset(method) if isinstance(method, str) else method or self.plan.method
+
     @cached_property
     def _first_fold(self) -> Fold:
         return self.fold(self.settings)
@@ -224,7 +227,3 @@ class Study:
     @cached_property
     def _photos(self) -> list[Photo]:
         return [face.photo for face in self.faces.values()]
-
-
-def _method(method: str | Method) -> Method:
-    return Method.of(method) if isinstance(method, str) else method

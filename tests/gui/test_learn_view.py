@@ -54,7 +54,7 @@ def test_the_timeline_by_keys_and_mouse(user, learn, qtbot):
     assert nodes_drawn(learn.face) == nodes_drawn(learn.beside)
     assert curve(learn, "training") == learned.energy[:1]
     user.press("Right")
-    assert len(marked(learn.face, "expanded")) == 16
+    assert len(marked(learn.face, "expanded")) == user.state.study.settings.expansions
     assert as_set(marked(learn.face, "added")) == as_set(sites[steps[1].added])
     assert layers(learn.energy, Rule)[0].value == 0.5
     user.click(learn.timeline.buttons[3])

@@ -35,15 +35,14 @@ class Saver(QObject):
         self._name = ""
         self._stamp: int | None = None
         self._drafted: object = None
-        self._results: object = None
-        self._was_shown = self._warned = False
+        self._warned = False
         self._delay = QTimer(self, singleShot=True, interval=_DRAFT_DELAY_MS)
         self._delay.timeout.connect(self._write_draft)
         self.draft.failed.connect(self._warn)
         state.runner.cancelled.connect(self._notice_cancel)
-        state.outdated.connect(self._notice_beginning)
+        state.began.connect(lambda: self.belong_to(None))
+        state.outdated.connect(self._follow)
         state.history.cleanChanged.connect(self._follow)
-        state.ready.connect(self._notice_shown)
         self._follow()
 
     @property
@@ -63,7 +62,6 @@ class Saver(QObject):
 
     def save(self) -> None:
         self._wait()
-        self._notice_beginning()
         path = self.path
         if path is None:
             return self.save_as()
@@ -135,20 +133,6 @@ class Saver(QObject):
     def _notice_cancel(self, channel: str) -> None:
         if channel == "save":
             self._finished.emit()
-
-    def _notice_shown(self) -> None:
-        self._was_shown = True
-
-    def _notice_beginning(self) -> None:
-        """Derived studies share their results, and only `State.begin` empties `shown`."""
-        state = self._state
-        results = state.study.results if state.study else None
-        if results is not self._results or (self._was_shown and state.shown is None):
-            self._results, self._was_shown = results, False
-            self.belong_to(None)
-            if not state.history.count():  # Clearing an empty history leaves it modified.
-                state.history.setClean()
-        self._follow()
 
     def _follow(self) -> None:
         if not shiboken6.isValid(self._state.history):  # It signals while it is being destroyed.

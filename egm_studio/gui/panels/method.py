@@ -1,5 +1,6 @@
 """The settings panel, built from the definition of `Settings`."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -84,18 +85,22 @@ class MethodPanel(QScrollArea):
         self.editors[name] = editor
 
     def _choose_preset(self, name: str) -> None:
-        if name in PRESETS:
-            self._state.change_plan(f"Choose {name}", method=Method.of(name))
+        if name in PRESETS and self._state.study:
+            self._state.change(f"Choose {name}", self._state.study.using(name))
 
     def _set(self, name: str, value: Any) -> None:
-        assert self._state.study
+        study = self._state.study
+        assert study
         try:
-            method = self._state.study.plan.method.changed(**{name: value})
+            if name == "alignment":
+                study = replace(study, plan=study.plan.with_alignment(value))
+            else:
+                study = study.using(**{name: value})
         except InputError as error:
             self._state.notify(str(error))
             self._show()
         else:
-            self._state.change_plan(f"Set {about(name).label.lower()}", method=method)
+            self._state.change(f"Set {about(name).label.lower()}", study)
 
     def _plan(self, name: str, value: Any) -> None:
         self._state.change_plan(f"Set {name.replace('_', ' ')}", **{name: value})

@@ -59,12 +59,13 @@ class Contenders:
         if study:
             compared = study.plan.compared
             for name, action in self._presets.items():
-                action.setChecked(Method(preset=name, settings=PRESETS[name]) in compared)
+                action.setChecked(study.plan.preset(name) in compared)
             self._variant.setEnabled(all(m.settings != study.settings for m in compared))
             self.removable.menuAction().setEnabled(bool(compared or study.imported))
 
     def _set_preset(self, name: str, wanted: bool) -> None:
-        (self._add if wanted else self._remove)(Method.of(name))
+        assert self._state.study
+        (self._add if wanted else self._remove)(self._state.study.plan.preset(name))
 
     def _add_variant(self) -> None:
         assert self._state.study

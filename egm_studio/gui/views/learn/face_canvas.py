@@ -39,7 +39,10 @@ class FaceCanvas(PanelView):
         if self.graph and self._editing.learned:
             node = self._state.selection.node if self._selectable else None
             ring = Markers(
-                self.graph.points[[] if node is None else [node]], "selected", shape="ring", size=2
+                self.graph.points[[] if node is None else [node]],
+                "selected",
+                shape="ring",
+                size=1.7,
             )
             panel = self.graph.panel
             self.show_panel(replace(panel, layers=[*panel.layers, ring, *layers]))

@@ -10,7 +10,6 @@ from egm_studio.gui.plain_text import plain_label, tooltip_text
 from egm_studio.gui.state import State
 from egm_studio.gui.views.photos.naming_dialog import ask_naming
 from egm_studio.gui.views.view import View
-from egm_studio.study.rereading import with_alignment
 
 _AS_IS = "The photos are aligned already: only resize them. This holds for every compared method."
 _IGNORE = "Find the eyes automatically, even in photos that came with eye positions."
@@ -90,7 +89,7 @@ class ReadingBar(QWidget):
     def _use_as_is(self, as_is: bool) -> None:
         study = self._state.study
         assert study
-        plan = with_alignment(study.plan, "aligned" if as_is else "eyes")
+        plan = study.plan.with_alignment("aligned" if as_is else "eyes")
         self._state.change("Use as is" if as_is else "Align by the eyes", replace(study, plan=plan))
 
     def _ignore(self, ignore: bool) -> None:
