@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import cast, get_args
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow
 
@@ -30,10 +30,7 @@ class Appearance:
             "View", "Presentation mode", self.present, "F9", "presentation",
             "Large type and no side panels", checkable=True,
         )  # fmt: skip
-        menus.add(
-            "View", "Full screen",
-            lambda: window.showNormal() if window.isFullScreen() else window.showFullScreen(), "F11",
-        )  # fmt: skip
+        menus.add("View", "Full screen", partial(_toggle_full_screen, window), "F11")
 
     def present(self, presenting: bool) -> None:
         """Enter or leave presentation mode. Leaving brings back the panels that it hid."""
@@ -57,6 +54,10 @@ def saved_scheme() -> theme.Scheme:
 def _choose_scheme(scheme: theme.Scheme, _checked: bool) -> None:
     QSettings().setValue("window/scheme", scheme)
     theme.apply_theme(_application(), scheme)
+
+
+def _toggle_full_screen(window: QMainWindow) -> None:
+    window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)
 
 
 def _application() -> QApplication:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QIcon, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolButton
 
 from egm_studio.gui.icons import icon as named_icon
@@ -22,6 +22,7 @@ class Menus:
         if name not in self._menus:
             parent, _, title = name.rpartition("/")
             self._menus[name] = self[parent].addMenu(title)
+            self._menus[name].setToolTipsVisible(True)
         return self._menus[name]
 
     def add(
@@ -64,9 +65,27 @@ class Menus:
 
 
 def tool_button(action: QAction, with_text: bool = False) -> QToolButton:
-    """A button for an action. It takes no focus, so that Space stays the timeline's."""
-    button = QToolButton(focusPolicy=Qt.FocusPolicy.TabFocus)
+    """A button for an action."""
+    button = icon_button("", "", action.text() if with_text else "")
     button.setDefaultAction(action)
-    if with_text:
+    return button
+
+
+def menu_button(text: str, icon: str, tip: str, menu: QMenu) -> QToolButton:
+    """A button that drops a menu down."""
+    button = icon_button(icon, tip, text)
+    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    button.setMenu(menu)
+    return button
+
+
+def icon_button(icon: str, tip: str, text: str = "") -> QToolButton:
+    """A flat button, which a click does not give the focus: Space stays the timeline's."""
+    button = QToolButton()
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    button.setIcon(named_icon(icon) if icon else QIcon())
+    button.setToolTip(tip)
+    if text:
+        button.setText(text)
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return button

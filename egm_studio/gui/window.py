@@ -55,7 +55,8 @@ class MainWindow(QMainWindow):
     completed = Signal()
 
     def __init__(self) -> None:
-        super().__init__(windowIcon=application_icon())
+        super().__init__()
+        self.setWindowIcon(application_icon())
         self.state = state = State(self)
         self.menus = menus = Menus(self)
         self.views: dict[str, View] = {}
@@ -65,13 +66,12 @@ class MainWindow(QMainWindow):
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.messages = MessageBar(state)
-        self.middle = QVBoxLayout()
+        self.setCentralWidget(centre := QWidget())
+        self.middle = QVBoxLayout(centre)
         self.middle.setContentsMargins(0, 0, 0, 0)
         self.middle.setSpacing(0)
         self.middle.addWidget(self.messages)
         self.middle.addWidget(self.tabs, 1)
-        self.setCentralWidget(QWidget())
-        self.centralWidget().setLayout(self.middle)
         self.documents = Documents(self, state, menus)
         self._add_editing()
         self._add_tabs()
@@ -85,8 +85,9 @@ class MainWindow(QMainWindow):
         self.docks[1].setTitleBarWidget(QWidget())
         self.appearance = Appearance(self, menus, self.docks)
         self.resize(1280, 720)
-        self.restoreGeometry(QSettings().value("window/geometry", QByteArray(), QByteArray))
-        self.restoreState(QSettings().value("window/layout", QByteArray(), QByteArray))
+        for key, restore in (("geometry", self.restoreGeometry), ("layout", self.restoreState)):
+            if isinstance(saved := QSettings().value(f"window/{key}"), QByteArray):
+                restore(saved)
         self.people.list.setFocus()
 
     def start(self) -> None:
@@ -155,7 +156,8 @@ class MainWindow(QMainWindow):
             self.tabs.setCurrentIndex(list(_VIEWS).index(self.state.selection.view))
 
     def _dock(self, title: str, widget: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
-        dock = QDockWidget(title, self, objectName=title)
+        dock = QDockWidget(title, self)
+        dock.setObjectName(title)
         dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
         dock.setWidget(widget)
         self.addDockWidget(area, dock)

@@ -23,7 +23,7 @@ _MOST_CHOICES = 12
 
 @dataclass(frozen=True, eq=False)
 class FaceMap:
-    """`values` at `points` (P, 2), NaN on padding, and the same quantity `at_sites` of the lattice."""
+    """`values` at `points` (P, 2), NaN on padding, and the same `at_sites` of the lattice."""
 
     kind: MapKind
     points: np.ndarray

@@ -1,8 +1,8 @@
 """The bar above the views, for a sentence that the user must not miss."""
 
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
 
-from egm_studio.gui.icons import icon
+from egm_studio.gui.menus import icon_button
 from egm_studio.gui.plain_text import menu_text, plain_label
 from egm_studio.gui.state import Notice, State
 
@@ -21,7 +21,7 @@ class MessageBar(QFrame):
         self.label = plain_label(wrap=True)
         self.button = QPushButton()
         self.button.clicked.connect(self._act)
-        close = QToolButton(icon=icon("close"), toolTip="Dismiss")
+        close = icon_button("close", "Dismiss")
         close.clicked.connect(self.dismiss)
         row = QHBoxLayout(self)
         row.setContentsMargins(10, 3, 4, 3)

@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFormLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QScrollArea, QVBoxLayout, QWidget
 
 from egm_studio.engine.presets import PRESETS
 from egm_studio.engine.settings import Settings, about, choices, limits
 from egm_studio.errors import InputError
 from egm_studio.evaluation.protocols import PROTOCOLS
 from egm_studio.gui.icons import icon
+from egm_studio.gui.menus import icon_button
 from egm_studio.gui.panels.editors import Editor, chooser, number, offer, show_value, switch
 from egm_studio.gui.plain_text import plain_label, tooltip_text
 from egm_studio.gui.state import State
@@ -133,11 +134,10 @@ class Section(QWidget):
 
     def __init__(self, title: str, is_open: bool) -> None:
         super().__init__()
-        self.heading = QToolButton(text=title, focusPolicy=Qt.FocusPolicy.TabFocus)
-        self.heading.setProperty("role", "heading")
-        self.heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.heading.clicked.connect(lambda: self.set_open(self._body.isHidden()))
         self._body = QWidget()
+        self.heading = icon_button("", "", title)
+        self.heading.setProperty("role", "heading")
+        self.heading.clicked.connect(lambda: self.set_open(self._body.isHidden()))
         self.form = QFormLayout(self._body)
         self.form.setContentsMargins(6, 0, 0, 6)
         self.form.setVerticalSpacing(4)

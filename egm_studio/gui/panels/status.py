@@ -18,7 +18,8 @@ class StatusBar(QStatusBar):
         self.label = plain_label(role="muted")
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.label.setIndent(6)
-        self.progress = QProgressBar(maximum=0, maximumWidth=180)
+        self.progress = QProgressBar(maximum=0)
+        self.progress.setMaximumWidth(180)
         self.cancel_button = tool_button(cancel, with_text=True)
         self.addWidget(self.label, 1)
         for widget in (self.progress, self.cancel_button):

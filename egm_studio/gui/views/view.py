@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class View(QWidget):
-    """Subclasses give `name`, and implement `refresh`, `show_outdated`, `show_problem` and `figure`.
+    """Subclasses give `name`, `refresh`, `show_outdated`, `show_problem` and `figure`.
 
     `refresh` is called when the study, or a field of the selection that is in `follows`, has
     changed and the view is visible. Any other change of selection goes to `show_selection`.

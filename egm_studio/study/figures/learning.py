@@ -179,18 +179,21 @@ class _Painter:
                 nodes, edges = step.nodes, edges_of(learned.sites[step.nodes])
             layers = self._graph(points, nodes, edges)
             if len(learned.steps) > 1:
-                last_seen, size = placed[max(number - 1, 0)][0], self._size
+                last_seen = placed[max(number - 1, 0)][0]
                 erased = last_seen[step.erased] if step is not learned.steps[-1] else points[:0]
                 layers += [
-                    Markers(points[step.added], "added", shape="plus", size=0.65 * size, label="added"),
-                    Markers(points[step.expanded], "expanded", shape="ring", size=1.5 * size, label="expanded"),
-                    Markers(erased, "erased", shape="cross", size=0.65 * size, label="erased"),
-                ]  # fmt: skip
+                    self._mark(points[step.added], "added", "plus", 0.65),
+                    self._mark(points[step.expanded], "expanded", "ring", 1.5),
+                    self._mark(erased, "erased", "cross", 0.65),
+                ]
             remark = distance or (verdict(learned) if step is learned.steps[-1] else "")
             panel = self._panel(layers, title, f"{E_G} {step.energy:.3g}", remark)
             panel = _with_legend_for(panel, lambda label: label not in _EDIT_LABELS)
             panels.append(GraphPanel(panel, step.nodes, points))
         return panels
+
+    def _mark(self, points: np.ndarray, event: str, shape: Shape, size: float) -> Markers:
+        return Markers(points, event, shape=shape, size=size * self._size, label=event)
 
     def _placed(self, graphs: Sequence[np.ndarray]) -> list[tuple[np.ndarray, str]]:
         return [

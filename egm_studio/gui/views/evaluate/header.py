@@ -6,9 +6,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton, QTabBar, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QTabBar, QVBoxLayout, QWidget
 
-from egm_studio.gui.icons import icon
+from egm_studio.gui.menus import menu_button
 from egm_studio.gui.panels.editors import chooser, offer, show_value
 from egm_studio.gui.plain_text import plain_label, tooltip_text
 from egm_studio.gui.views.evaluate.board import Board
@@ -51,13 +51,8 @@ class Header(QWidget):
             add(name, partial(view.show_plot, name), tip=tip)
         view.menus["Evaluate"].addSeparator()
 
-        self.compare = QToolButton()
-        self.compare.setText("Compare")
-        self.compare.setIcon(icon("playlist-plus"))
-        self.compare.setToolTip("Choose the presets, variants and score files to compare.")
-        self.compare.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.compare.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.compare.setMenu(view.contenders.menu)
+        tip = "Choose the presets, variants and score files to compare."
+        self.compare = menu_button("Compare", "playlist-plus", tip, view.contenders.menu)
         self.focus = chooser({}, view.focus_on)
         self.focus.setAccessibleName("Focus")
         self.focus.setToolTip(

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QAction, QFont, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QFont
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
-from egm_studio.gui import theme
 from egm_studio.gui.menus import tool_button
 from egm_studio.gui.panels.editors import number, show_value
 from egm_studio.gui.plain_text import plain_label
+from egm_studio.gui.readout import Readout
 from egm_studio.gui.views.evaluate.board import Board
 from egm_studio.gui.views.evaluate.claim_faces import ClaimFaces
 
@@ -26,45 +26,15 @@ class Subset:
     members: np.ndarray
 
 
-class _Readout(QWidget):
-    """A line that changes in every frame. A QLabel would have the whole window laid out anew."""
-
-    def __init__(self, colour: str, weight: QFont.Weight) -> None:
-        super().__init__()
-        self._text, self._colour, self._weight = "", colour, weight
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-
-    def text(self) -> str:
-        return self._text
-
-    def setText(self, text: str) -> None:
-        self._text = text
-        self.setAccessibleName(text)
-        self.update()
-
-    def sizeHint(self) -> QSize:
-        return QSize(0, self.fontMetrics().height())
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        font = self.font()
-        font.setWeight(self._weight)
-        with QPainter(self) as painter:
-            painter.setFont(font)
-            painter.setPen(theme.colour(self._colour if self.isEnabled() else "disabled"))
-            mode = Qt.TextElideMode.ElideRight
-            text = painter.fontMetrics().elidedText(self._text, mode, self.width())
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
-
-
 class ErrorList(QWidget):
     """One kind of error: a `heading` with its count, over the `faces`, the worst first."""
 
     def __init__(self, kind: str, rate: str, meaning: str) -> None:
         super().__init__()
         self._kind, self._rate = kind, rate
-        self.heading = _Readout("text", QFont.Weight.DemiBold)
+        self.heading = Readout("text", QFont.Weight.DemiBold)
         self.heading.setToolTip(meaning)
-        self.detail = _Readout("muted", QFont.Weight.Normal)
+        self.detail = Readout("muted")
         self.faces = ClaimFaces()
         self.faces.setAccessibleName(kind)
         self._instead = plain_label(role="muted", wrap=True)

@@ -48,7 +48,7 @@ class DisplayOptions(QObject):
         self.follow_baseline(False)
 
     def choose(self, **changes: Any) -> None:
-        """Change fields of `display`. A map lies on the aligned face, so it and the photo alternate."""
+        """Change fields of `display`. A map needs the aligned face, so it ousts the photo."""
         if changes.get("map"):
             changes["on_photo"] = False
         elif changes.get("on_photo"):

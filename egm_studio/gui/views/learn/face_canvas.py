@@ -110,7 +110,8 @@ class FaceCanvas(PanelView):
         return Drag(extend, lambda x, y: self._editing.stroke([*points, (x, y)]))
 
     def _dab_pixels(self, points: list[tuple[float, float]]) -> np.ndarray:
-        assert self.graph and isinstance(face := self.graph.panel.layers[0], Picture)
+        face = self.graph and self.graph.panel.layers[0]
+        assert isinstance(face, Picture)
         scale = face.pixels.shape[1] // FACE_WIDTH
         on_standard_face = tuple((x / scale, y / scale) for x, y in points)
         return covered(Stroke(points=on_standard_face, radius=self._editing.brush), scale)

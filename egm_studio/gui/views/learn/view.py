@@ -5,19 +5,26 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QSplitter, QToolBar, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QListView,
+    QSplitter,
+    QToolBar,
+    QVBoxLayout,
+    QWidget,
+)
 
 from egm_studio.drawing.scene import Figure
 from egm_studio.errors import InputError
+from egm_studio.faces.records import Role
 from egm_studio.gui.canvas.panel_view import PanelView
-from egm_studio.gui.icons import icon
-from egm_studio.gui.menus import Menus, tool_button
+from egm_studio.gui.image_chooser import ImageChooser
+from egm_studio.gui.menus import Menus, menu_button, tool_button
 from egm_studio.gui.plain_text import plain_label
 from egm_studio.gui.state import Selection, State
 from egm_studio.gui.views.learn.display_options import DisplayOptions
 from egm_studio.gui.views.learn.editing import Editing
 from egm_studio.gui.views.learn.face_canvas import FaceCanvas
-from egm_studio.gui.views.learn.images import ImageChooser
 from egm_studio.gui.views.learn.timeline import Timeline
 from egm_studio.gui.views.view import View
 from egm_studio.study.figures.energy import energy_plot
@@ -48,7 +55,11 @@ class LearnView(View):
         menus["Learn"].addSeparator()
         self.options = DisplayOptions(self, self._add)
         menus["Learn"].addSeparator()
-        self.images = ImageChooser(state)
+        tip = "Choose someone else to see the graphs matched onto an impostor"
+        order: tuple[Role | None, ...] = ("train", "eval", "test", None)
+        self.images = ImageChooser(state, "Show on images of", tip, order, across=5)
+        self.images.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        self.images.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.editing = Editing(state, self._add, lambda: self.images.chosen)
         self.images.list.addActions(self.editing.image_actions)
         self.beside, self.face = FaceCanvas(state, self.editing), FaceCanvas(state, self.editing)
@@ -60,7 +71,7 @@ class LearnView(View):
         self._lay_out()
         self.show_problem("Learning the first graph…")
 
-        self.timeline.moved.connect(self._go_to)
+        self.timeline.moved.connect(self._follow_timeline)
         self.energy.rule_dragged.connect(self._go_to_iteration)
         self.energy.clicked.connect(lambda x, y: self._go_to_iteration(x))
         self.options.changed.connect(self.recompute)
@@ -115,7 +126,7 @@ class LearnView(View):
         self.notes.hide()
 
     def figure(self) -> Figure | None:
-        return self.scenes and self.scenes.figure(self.state.selection.step and self.step)
+        return self.scenes.figure(self.state.selection.step and self.step) if self.scenes else None
 
     @property
     def step(self) -> int:
@@ -129,7 +140,6 @@ class LearnView(View):
             action.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self.timeline.pause()
         for action in self._keyed:  # Other views need the arrow keys and letters.
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
 
@@ -183,13 +193,7 @@ class LearnView(View):
             bar.addWidget(tool_button(action))
         bar.addSeparator()
         for name, (picture, tip) in _TOOLBAR_MENUS.items():
-            button = QToolButton(text=name, icon=icon(picture), toolTip=tip)
-            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-            button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-            button.setMenu(self.menus[f"Learn/{name}"])
-            button.menu().setToolTipsVisible(True)
-            bar.addWidget(button)
+            bar.addWidget(menu_button(name, picture, tip, self.menus[f"Learn/{name}"]))
         bar.addWidget(tool_button(self.options.on_photo))
         return bar
 
@@ -203,8 +207,9 @@ class LearnView(View):
         self.beside.show()
         self.show_selection(self.state.selection)
 
-    def _go_to(self, step: int) -> None:
+    def _follow_timeline(self) -> None:
         if self.scenes:
+            step = self.timeline.frame
             self.state.select(step=None if step == len(self.scenes.steps) - 1 else step)
 
     def _go_to_iteration(self, iteration: float) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QVBoxLayout
 
 from egm_studio.drawing.scene import Figure
 from egm_studio.gui.menus import Menus, tool_button
+from egm_studio.gui.player import Player
 from egm_studio.gui.state import Selection, State
 from egm_studio.gui.views.match.modes import (
     Display,
@@ -18,7 +19,6 @@ from egm_studio.gui.views.match.modes import (
     display_of,
 )
 from egm_studio.gui.views.match.pickers import Pickers
-from egm_studio.gui.views.match.player import Player
 from egm_studio.gui.views.match.stage import Stage
 from egm_studio.gui.views.match.verdict import VerdictBar
 from egm_studio.gui.views.view import View
@@ -54,7 +54,7 @@ class MatchView(View):
         tools = self._add_tools()
         self.summary, self.pickers = VerdictBar(), Pickers(state)
         self.stage = Stage(self.pickers)
-        self.player = Player(self._play)
+        self.player = Player(self._play, "Sweep or plane")
         self.player.hide()
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 4, 0, 2)
@@ -97,7 +97,7 @@ class MatchView(View):
     def refresh(self, study: Study) -> None:
         person, image = self.state.selection.person, self.state.selection.image
         assert person
-        self.pickers.show_probe(study, image)
+        self.pickers.show_image(study, image)
         self.run(partial(explain, study, person, image), self._show_claim)
 
     def show_selection(self, before: Selection) -> None:
@@ -176,7 +176,7 @@ class MatchView(View):
     def _show_claim(self, claim: Explanation) -> None:
         self.claim = claim
         self.pickers.show_references(claim.client.references)
-        self.pickers.show_probe(claim.study, claim.file or claim.probe.photo.path)
+        self.pickers.show_image(claim.study, claim.file or claim.probe.photo.path)
         self.summary.show_claim(claim, None)
         self._prepare()
         self.run(partial(judge, claim), self._show_verdict, None, self.summary.fail, "verdict")
