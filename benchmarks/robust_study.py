@@ -2,8 +2,8 @@
 
 python benchmarks/robust_study.py SET... [--table peers|nodes|ablation] [--try NAME=VALUE,...]
 
-A SET is a pattern for split files, such as 'splits/orl-*.csv', or a folder of photos, which is
-split by the lausanne protocol. If people have two photos each, the first trains.
+A SET is a folder of photos with a pattern for its split files, 'faces/orl=splits/orl-*.csv', or a
+folder alone, which the lausanne protocol splits. If people have two photos each, the first trains.
 """
 
 import time
@@ -34,14 +34,14 @@ TABLES = {
 
 def trials_of(name, seeds):
     """The set's (study, split) pairs."""
-    path = Path(name).resolve()
-    if not path.is_dir():
-        files = sorted(path.parent.glob(path.name))
-        if not files:
-            raise click.BadParameter(f"{name} is no folder, and matches no split file")
-        studies = [Study(DataSet.open(Source(split=file))) for file in files]
+    folder, _, pattern = name.partition("=")
+    paths, splits = (Path(folder).resolve(),), Path(pattern).resolve()
+    if pattern:
+        if not (files := sorted(splits.parent.glob(splits.name))):
+            raise click.BadParameter(f"{pattern} matches no split file")
+        studies = [Study(DataSet.open(Source(paths, split=file))) for file in files]
         return [(study, study.split) for study in studies]
-    study = Study(DataSet.open(Source((path,))))
+    study = Study(DataSet.open(Source(paths)))
     if max(map(len, study.people.values())) == 2:
         return [(study, one_image_split(study, seed)) for seed in seeds]
     return [(study, study.but(protocol="lausanne", seed=seed).split) for seed in seeds]
@@ -106,7 +106,7 @@ def cold_seconds(method):
 @click.option("--time", "timed", is_flag=True, help="Time robust and e-nmegm-fd on the sample.")
 def main(sets, tables, tries, stress, seeds, timed):
     rows = list(dict.fromkeys([*(row for table in tables for row in TABLES[table]), *tries]))
-    columns = {Path(name).stem: trials_of(name, seeds) for name in sets}
+    columns = {Path(name.partition("=")[0]).name: trials_of(name, seeds) for name in sets}
     if stress:
         columns["side light"] = stressed_trials(side_light, seeds)
         columns["side light, probes only"] = stressed_trials(side_light, seeds, True)

@@ -211,9 +211,10 @@ def test_node_costs_add_up_to_the_distance_whatever_else_is_scored(study):
     assert alone[0] == distances[5]
 
 
-def test_sixteen_learned_nodes_beat_the_rectangle_on_unseen_images(study):
-    def eer(**changes):
-        return replace(study.fold(), settings=ROBUST.changed(**changes)).scores("test").roc.eer
+def test_learned_nodes_separate_unseen_images_better_than_the_rectangle(study):
+    def separation_with(**changes):
+        scores = replace(study.fold(), settings=ROBUST.changed(**changes)).scores("test")
+        return (scores.genuine.mean() - scores.impostor.mean()) / scores.impostor.std()
 
-    assert eer() < 0.02
-    assert eer(nodes=16) < 0.75 * eer(nodes=16, graph="rectangle")
+    assert study.fold().scores("test").roc.eer < 0.02
+    assert separation_with() > 1.1 * separation_with(graph="rectangle")
