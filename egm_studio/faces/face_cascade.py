@@ -162,7 +162,7 @@ def _turned(photo: Sums, centre: complex, step: complex, height: int, width: int
 
 
 @kernel
-def _merge(poses: Points, support: NDArray[np.float64], most: int) -> Points:
+def _merge(poses: Points, support: NDArray[np.floating], most: int) -> Points:
     """Average the poses (best first) that lie near a better one; keep the best supported groups."""
     leaders = np.empty((4 * most, 2), np.complex128)
     totals = np.zeros((4 * most, 2), np.complex128)

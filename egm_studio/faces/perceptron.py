@@ -70,7 +70,7 @@ def fit(
     steps = epochs * len(inputs) // _BATCH
     for step in range(steps):
         rows, first = rng.integers(len(inputs), size=_BATCH), rng.integers(15 * _BATCH)
-        batch = inputs[rows].astype(np.float32) * kept[first : first + _BATCH]
+        batch: np.ndarray = inputs[rows].astype(np.float32) * kept[first : first + _BATCH]
         rate = _RATE * min((step + 1) / 200, 1 - step / steps)
         slopes = gradients(layers, batch, partial(slope, targets=targets[rows]))
         for layer, gradient, mean, square in zip(layers, slopes, means, squares, strict=True):

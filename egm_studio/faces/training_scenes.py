@@ -21,7 +21,7 @@ Picture = NDArray[np.floating]
 
 _SIDE = 128
 _GRID = (np.arange(_SIDE) + 1j * np.arange(_SIDE)[:, None]).astype(np.complex64)
-_EYES = np.array([-0.5, 0.5], np.complex64)
+_EYES: np.ndarray = np.array([-0.5, 0.5], np.complex64)
 
 
 class Labelled(NamedTuple):
@@ -34,9 +34,9 @@ def portrait(faces: Sequence[Labelled], rng: Generator) -> Labelled:
     middle = complex(_SIDE / 2, _SIDE * 0.42)
     axis = cmath.rect(rng.uniform(30, 40), rng.normal(0, 0.2))
     z = (_GRID - middle) / axis
-    picture, covered = _reshaped(faces[rng.integers(len(faces))], z, rng)
+    picture, covered = _reshaped(_any_of(faces, rng), z, rng)
     if rng.random() < 0.4:  # Someone else's nose and mouth make a new person.
-        other, _ = _reshaped(faces[rng.integers(len(faces))], z, rng)
+        other, _ = _reshaped(_any_of(faces, rng), z, rng)
         picture = _blend(picture, other, _step(z.imag - 0.4, 0.3))
     for change, chance in (
         (_pale_brows, 0.2),
@@ -72,10 +72,10 @@ def faceless(faces: Sequence[Labelled], rng: Generator) -> NDArray[np.uint8]:
     elif rng.random() < 0.3:
         axis = cmath.rect(rng.uniform(25, 90), rng.uniform(0.5, 1.5) * np.pi)
         z = (_GRID - _GRID.mean()) / axis + 0.2 * (_smooth(5, rng) + 1j * _smooth(5, rng))
-        bent, covered = _reshaped(faces[rng.integers(len(faces))], z, rng)
+        bent, covered = _reshaped(_any_of(faces, rng), z, rng)
         picture = _blend(picture, bent, covered)
     elif rng.random() < 0.3:
-        picture = _distant_figure(picture, faces[rng.integers(len(faces))], rng)
+        picture = _distant_figure(picture, _any_of(faces, rng), rng)
     return _photographed(picture, rng)
 
 
@@ -289,3 +289,7 @@ def _step(value: Picture, softness: float) -> Picture:
 
 def _blend(under: Picture, over: Picture | float, weight: Picture | float) -> Picture:
     return under + (over - under) * weight
+
+
+def _any_of(faces: Sequence[Labelled], rng: np.random.Generator) -> Labelled:
+    return faces[int(rng.integers(len(faces)))]

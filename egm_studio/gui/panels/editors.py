@@ -38,7 +38,8 @@ def number(
     low: float, high: float, whole: bool, changed: Callable[[Any], object]
 ) -> QDoubleSpinBox:
     """Typing counts once it is finished, so that 128 is not tried as 1 and 12 first."""
-    box = _Number(keyboardTracking=False, decimals=0 if whole else 4)
+    box = _Number(decimals=0 if whole else 4)
+    box.setKeyboardTracking(False)
     box.setRange(low, high)
     if not whole:
         box.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)

@@ -34,5 +34,6 @@ class Timeline(Player):
     def show_step(self, step: int, count: int, text: str) -> None:
         self.set_frames(count, step)
         self.description.setText(text)
-        for part in (self.slider, *self._actions):
-            part.setEnabled(count > 1)
+        self.slider.setEnabled(count > 1)
+        for action in self._actions:
+            action.setEnabled(count > 1)
