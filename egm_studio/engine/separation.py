@@ -118,16 +118,22 @@ def _fading(sites: np.ndarray, reach: float) -> np.ndarray:
 
 
 def _blended(gallery: Gallery, own: Contrast, points: np.ndarray, part: str) -> np.ndarray:
-    """The `own_share` of a part of a contrast, and for the rest its mean over the gallery."""
+    """The `own_share` of a part of a contrast, and for the rest its mean over the gallery.
+
+    That mean is known on the lattice, and other points take their nearest site's.
+    """
+    sites = gallery.lattice.sites
 
     def pooled() -> np.ndarray:
         able = [client for client in gallery.clients.values() if separates(gallery, client)]
         able = [client for client in able if client.genuine_pairs.any()] or able
-        others = _training_contrasts(gallery, able[:_MOST_POOLED_CLIENTS], points)
+        others = _training_contrasts(gallery, able[:_MOST_POOLED_CLIENTS], sites)
         return sum(getattr(other, part) for other in others) / np.float32(len(others))
 
     share = gallery.settings.own_share
-    everyone = result_cache.get((_key(gallery, points), "pooled", part), pooled)
+    everyone = result_cache.get((_key(gallery, sites), "pooled", part), pooled)
+    if points is not sites:
+        everyone = everyone[gallery.lattice.nearest(points)]
     return share * getattr(own, part) + (1 - share) * everyone
 
 

@@ -185,7 +185,8 @@ class Fold:
 
 def _rated_jointly(learned: Learned, terrain: JointTerrain) -> Learned:
     """With the held-out d′ of each graph. The optimum is a search's, which learning may outdo."""
-    learned = replace(learned, optimum_energy=max(learned.optimum_energy, *learned.energy))
+    if (terrain.allowed | terrain.pinned)[learned.graphs[-1]].all():
+        learned = replace(learned, optimum_energy=max(learned.optimum_energy, learned.energy[-1]))
     if learned.held_out_power is None:
         return learned
     held_out = terrain.with_power(learned.held_out_power)

@@ -131,6 +131,14 @@ def test_statistics_blend_the_clients_own_with_everyones(study):
     np.testing.assert_allclose(power, (gap / np.sqrt(covariance.diagonal())).clip(0), atol=1e-3)
 
 
+def test_power_at_any_points_agrees_with_the_lattices(study):
+    gallery = gallery_of(study, SMALL)
+    clients, some = [gallery.clients["s2"]], [30, 7, 20]
+    (on_lattice,) = training_power(gallery, clients)
+    (at_points,) = training_power(gallery, clients, gallery.lattice.sites[some])
+    np.testing.assert_allclose(at_points, on_lattice[some], rtol=1e-4)
+
+
 @pytest.mark.parametrize("changes", [{}, {"max_shift": 1, "matcher": "annealing", "sweeps": 3}])
 def test_power_depends_on_neither_threads_nor_company(study, monkeypatch, changes):
     gallery = gallery_of(study, SMALL.changed(**changes))
