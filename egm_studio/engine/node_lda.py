@@ -8,6 +8,7 @@ import numpy as np
 from egm_studio.engine.discriminant import principal_components, regular_transform, scatter
 from egm_studio.engine.gallery import Client, Gallery
 from egm_studio.engine.jets import jets_at
+from egm_studio.engine.samples import Sample
 from egm_studio.engine.sweep import Task, sweep
 from egm_studio.engine.template import Metric, Template
 from egm_studio.engine.virtual import noisy_copy
@@ -23,7 +24,8 @@ def lda_templates(
     readers = [partial(jets_at, template.nodes) for template in templates]
     everyone = np.arange(len(gallery.training))
     pooled = sweep(gallery.training, settings, [Task(r, everyone) for r in readers], "Fitting PCA")
-    padded, tasks = [], []
+    padded: list[Sample] = []
+    tasks = []
     for client, reader in zip(clients, readers, strict=True):
         own = client.references + [
             noisy_copy(sample, settings.lda_noise, gallery.seed, number + 1)
