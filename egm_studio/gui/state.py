@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -70,6 +70,7 @@ class State(QObject):
         self.shown: Study | None = None
         self.selection = Selection()
         self.problem = ""  # Why the study was refused, until it changes.
+        self._is_replaying = False
         self.runner.failed.connect(self.notify)
         self.refused.connect(partial(setattr, self, "problem"))
         self.outdated.connect(partial(setattr, self, "problem", ""))
@@ -118,6 +119,26 @@ class State(QObject):
         self.began.emit()
         self.select(**vars(selection or Selection(self.selection.view)))
         self.refresh()
+
+    def bookmark(self) -> Callable[[], None]:
+        """A function that goes back to the present study, selection and history, after `begin`."""
+        history, study, selection = self.history, self.study, self.selection
+        changes = [cast(_Change, history.command(n)).parts for n in range(history.count())]
+        index, clean = history.index(), history.cleanIndex()
+
+        def go_back() -> None:
+            assert study
+            self.runner.cancel("load")
+            self.begin(study, selection)
+            self._is_replaying = True
+            for change in changes:
+                history.push(_Change(self, *change))
+            history.setIndex(max(clean, 0))
+            (history.resetClean if clean < 0 else history.setClean)()
+            history.setIndex(index)
+            self._is_replaying = False
+
+        return go_back
 
     def change(self, label: str, study: Study) -> None:
         """Go on with a study derived from the present one, as a step that can be undone."""
@@ -178,6 +199,8 @@ class State(QObject):
 
     def _adopt(self, study: Study) -> None:
         assert self.study
+        if self._is_replaying:
+            return
         self.study = replace(study, tested=self.study.tested)
         self.select(step=None)
         self.refresh()
@@ -195,6 +218,10 @@ class _Change(QUndoCommand):
     def __init__(self, state: State, label: str, before: Study, after: Study) -> None:
         super().__init__(label)
         self._state, self._before, self._after = state, before, after
+
+    @property
+    def parts(self) -> tuple[str, Study, Study]:
+        return self.text(), self._before, self._after
 
     def redo(self) -> None:
         self._state._adopt(self._after)

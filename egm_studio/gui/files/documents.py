@@ -19,7 +19,8 @@ from egm_studio.gui.files.opener import Opened, Opener
 from egm_studio.gui.files.recovery import Recovery
 from egm_studio.gui.files.request import Recent, Request
 from egm_studio.gui.files.rereading import read_again
-from egm_studio.gui.files.saver import STUDIES, Saver
+from egm_studio.gui.files.saver import STUDIES
+from egm_studio.gui.files.shelving import ShelvingSaver
 from egm_studio.gui.menus import Menus
 from egm_studio.gui.state import Selection, State
 
@@ -32,7 +33,8 @@ _TABLES = "Tables (*.csv *.tsv *.txt)"
 class Documents:
     def __init__(self, window: QMainWindow, state: State, menus: Menus) -> None:
         self._window, self._state = window, state
-        self._opener, self._saver = Opener(window, state), Saver(window, state)
+        self._opener, self._saver = Opener(window, state), ShelvingSaver(window, state)
+        self._on_return: list[Callable[[], object]] = []  # Empty unless the work is aside.
         self._when_settled: list[Callable[[], object]] = []
         add, menu = partial(menus.add, "File"), menus["File"]
         add("Open folder…", self._open_folder, "Ctrl+O", "folder-open-outline")
@@ -64,7 +66,7 @@ class Documents:
     @property
     def path(self) -> Path | None:
         """The study file that Save writes to."""
-        return self._saver.path
+        return None if self._on_return else self._saver.path
 
     def open_first(
         self,
@@ -84,8 +86,20 @@ class Documents:
         if self.may_replace():
             self._open(request, self._begin)
 
+    def set_aside(self, title: str, on_return: Callable[[], object]) -> None:
+        """Keep the user's work until `bring_back`. Studies begun meanwhile are never saved."""
+        self._saver.shelve(title)
+        self._on_return = [self._state.bookmark(), self._saver.unshelve, on_return]
+
+    def bring_back(self) -> None:
+        """Return to the work that was set aside, if any."""
+        steps, self._on_return = self._on_return, []
+        for step in steps:
+            step()
+
     def may_replace(self) -> bool:
         """Whether another study may begin, after asking about unsaved work."""
+        self.bring_back()
         return not self._opener.may_ask or self._saver.settle()
 
     def may_close(self) -> bool:
@@ -159,7 +173,7 @@ class Documents:
     def _enable(self) -> None:
         study = self._state.study
         for action in self._saving:
-            action.setEnabled(study is not None)
+            action.setEnabled(study is not None and not self._on_return)
         self._use_split.setEnabled(bool(study and not study.data.arrays))
         self._drop_split.setVisible(bool(study and study.data.source.split))
 
