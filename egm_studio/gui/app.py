@@ -30,6 +30,7 @@ def run(
 
     from egm_studio.gui import theme
     from egm_studio.gui.appearance import saved_scheme
+    from egm_studio.gui.lessons.welcome import welcome_once
     from egm_studio.gui.screenshot import take_screenshot
     from egm_studio.gui.window import MainWindow
 
@@ -46,4 +47,5 @@ def run(
     if screenshot:
         take_screenshot(window, screenshot)
         return 0
+    welcome_once(window)
     return app.exec()

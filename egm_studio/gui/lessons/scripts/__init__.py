@@ -1,0 +1,1 @@
+"""What each lesson says and shows. Every step runs on the worker."""

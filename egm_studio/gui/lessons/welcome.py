@@ -1,0 +1,26 @@
+"""The one line that tells a newcomer about the lessons."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSettings
+
+if TYPE_CHECKING:
+    from egm_studio.gui.window import MainWindow
+
+_SAID = "help/welcomed"
+
+
+def welcome_once(window: MainWindow) -> None:
+    """Say it when the window is first ready and has nothing more pressing to say."""
+
+    def say() -> None:
+        is_calm = window.is_complete and window.state.is_ready and window.messages.isHidden()
+        if is_calm and not QSettings().contains(_SAID):
+            QSettings().setValue(_SAID, True)
+            text = "New to elastic graph matching? The Help menu has short lessons."
+            window.state.notify(text, "Start the first", window.menus["Help"].actions()[0].trigger)
+
+    window.completed.connect(say)
+    window.state.ready.connect(say)
