@@ -24,8 +24,8 @@ def typeset(mathtext: str, number: int | None) -> Outline:
     source = f"${mathtext}" + (rf"\quad ({number})$" if number else "$")
     with _lock:
         font = FontProperties(math_fontfamily="stix")
-        path = Path(*text_to_path.get_text_path(font, source, ismath=True))
-    em = text_to_path.FONT_SCALE
+        vertices, codes = text_to_path.get_text_path(font, source, ismath=True)
+    path, em = Path(vertices, codes), text_to_path.FONT_SCALE
     return [np.divide(polygon, (em, -em)).tolist() for polygon in path.to_polygons()]
 
 
