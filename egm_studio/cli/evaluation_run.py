@@ -139,7 +139,7 @@ def _told_apart(results: Sequence[MethodResult], paths: Sequence[Path]) -> list[
 
 
 _FIXED_SPLIT = "--repeats needs a split that is drawn by a protocol, and this one is fixed"
-_FAILED_CLAIMS = "An image with no face does not train, and its claims count as rejected."
+_FAILED_CLAIMS = "A damaged or faceless image does not train, and its claims count as rejected."
 _EDITED_AFTER_TEST = (
     "This study was changed after test results were seen, so its test errors may be too low."
 )

@@ -81,11 +81,12 @@ def circumstances(saved: SavedStudy, *notes: str) -> dict[str, Any]:
     """What a reader of any result should know: as JSON, and as sentences under `notes`."""
     study = saved.study
     splitting, skipped = study.splitting, study.data.skipped(*face_shape(study.settings))
+    faceless = [path for path in study.without_face if study.faces[path].fingerprint]
     sentences = [
         saved.note,
         *(f"Skipped {one.path}: {one.reason}" for one in skipped),
         *(f"{path}: {face.warning}" for path, face in study.faces.items() if face.warning),
-        *(f"No face was found in {path}." for path in study.without_face),
+        *(f"No face was found in {path}." for path in faceless),
         splitting.note,
         *notes,
     ]

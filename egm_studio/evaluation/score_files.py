@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -10,7 +10,6 @@ from egm_studio.errors import InputError
 from egm_studio.evaluation.scores import Scores
 from egm_studio.evaluation.spreadsheet import original_text, spreadsheet_text
 from egm_studio.faces.tables import Row, read_table
-from egm_studio.jobs import checkpoint
 
 HEADER = "probe_template_id,probe_subject_id,bio_ref_subject_id,score"
 _COLUMNS = ("bio_ref_subject_id", "probe_subject_id", "probe_template_id", "score")
@@ -61,11 +60,9 @@ def _cell(name: str) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def _claims(rows: Sequence[Row]) -> Iterator[tuple[str, str, str, float]]:
+def _claims(rows: Iterable[Row]) -> Iterator[tuple[str, str, str, float]]:
     name = cache(original_text)
-    for count, row in enumerate(rows):
-        if not count % 20_000:
-            checkpoint()
+    for row in rows:
         client, person = row.text("bio_ref_subject_id"), row.text("probe_subject_id")
         if not (cell := row["score"]):
             raise row.error("the score is empty; write nan for a claim that could not be scored")

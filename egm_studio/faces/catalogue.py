@@ -21,7 +21,8 @@ class Catalogue:
     """A data set's photos in natural order, with paths that start from `root`.
 
     `naming` is the rule that gave the people: "folder", "name", a pattern, or "list" for a list or
-    split file. `description` says the same in a sentence.
+    split file. `description` says the same in a sentence. `unlisted` are the other annotated images
+    in the folder: they count towards the set's mean eyes, which so stay put whatever a split lists.
     """
 
     root: Path
@@ -29,6 +30,7 @@ class Catalogue:
     skipped: tuple[Skipped, ...]
     naming: str
     description: str
+    unlisted: tuple[Photo, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -89,10 +91,13 @@ def apply_split(catalogue: Catalogue, split_file: Path) -> Catalogue:
     known = {photo.path: photo for photo in catalogue.photos}
     photos = []
     for photo in read_split(split_file, catalogue.root):
-        before = known.get(photo.path, photo)
+        before = known.pop(photo.path, photo)
         columns = {**before.columns, **photo.columns}
         photos.append(replace(photo, eyes=photo.eyes or before.eyes, columns=columns))
-    return _listed(split_file, catalogue.root, photos, [])
+    listed = _listed(split_file, catalogue.root, photos, [])
+    left_out = {path: replace(photo, role=None) for path, photo in known.items() if photo.eyes}
+    unlisted = {photo.path: photo for photo in listed.unlisted} | left_out
+    return replace(listed, unlisted=tuple(unlisted.values()))
 
 
 def _existing(sources: Sequence[Path]) -> list[Path]:
@@ -149,4 +154,6 @@ def _complete(
         columns.update(photo.columns)
         completed.append(replace(photo, eyes=photo.eyes or eyes.get(photo.path), columns=columns))
     skipped = sorted(skipped + unusable, key=lambda item: natural_key(item.path))
-    return Catalogue(root, tuple(completed), tuple(skipped), naming, description)
+    others = sorted(eyes.keys() - {photo.path for photo in photos})
+    unlisted = tuple(Photo(path, "", eyes[path]) for path in others)
+    return Catalogue(root, tuple(completed), tuple(skipped), naming, description, unlisted)

@@ -16,6 +16,7 @@ from pathlib import Path
 import platformdirs
 
 from egm_studio.faces.annotations import ordered_eyes
+from egm_studio.faces.finder_version import finder_version
 from egm_studio.faces.records import Eyes
 
 Finding = tuple[Eyes, float] | None
@@ -27,9 +28,9 @@ def cache_folder() -> Path:
     return Path(chosen) if chosen else platformdirs.user_cache_path("egm-studio", appauthor=False)
 
 
-def remembered(fingerprint: str, model_version: str, find: Callable[[], Finding]) -> Finding:
-    """What `find` gave for this file and model before, or else what it gives now."""
-    key = hashlib.sha256(f"{fingerprint} {model_version}".encode()).hexdigest()[:32]
+def remembered(fingerprint: str, find: Callable[[], Finding]) -> Finding:
+    """What `find` gave for this file and finder before, or else what it gives now."""
+    key = hashlib.sha256(f"{fingerprint} {finder_version()}".encode()).hexdigest()[:32]
     file = cache_folder() / "eyes" / key[:2] / f"{key}.json"
     with suppress(OSError, ValueError, TypeError, KeyError, OverflowError):
         return _parse(file.read_bytes())

@@ -1,6 +1,5 @@
 """Find the eyes of a photo's main face. docs/alignment.md describes the method."""
 
-import hashlib
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,9 +11,10 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from egm_studio.faces.alignment import DOUBTFUL
-from egm_studio.faces.eye_model import EYE, FACE, MODEL_FILE, Model, judged, load, moved, settled
+from egm_studio.faces.eye_model import EYE, FACE, Model, judged, load, moved, settled
 from egm_studio.faces.eye_patches import Points, Sums, summed_area
 from egm_studio.faces.face_cascade import propose
+from egm_studio.faces.finder_version import MODEL_FILE
 from egm_studio.faces.perceptron import probability
 from egm_studio.faces.records import Eyes
 
@@ -56,12 +56,6 @@ def find_eyes(grey: NDArray[np.uint8]) -> FoundEyes | None:
     eyes = _refined(sums, face.pose) * reduction + (reduction - 1) * (0.5 + 0.5j)
     first, second = sorted((eye.real, eye.imag) for eye in eyes.tolist())
     return FoundEyes((first, second), face.confidence)
-
-
-@cache
-def model_version() -> str:
-    """Changes with the model, so that eyes remembered from an older one can be dropped."""
-    return hashlib.sha256(MODEL_FILE.read_bytes()).hexdigest()[:16]
 
 
 @cache

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from egm_studio.bundled import RESOURCES
 from egm_studio.faces.eye_patches import Floats, Points, Sums, View
 from egm_studio.faces.perceptron import Layers, predict
 
@@ -23,8 +22,6 @@ COARSE = Stage("coarse", View(0.35j, 2.7, 8), 0.2)
 FACE = Stage("face", View(0.25j, 2.0, 11), 0.08)
 EYE = Stage("eye", View(-0.5 - 0.05j, 1.0, 8), 0.04)
 JUDGE = Stage("judge", View(0.4j, 2.2, 9))
-
-MODEL_FILE = RESOURCES / "eye_finder.npz"
 
 Model = dict[str, Layers]
 

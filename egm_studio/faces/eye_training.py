@@ -12,9 +12,10 @@ from PIL import Image
 
 from egm_studio.bundled import SAMPLE
 from egm_studio.faces import eye_model, perceptron
-from egm_studio.faces.eye_model import COARSE, EYE, FACE, JUDGE, MODEL_FILE, Model, Stage
+from egm_studio.faces.eye_model import COARSE, EYE, FACE, JUDGE, Model, Stage
 from egm_studio.faces.eye_patches import Points, Sums, face_units, summed_area
 from egm_studio.faces.face_cascade import propose
+from egm_studio.faces.finder_version import MODEL_FILE
 from egm_studio.faces.perceptron import Layers
 from egm_studio.faces.training_scenes import Labelled, faceless, portrait
 from egm_studio.jobs import serial_blas

@@ -17,8 +17,8 @@ class Face:
 
     `to_photo` (2, 3) takes a canvas point (x, y, 1) to the upright photo, whose (width, height) is
     `size`. If no face was found, `eyes` is None and `pixels` is only the resized photo, to be shown
-    but never matched. `confidence` runs from 0 to 1, `fingerprint` is a hash of the file's bytes,
-    and `warning` says why supplied eyes were not used.
+    but never matched. `confidence` runs from 0 to 1, `fingerprint` is a hash of the file's bytes
+    and `pixel_hash` one of its decoded image. `warning` says why supplied eyes were not used.
     """
 
     photo: Photo
@@ -30,4 +30,5 @@ class Face:
     eyes_from: EyesFrom
     confidence: float
     fingerprint: str
+    pixel_hash: str
     warning: str = ""

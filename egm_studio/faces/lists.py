@@ -2,17 +2,18 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from egm_studio.errors import InputError
+from egm_studio.faces import walk
 from egm_studio.faces.annotations import COLUMN_ALIASES, EYE_COLUMNS, eyes_in_row
 from egm_studio.faces.locator import Locator
 from egm_studio.faces.naming import unify_spellings
 from egm_studio.faces.records import Photo, Role, Skipped
 from egm_studio.faces.tables import Row, read_table
-from egm_studio.faces.walk import refuse_too_many
 from egm_studio.jobs import checkpoint
 
 _ROLES: dict[str, Role] = {
@@ -69,10 +70,10 @@ def read_split(file: Path, root: Path) -> list[Photo]:
     return _photos(found)
 
 
-def _checked(rows: list[Row], file: Path) -> list[Row]:
-    if not rows:
+def _checked(table: Iterator[Row], file: Path) -> list[Row]:
+    if not (rows := list(islice(table, walk.MAX_IMAGES + 1))):
         raise InputError(f"{file.name} lists no images")
-    refuse_too_many(len(rows), file.name)
+    walk.refuse_too_many(len(rows), file.name)
     return rows
 
 

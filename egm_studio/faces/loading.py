@@ -11,8 +11,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from egm_studio.errors import InputError
-from egm_studio.faces import images
-from egm_studio.faces.alignment import CANVAS_EYES, DOUBTFUL, align_by_eyes, fit_as_is
+from egm_studio.faces import eye_cache, images
+from egm_studio.faces.alignment import (
+    CANVAS_EYES,
+    DOUBTFUL,
+    HEIGHT,
+    WIDTH,
+    align_by_eyes,
+    fit_as_is,
+)
 from egm_studio.faces.annotations import ordered_eyes
 from egm_studio.faces.face import EyesFrom, Face
 from egm_studio.faces.images import Picture
@@ -40,38 +47,26 @@ def load_faces(
     scale: int = 1,
     align: bool = True,
     ignore_annotations: bool = False,
+    unlisted: Sequence[Photo] = (),
 ) -> Iterator[Face | Skipped]:
     """One result for each photo, in order, computed in parallel as part of the current job.
 
-    A damaged file, or a second copy of an image, is `Skipped`. Without `align`, images are only
-    resized to the canvas.
+    A damaged file is `Skipped`. Without `align`, images are only resized to the canvas.
+    `unlisted` is as in `Catalogue`.
     """
-    mean = set_mean(root, photos, _WORKING_SIDE) if align and not ignore_annotations else None
+    annotations_count = align and not ignore_annotations
+    mean = set_mean(root, [*photos, *unlisted], _WORKING_SIDE) if annotations_count else None
     options = _Options(scale, align, ignore_annotations, mean)
 
-    def load(photo: Photo) -> tuple[Face, str] | Skipped:
+    def load(photo: Photo) -> Face | Skipped:
         try:
             data = images.read_bytes(root / photo.path)
             picture = images.decode(data, _WORKING_SIDE)
-            face = _face(photo, picture, partial(images.decode, data), _hash(data), options)
+            return _face(photo, picture, partial(images.decode, data), _hash(data), options)
         except InputError as error:
             return Skipped(photo.path, str(error))
-        return face, _pixel_hash(picture)
 
-    originals: dict[str, Photo] = {}
-    for result in parallel_map(load, photos, "Loading faces"):
-        if isinstance(result, Skipped):
-            yield result
-            continue
-        face, content = result
-        if original := originals.get(content):
-            whose = (
-                "" if original.person == face.photo.person else f", filed under {original.person}"
-            )
-            yield Skipped(face.photo.path, f"the same image as {original.path}{whose}")
-        else:
-            originals[content] = face.photo
-            yield face
+    yield from parallel_map(load, photos, "Loading faces")
 
 
 def face_from_array(
@@ -86,6 +81,14 @@ def face_from_array(
     picture = images.from_array(pixels, _WORKING_SIDE)
     options = _Options(scale, align, ignore_annotations)
     return _face(photo, picture, partial(images.from_array, pixels), _pixel_hash(picture), options)
+
+
+def stand_in(photo: Photo, scale: int) -> Face:
+    """A plain grey picture with no face and no fingerprint, for a file that cannot be used."""
+    grey = fit_as_is(np.full((HEIGHT, WIDTH), 128, np.uint8), scale)
+    return Face(
+        photo, grey.pixels, grey.inside, grey.to_photo, (WIDTH, HEIGHT), None, "none", 0, "", ""
+    )
 
 
 def _hash(data: bytes) -> str:
@@ -106,7 +109,7 @@ def _face(
     """`picture` is the photo at the working size; `at_longest_side` gives it larger."""
     eyes: Eyes | None = None
     eyes_from: EyesFrom = "as is"
-    confidence, warning = 1.0, ""
+    confidence, warning, pixel_hash = 1.0, "", _pixel_hash(picture)
     if options.align:
         supplied = None if options.ignore_annotations else photo.eyes
         warning = _fault(supplied, picture.size) if supplied else ""
@@ -139,6 +142,7 @@ def _face(
         eyes_from=eyes_from,
         confidence=confidence,
         fingerprint=fingerprint,
+        pixel_hash=pixel_hash,
         warning=warning,
     )
 
@@ -154,14 +158,14 @@ def _fault(eyes: Eyes, size: tuple[int, int]) -> str:
 
 
 def _find(picture: Picture, fingerprint: str) -> tuple[Eyes, float] | None:
-    # An annotated set loads without the finder's heavy libraries.
-    from egm_studio.faces import eye_cache, eye_finder
-
     def search() -> eye_cache.Finding:
+        # Eyes that are supplied or remembered need none of the finder's heavy libraries.
+        from egm_studio.faces import eye_finder
+
         found = eye_finder.find_eyes(picture.pixels)
         return (_mapped(picture.to_photo, found.eyes), float(found.confidence)) if found else None
 
-    return eye_cache.remembered(fingerprint, eye_finder.model_version(), search)
+    return eye_cache.remembered(fingerprint, search)
 
 
 def _sharp_enough(

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from egm_studio.errors import InputError
 from egm_studio.faces.annotations import ordered_eyes
 from egm_studio.faces.images import Picture, read_grey
+from egm_studio.faces.naming import natural_key
 from egm_studio.faces.records import Eyes, Photo
 
 _ANNOTATED_PER_MISSING = 9
@@ -38,7 +39,7 @@ class SetMean:
 
 def set_mean(root: Path, photos: Sequence[Photo], longest_side: int) -> SetMean | None:
     """None unless a few photos lack eyes and the others have theirs in much the same place."""
-    annotated = [photo for photo in photos if photo.eyes]
+    annotated = sorted((p for p in photos if p.eyes), key=lambda photo: natural_key(photo.path))
     missing = len(photos) - len(annotated)
     if not missing or len(annotated) < _ANNOTATED_PER_MISSING * missing:
         return None
@@ -50,7 +51,9 @@ def set_mean(root: Path, photos: Sequence[Photo], longest_side: int) -> SetMean 
     if not scatter < _MAX_SCATTER * distance:
         return None
     pictures: list[Picture] = []
-    for photo in annotated[:: max(1, len(annotated) // _IMAGES_LOOKED_AT)]:
+    # A probe's pixels must not decide how another image is aligned.
+    models = [photo for photo in annotated if photo.role == "train"] or annotated
+    for photo in models[:: max(1, len(models) // _IMAGES_LOOKED_AT)]:
         try:
             pictures.append(read_grey(root / photo.path, longest_side))
         except InputError:

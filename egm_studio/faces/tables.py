@@ -1,13 +1,14 @@
 """The one reader for tables as people save them: lists, split files, eye files and scores."""
 
 import csv
-import io
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
 from egm_studio.errors import InputError
 from egm_studio.jobs import checkpoint
@@ -21,24 +22,58 @@ _PERHAPS_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 @dataclass(eq=False)
 class _Table:
-    """What the rows of one file share."""
+    """A file whose records start after `above` lines. It is read anew for each pass."""
 
-    name: str
+    path: Path
+    above: int
     separator: str
+    header: list[str]
     positions: dict[str, int]
-    records: list[tuple[str, ...]] = field(default_factory=list)
     _comma_columns: dict[str, bool] = field(default_factory=dict)
+
+    def error(self, line: int, cause: str) -> InputError:
+        return InputError(f"{self.path.name}, line {line}: {cause}")
+
+    def rows(self) -> Iterator["Row"]:
+        """Each record that is neither blank, nor a comment, nor the header once more."""
+        width, line = max(self.positions.values()) + 1, self.above + 1
+        with _opened(self.path) as file:
+            top = list(islice(file, self.above))
+            typed_header = _split(top[-1], self.separator) if top else None
+            reader = csv.reader(file, delimiter=self.separator, skipinitialspace=True, strict=True)
+            try:
+                for count, record in enumerate(reader):
+                    if not count % 20_000:
+                        checkpoint()
+                    is_data = "".join(record).strip() and record != typed_header
+                    if is_data and (len(record) == width or self._fitted(record, width, line)):
+                        yield Row(self, record, line)
+                    line = self.above + reader.line_num + 1
+            except csv.Error as error:
+                raise self.error(line, f"check the quotes ({error})") from None
 
     def has_decimal_commas(self, column: str) -> bool:
         """Whether some cell of the column can only be read with a decimal comma."""
         if column not in self._comma_columns:
-            cells = (record[self.positions[column]].strip() for record in self.records)
             self._comma_columns[column] = any(
                 _DECIMAL_COMMA.fullmatch(cell) and not _PERHAPS_THOUSANDS.fullmatch(cell)
-                for cell in cells
-                if "," in cell
+                for row in self.rows()
+                if "," in (cell := row[column])
             )
         return self._comma_columns[column]
+
+    def _fitted(self, record: list[str], width: int, line: int) -> bool:
+        """Pad a short record. False if it is a comment."""
+        if len(record) == 1 and record[0].startswith(("#", "```")):
+            return False
+        if "".join(record[len(self.header) :]).strip():
+            raise self.error(
+                line,
+                f"{len(record)} cells, where there are {len(self.header)} columns; "
+                f"put quotes around a cell that contains {self.separator!r}",
+            )
+        record += [""] * (width - len(record))
+        return True
 
 
 class Row:
@@ -49,7 +84,7 @@ class Row:
 
     __slots__ = ("_record", "_table", "line")
 
-    def __init__(self, table: _Table, record: tuple[str, ...], line: int) -> None:
+    def __init__(self, table: _Table, record: list[str], line: int) -> None:
         self._table = table
         self._record = record
         self.line = line
@@ -70,7 +105,7 @@ class Row:
 
     def error(self, cause: str) -> InputError:
         """An error that names this row's file and line."""
-        return InputError(f"{self._table.name}, line {self.line}: {cause}")
+        return self._table.error(self.line, cause)
 
     def text(self, column: str) -> str:
         """A cell that must not be empty."""
@@ -80,9 +115,9 @@ class Row:
 
     def number(self, column: str) -> float:
         """A finite number, written with a decimal point or an unambiguous decimal comma."""
-        cell, table = self.text(column), self._table
-        unusual_mark = ("," in cell) != table.has_decimal_commas(column)
-        if unusual_mark and _PERHAPS_THOUSANDS.fullmatch(cell):
+        cell = self.text(column)
+        doubtful = _PERHAPS_THOUSANDS.fullmatch(cell)
+        if doubtful and ("," in cell) != self._table.has_decimal_commas(column):
             raise self.error(
                 f"the {column} {cell!r} could have a decimal mark or a thousands separator; "
                 "save the numbers with decimal points and no separators"
@@ -98,14 +133,8 @@ class Row:
 
 def read_text(path: Path) -> str:
     """The text of a UTF-8 file, with every kind of line ending as a newline."""
-    try:
-        if path.stat().st_size > MAX_TEXT_BYTES:
-            raise InputError(f"{path.name} is larger than {MAX_TEXT_BYTES // 10**6} MB, the limit")
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f'{path.name} is not UTF-8 text; save it as "CSV UTF-8"') from None
+    with _opened(path) as file:
+        return file.read()
 
 
 def read_table(
@@ -113,61 +142,41 @@ def read_table(
     required: Sequence[str],
     aliases: Mapping[str, str] | None = None,
     headerless: re.Pattern[str] | None = None,
-) -> list[Row]:
-    """The rows below the first line that names every `required` column; there may be none.
+) -> Iterator[Row]:
+    """The rows below the first line that names every `required` column, one at a time.
 
     `aliases` maps other names of a column to its own. A file with no header may instead start
     with a line that matches `headerless`: just the required columns, separated by its first group.
     """
-    name = path.name
-    lines = io.StringIO(read_text(path))
-    top = list(islice(lines, MAX_TITLE_LINES))
+    with _opened(path) as file:
+        top = list(islice(file, MAX_TITLE_LINES))
     try:
-        above, separator, header = _find_header(name, top, required, aliases or {})
+        above, separator, header = _find_header(path.name, top, required, aliases or {})
     except InputError:
         if not (start := headerless and _find_first_record(top, headerless)):
             raise
         (above, separator), header = start, list(required)
-    lines.seek(sum(map(len, top[:above])))
-
     positions = {column: index for index, column in enumerate(header) if column}
+    table = _Table(path, above, separator, header, positions)
     for index, column in enumerate(header):
         if column and positions[column] != index:
-            raise InputError(f"{name}, line {above}: the column {column!r} is there twice")
-    table = _Table(name, separator, positions)
-    repeated_header = _split(top[above - 1], separator) if above else None
-    width = max(positions.values()) + 1
-    rows = []
-    for line, record in _records(table, lines, above):
-        if record == repeated_header:
-            continue
-        if len(record) != width:
-            if len(record) == 1 and record[0].startswith(("#", "```")):
-                continue
-            if "".join(record[len(header) :]).strip():
-                raise InputError(
-                    f"{name}, line {line}: {len(record)} cells, where there are {len(header)} "
-                    f"columns; put quotes around a cell that contains {separator!r}"
-                )
-            record += [""] * (width - len(record))
-        table.records.append(tuple(record))
-        rows.append(Row(table, table.records[-1], line))
-    return rows
+            raise table.error(above, f"the column {column!r} is there twice")
+    return table.rows()
 
 
-def _records(table: _Table, lines: io.StringIO, above: int) -> Iterator[tuple[int, list[str]]]:
-    """Each record that is not blank, with the line on which it starts."""
-    reader = csv.reader(lines, delimiter=table.separator, skipinitialspace=True, strict=True)
-    line = above + 1
+@contextmanager
+def _opened(path: Path) -> Iterator[TextIO]:
     try:
-        for count, record in enumerate(reader):
-            if not count % 20_000:
-                checkpoint()
-            if "".join(record).strip():
-                yield line, record
-            line = above + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{table.name}, line {line}: check the quotes ({error})") from None
+        if path.stat().st_size > MAX_TEXT_BYTES:
+            raise InputError(f"{path.name} is larger than {MAX_TEXT_BYTES // 10**6} MB, the limit")
+        with path.open(encoding="utf-8-sig") as file:
+            if not file.seekable():
+                raise InputError(f"{path} cannot be read: it is a pipe, so save it as a file")
+            yield file
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f'{path.name} is not UTF-8 text; save it as "CSV UTF-8"') from None
 
 
 def _split(line: str, separator: str) -> list[str]:

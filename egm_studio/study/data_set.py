@@ -13,8 +13,9 @@ from numpy.typing import ArrayLike
 from egm_studio.bundled import SAMPLE
 from egm_studio.errors import InputError
 from egm_studio.faces.catalogue import Catalogue, Listing, apply_split, name_people, scan
+from egm_studio.faces.copies import Copy, training_first, used_once
 from egm_studio.faces.face import EyesFrom, Face
-from egm_studio.faces.loading import face_from_array, load_faces
+from egm_studio.faces.loading import face_from_array, load_faces, stand_in
 from egm_studio.faces.records import Eyes, Photo, Skipped
 from egm_studio.jobs import parallel_map
 
@@ -114,30 +115,39 @@ class DataSet:
         for outcome in self.streamed(scale, align):
             outcomes.append(outcome)
             yield outcome
+        place = {photo.path: n for n, photo in enumerate(self.catalogue.photos)}
+        outcomes.sort(key=lambda one: place[one.photo.path if isinstance(one, Face) else one.path])
         self._loaded[scale, align] = outcomes
 
     def streamed(self, scale: int = 1, align: bool = True) -> Iterator[Face | Skipped]:
         """As `loading`, but nothing is kept, so that memory does not grow with the set."""
-        photos = self.catalogue.photos
+        photos = training_first(self.catalogue.photos)
         if self.readings:
-            outcomes = self._read_as_before(photos, scale, align)
-        else:
-            outcomes = self._read(photos, scale, align, self.source.ignore_annotations)
-        originals: dict[str, str] = {}
-        for outcome in outcomes:
-            if isinstance(outcome, Face):
-                path = outcome.photo.path
-                if (first := originals.setdefault(outcome.fingerprint, path)) != path:
-                    outcome = Skipped(path, f"the same image as {first}")
-            yield outcome
+            return used_once(self._read_as_before(photos, scale, align))
+        return used_once(self._read(photos, scale, align, self.source.ignore_annotations))
 
     def faces(self, scale: int = 1, align: bool = True) -> dict[str, Face]:
         """The faces by path, with those in which no face was found."""
-        return {one.photo.path: one for one in self.loading(scale, align) if isinstance(one, Face)}
+        outcomes = self._outcomes(scale, align)
+        return {one.photo.path: one for one in outcomes if isinstance(one, Face)}
+
+    def with_stand_ins(self, scale: int, align: bool) -> dict[str, Face]:
+        """`faces`, and a picture with no face for each skipped file that keeps its role.
+
+        So a damaged probe stays in the count, and a client stays one with no usable training
+        image. A probe that is a copy makes no claims, as its original is in use.
+        """
+        faces = {}
+        for photo, one in zip(self.catalogue.photos, self._outcomes(scale, align), strict=True):
+            if isinstance(one, Face):
+                faces[photo.path] = one
+            elif photo.role == "train" or (photo.role and not isinstance(one, Copy)):
+                faces[photo.path] = stand_in(photo, scale)
+        return faces
 
     def skipped(self, scale: int = 1, align: bool = True) -> list[Skipped]:
         """Every file that is not used, with its reason."""
-        unread = [one for one in self.loading(scale, align) if isinstance(one, Skipped)]
+        unread = [one for one in self._outcomes(scale, align) if isinstance(one, Skipped)]
         return [*self.catalogue.skipped, *unread]
 
     def all_readings(self) -> dict[str, Reading]:
@@ -162,6 +172,12 @@ class DataSet:
                 raise InputError(f"{face.path} cannot be read: {face.reason}")
             self._corrected[key] = face
         return self._corrected[key]
+
+    def _outcomes(self, scale: int, align: bool) -> list[Face | Skipped]:
+        """One for each photo of the catalogue, in its order."""
+        if not self.is_loaded(scale, align):
+            list(self.loading(scale, align))
+        return self._loaded[scale, align]
 
     def _read_as_before(
         self, photos: Sequence[Photo], scale: int, align: bool
@@ -214,10 +230,11 @@ class DataSet:
         if self.arrays:
             yield from parallel_map(from_array, photos, "Loading faces")
         else:
-            root = self.catalogue.root
             yield from load_faces(
-                root, photos, scale=scale, align=align, ignore_annotations=ignore_annotations
-            )
+                self.catalogue.root, photos, scale=scale, align=align,
+                ignore_annotations=ignore_annotations,
+                unlisted=self.catalogue.unlisted,
+            )  # fmt: skip
 
 
 @cache

@@ -18,7 +18,7 @@ BORROWED = "ORL sample: "
 
 @dataclass(frozen=True, eq=False)
 class Lineup:
-    """Every readable photo's face at one size, with corrected eyes and any occluders drawn."""
+    """The photos' faces at one size, with corrected eyes and any occluders drawn."""
 
     data: DataSet
     edits: Edits
@@ -29,9 +29,9 @@ class Lineup:
     @cached_property
     def faces(self) -> dict[str, Face]:
         """By path. Those with `eyes` None show no face: they are for display, never matched."""
-        faces = self.data.faces(self.scale, self.align)
+        faces = self.data.with_stand_ins(self.scale, self.align)
         for path, eyes in self.edits.eyes.items():
-            if path in faces and self.align:
+            if path in faces and faces[path].fingerprint and self.align:
                 faces[path] = self.data.corrected(faces[path].photo, eyes, self.scale)
         if self.borrows_sample:
             own = {face.fingerprint for face in faces.values()}

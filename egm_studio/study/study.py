@@ -69,12 +69,12 @@ class Study:
 
     @property
     def faces(self) -> dict[str, Face]:
-        """Every readable photo's face by path, as the current method sees it."""
+        """Each photo's face by path, as the current method sees it."""
         return self.lineup(self.settings).faces
 
     @cached_property
     def people(self) -> dict[str, tuple[Photo, ...]]:
-        """Everyone's readable photos."""
+        """Everyone's photos."""
         return {name: tuple(own) for name, own in by_person(self._photos).items()}
 
     @cached_property
@@ -90,7 +90,7 @@ class Study:
 
     @property
     def without_face(self) -> list[str]:
-        """The paths in use that show no face. They do not train, and their claims fail."""
+        """The paths in use that show no face or cannot be read. They neither train nor match."""
         used = {photo.path for split in self.splitting.splits for photo in split.photos}
         return [path for path, face in self.faces.items() if path in used and not face.eyes]
 
@@ -226,4 +226,7 @@ class Study:
 
     @cached_property
     def _photos(self) -> list[Photo]:
-        return [face.photo for face in self.faces.values()]
+        """A protocol draws from the usable files alone, so it leaves the stand-ins out."""
+        if not self.data.faces(*face_shape(self.settings)):
+            return []
+        return [f.photo for f in self.faces.values() if f.fingerprint or not self.plan.protocol]

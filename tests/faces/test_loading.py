@@ -8,11 +8,12 @@ import pytest
 from PIL import Image
 
 from egm_studio.bundled import SAMPLE
-from egm_studio.faces import eye_finder
+from egm_studio.faces import eye_cache, eye_finder, finder_version
 from egm_studio.faces.alignment import CANVAS_EYES, DOUBTFUL
 from egm_studio.faces.catalogue import scan
+from egm_studio.faces.copies import Copy, used_once
 from egm_studio.faces.loading import face_from_array, load_faces
-from egm_studio.faces.records import Photo, Skipped
+from egm_studio.faces.records import Photo
 from egm_studio.jobs import Cancelled, Job, watching
 
 PHOTOS = scan([SAMPLE]).photos
@@ -147,11 +148,11 @@ def test_damage_and_copies_are_skipped_in_place(tmp_path):
     (tmp_path / "cut.pgm").write_bytes((tmp_path / "a.pgm").read_bytes()[:5000])
     names = ["cut.pgm", "a.pgm", "gone.pgm", "copy.pgm", "resaved.png"]
     photos = [replace(FIRST, path=name, person=name[-3:]) for name in names]
-    cut, face, gone, copy, resaved = load_faces(tmp_path, photos)
+    cut, face, gone, copy, resaved = used_once(load_faces(tmp_path, photos))
     assert face.photo.path == "a.pgm"
     assert "cut short" in cut.reason
     assert "cannot be read" in gone.reason
-    assert copy == Skipped("copy.pgm", "the same image as a.pgm")
+    assert copy == Copy("copy.pgm", "the same image as a.pgm")
     assert resaved.reason == "the same image as a.pgm, filed under pgm"
 
 
@@ -163,7 +164,8 @@ def test_found_eyes_are_reused_until_the_file_or_model_changes(tmp_path, searche
     Image.new("L", FACE.size).save(tmp_path / "a.png")
     assert [load_one(tmp_path, photo).eyes for _ in range(2)] == [None, None]
     assert len(searches) == 2
-    monkeypatch.setattr(eye_finder, "model_version", lambda: "another")
+    monkeypatch.setattr(finder_version, "version", lambda name: "another release")
+    monkeypatch.setattr(eye_cache, "finder_version", finder_version.finder_version.__wrapped__)
     load_one(tmp_path, photo)
     assert len(searches) == 3
 

@@ -10,7 +10,7 @@ from egm_studio.faces.tables import read_table
 def rows_of(folder, content, required=("path", "x"), **options):
     file = folder / "table.csv"
     file.write_bytes(content.encode() if isinstance(content, str) else content)
-    return read_table(file, required, **options)
+    return list(read_table(file, required, **options))
 
 
 @pytest.mark.parametrize(

@@ -49,14 +49,14 @@ class ReadingRecord(Record):
 
 
 class PhotoRecord(Record):
-    """The fields of `Photo`, and what reading it gave."""
+    """The fields of `Photo`, and what reading it gave if it could be used."""
 
     path: PathText
     person: str
     eyes: Eyes | None
     role: Role | None
     columns: dict[str, str]
-    reading: ReadingRecord
+    reading: ReadingRecord | None
 
 
 class SkippedRecord(Record):

@@ -63,6 +63,8 @@ def states(folder: Path, photos: Sequence[PhotoRecord]) -> list[State]:
     """How each file compares with its fingerprint."""
 
     def state(photo: PhotoRecord) -> State:
+        if photo.reading is None:
+            return "same"
         if not _is_there(folder, photo):
             return "missing"
         try:

@@ -76,7 +76,7 @@ def _data_set(record: DataRecord, file: Path, root: Path, state: Mapping[str, St
         photo = Photo(one.path, one.person, one.eyes, one.role, one.columns)
         if state.get(one.path) == "changed":
             photo = replace(photo, eyes=annotated.get(one.path))
-        else:
+        elif one.reading:
             readings[one.path] = Reading(**dict(one.reading))
         photos.append(photo)
     skipped = tuple(Skipped(one.path, one.reason) for one in record.skipped)

@@ -76,16 +76,16 @@ def save_study(
 
 
 def _data_record(study: Study, folder: Path) -> DataRecord:
-    """A file that could not be used is recorded as skipped, and is no longer part of the study."""
+    """A file that could not be used is recorded as skipped, unless it has a role to keep."""
     data, source, catalogue = study.data, study.data.source, study.data.catalogue
     skipped = data.skipped(*face_shape(study.settings))
-    readings = data.all_readings()
-    photos = [
-        PhotoRecord(**vars(photo), reading=ReadingRecord(**vars(readings[photo.path])))
+    readings = {path: ReadingRecord(**vars(one)) for path, one in data.all_readings().items()}
+    photos = {
+        photo.path: PhotoRecord(**vars(photo), reading=readings.get(photo.path))
         for photo in catalogue.photos
-        if photo.path in readings
-    ]
-    if not photos:
+        if photo.path in readings or photo.role
+    }
+    if not readings:
         raise InputError("None of the images can be read, so there is no study to save")
     location: Location | Literal["sample", "arrays"] = "arrays" if data.arrays else "sample"
     if not data.arrays and catalogue.root != SAMPLE:
@@ -100,8 +100,8 @@ def _data_record(study: Study, folder: Path) -> DataRecord:
         ignore_annotations=source.ignore_annotations,
         naming=catalogue.naming,
         description=catalogue.description,
-        photos=tuple(photos),
-        skipped=tuple(SkippedRecord(**vars(one)) for one in skipped if one.path not in readings),
+        photos=tuple(photos.values()),
+        skipped=tuple(SkippedRecord(**vars(one)) for one in skipped if one.path not in photos),
     )
 
 
