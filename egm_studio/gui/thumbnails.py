@@ -52,19 +52,27 @@ class Thumbnail:
     def paint(self, painter: QPainter, rect: QRect) -> None:
         """The face and its bar, filling `rect`."""
         bar = max(3, rect.height() // 20)
-        above = rect.adjusted(0, 0, 0, -bar)
-        # The painter's own scaling skips pixels, which makes small faces grainy.
-        small = to_pixmap(self.face.pixels).scaled(
-            above.size() * painter.device().devicePixelRatioF(),
-            mode=Qt.TransformationMode.SmoothTransformation,
-        )
-        painter.drawPixmap(above, small)
+        paint_face(painter, rect.adjusted(0, 0, 0, -bar), self.face)
         painter.fillRect(rect.adjusted(0, rect.height() - bar, 0, 0), theme.colour(self.colour))
         if mark := "help" if not self.face.eyes else "brush" if self.synthetic else "":
             side = max(12, rect.width() // 4)
             corner = QRect(rect.right() - side + 1, rect.top(), side, side)
             painter.fillRect(corner, theme.colour("warning"))
             icon(mark, "background").paint(painter, corner)
+
+
+def paint_face(painter: QPainter, rect: QRect, face: Face) -> None:
+    """A photo with no face keeps its own shape, on a ground, so that it cannot pass for aligned."""
+    if not face.eyes:
+        painter.fillRect(rect, theme.colour("hover"))
+        size = QSize(*face.size).scaled(rect.size() * 0.7, Qt.AspectRatioMode.KeepAspectRatio)
+        centre = rect.adjusted(0, rect.height() // 8, 0, 0).center()
+        rect = QRect(rect.topLeft(), size.expandedTo(QSize(1, 1)))
+        rect.moveCenter(centre)
+    # The painter's own scaling skips pixels, which makes small faces grainy.
+    size = rect.size() * painter.device().devicePixelRatioF()
+    smooth = Qt.TransformationMode.SmoothTransformation
+    painter.drawPixmap(rect, to_pixmap(face.pixels).scaled(size, mode=smooth))
 
 
 class FaceList(QListView):

@@ -80,7 +80,7 @@ def test_test_results_are_a_separate_step_and_later_changes_are_flagged(evaluate
     assert (view.role, names(view)[-1]) == ("eval", "eigenfaces (components=5)")
     user.click(view.header.test_button)
     assert "changed after test results" in view.header.notes.text()
-    assert "Changed after testing" in view.figure().panels[0].caption
+    assert "changed after testing" in view.figure().panels[0].badge
 
 
 def test_dragging_the_threshold_lists_faces_that_lead_to_the_match(evaluate, study):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyqtgraph as pg
@@ -77,19 +78,11 @@ class PanelView(QWidget):
         self._drag: Drag | None = None
         self._panning = self._hovering = self._over_rule = False
 
-        self._surface = Surface(self)
         self._message = plain_label(role="muted", wrap=True)
         self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._message.setMargin(12)
         self._stack = QStackedLayout(self)
         self._stack.addWidget(self._message)
-        self._stack.addWidget(self._surface)
-        # The zoom is a part of the unit square, so that it carries over between pictures.
-        self._zoom = pg.ViewBox(enableMenu=False, defaultPadding=0)
-        self._zoom.setLimits(xMin=0, xMax=1, yMin=0, yMax=1)
-        self._zoom.setRange(xRange=(0, 1), yRange=(0, 1))
-        self._surface.addItem(self._zoom)
-        self._zoom.hide()
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -107,7 +100,12 @@ class PanelView(QWidget):
 
     @property
     def outdated(self) -> bool:
-        return self._surface.dimmed
+        return bool(self._panel) and self._surface.dimmed
+
+    @property
+    def zoomed_spans(self) -> tuple[Span, Span] | None:
+        """The x and y that are in sight, unless that is the whole panel."""
+        return (self._frame.x, self._frame.y) if self._frame and self._is_zoomed() else None
 
     def show_panel(self, panel: scene.Panel) -> None:
         """Show `panel` and end the outdated state."""
@@ -125,12 +123,12 @@ class PanelView(QWidget):
         """Show `text` in place of a panel."""
         self._panel = self._frame = self._margins = self._view = None
         self._message.setText(text)
-        self.set_outdated(False)
         self._stack.setCurrentWidget(self._message)
 
     def set_outdated(self, outdated: bool = True) -> None:
         """Dim the panel until the next one is shown."""
-        self._surface.set_dimmed(outdated)
+        if self._panel:
+            self._surface.set_dimmed(outdated)
 
     def reset_view(self) -> None:
         self._zoom.setRange(xRange=(0, 1), yRange=(0, 1))
@@ -141,7 +139,8 @@ class PanelView(QWidget):
         group = list(dict.fromkeys(self._linked + other._linked))
         for view in group:
             view._linked = group
-        other._share_zoom()
+        if other._panel:
+            other._share_zoom()
 
     def align_with(self, others: list["PanelView"]) -> None:
         """Leave the same margins as those of `others` that show the same kind of panel."""
@@ -162,6 +161,23 @@ class PanelView(QWidget):
 
     def sizeHint(self) -> QSize:
         return QSize(360, 300)
+
+    @cached_property
+    def _surface(self) -> Surface:
+        """Made with the first panel, as making those of all views at once would stall the start."""
+        surface = Surface(self)
+        self._stack.addWidget(surface)
+        return surface
+
+    @cached_property
+    def _zoom(self) -> pg.ViewBox:
+        """A part of the unit square, so that it carries over between pictures."""
+        zoom = pg.ViewBox(enableMenu=False, defaultPadding=0)
+        zoom.setLimits(xMin=0, xMax=1, yMin=0, yMax=1)
+        zoom.setRange(xRange=(0, 1), yRange=(0, 1))
+        self._surface.addItem(zoom)
+        zoom.hide()
+        return zoom
 
     def _em(self) -> int:
         return QFontInfo(self.font()).pixelSize()

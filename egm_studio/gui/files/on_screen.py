@@ -77,9 +77,7 @@ def view_subject(window: MainWindow, subject: Subject) -> tuple[Subject, str]:
         case LearnView():
             return learn_subject(window, subject), "learn"
         case MatchView():
-            display = Display(
-                on_photo=window.menus.find("Match on the original photos").isChecked()
-            )
+            display = Display(on_photo=view.on_photos.isChecked())
             looks = replace(subject, display=display, image=selection.image, node=selection.node)
             return looks, view.mode
         case EvaluateView():
@@ -91,11 +89,11 @@ def view_subject(window: MainWindow, subject: Subject) -> tuple[Subject, str]:
 def _zoomed(panel: Panel, canvases: list[PanelView]) -> Panel:
     """A canvas may have added a ring or a cursor to the panel, but keeps its lowest layer."""
     for canvas in canvases:
-        shown, frame = canvas.panel, canvas._frame
+        shown, spans = canvas.panel, canvas.zoomed_spans
         same = shown and shown.layers and panel.layers and shown.layers[0] is panel.layers[0]
-        if not (same and frame and canvas._is_zoomed()):
+        if not (same and spans):
             continue
-        x, y = (frame.x.start, frame.x.end), (frame.y.start, frame.y.end)
+        x, y = ((span.start, span.end) for span in spans)
         if isinstance(panel, Plot):
             return replace(panel, x=replace(panel.x, limits=x), y=replace(panel.y, limits=y))
         # The first layer frames an image, even if it is clear.

@@ -1,30 +1,25 @@
 """The paper's figures and each view's, by name, with no window."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from egm_studio.drawing.scene import Figure, Panel
+from egm_studio.drawing.scene import Figure
 from egm_studio.drawing.to_matplotlib import Inches, to_bytes
 from egm_studio.errors import InputError
-from egm_studio.study.annealing_course import annealing_course
-from egm_studio.study.explanation import Explanation, GraphMatch, explain, judge
+from egm_studio.study.explanation import explain, judge
 from egm_studio.study.exports.subject import Subject
-from egm_studio.study.figures import node, paper
-from egm_studio.study.figures.annealing import AnnealingScene
-from egm_studio.study.figures.claim import backdrops, headline
+from egm_studio.study.figures import paper
+from egm_studio.study.figures.claim import headline
 from egm_studio.study.figures.comparisons import interval_plot
 from egm_studio.study.figures.errors import CurveKind, curve_plot, set_title
-from egm_studio.study.figures.jets import JetScene
 from egm_studio.study.figures.learning import learning_scenes
-from egm_studio.study.figures.match import MatchScene, score_plot, whole_faces
+from egm_studio.study.figures.match_modes import EYE, Content, Mode, Pointer, display_of
+from egm_studio.study.figures.node_scenes import NodeScenes
 from egm_studio.study.figures.overview import overview_figure
 from egm_studio.study.figures.thresholds import histogram_plot, with_rule
-from egm_studio.study.jet_fields import jet_fields
-from egm_studio.study.node_evidence import node_evidence
 from egm_studio.study.overview import Card, Landing, cards_of, own_error_rates, sort_key
 
 _EXAMPLES, _CARDS = 12, 8
-_EYE = 29, 48
 # A journal's page is about 7.2 inches wide, and each of its two columns 3.5.
 _PAGE_INCHES, _ROW_INCHES = 7.2, 2.65
 
@@ -93,34 +88,14 @@ def _overview(subject: Subject) -> Figure:
     return overview_figure(shown, eers, "gain", Landing.of(cards), min(len(shown), 4))
 
 
-def _match(subject: Subject) -> Figure:
+def _claim(mode: Mode, subject: Subject) -> Figure:
     claim = explain(subject.study, subject.person, subject.image)
-    verdict, faces = judge(claim), backdrops(claim, claim.nearest, subject.display.on_photo)
-    panels: list[Panel | None]
-    if claim.graph:
-        scene = MatchScene(claim, claim.graph, claim.nearest, faces, verdict)
-        reference, probe, costs = scene.marking(claim.graph.index_of(subject.node))
-        panels = [reference, probe, scene.surface, costs]
-    else:
-        panels = [*whole_faces(claim, claim.nearest, faces)]
-    return _figure([*panels, score_plot(claim, verdict)], headline(claim, verdict))
-
-
-def _annealing(subject: Subject) -> Figure:
-    claim, graph = _graph_claim(subject)
-    _, probe = backdrops(claim, claim.nearest, subject.display.on_photo)
-    scene = AnnealingScene(graph, claim.nearest, probe, annealing_course(claim, claim.nearest))
-    last = len(scene.course.costs) - 1
-    panels = [scene.face(last), scene.exact, scene.surface(last), scene.curve(last)]
-    return _figure(panels)
-
-
-def _jets(subject: Subject) -> Figure:
-    claim, _ = _graph_claim(subject)
-    settings, faces = claim.fold.settings, backdrops(claim, claim.nearest, False)
-    scene = JetScene.of(settings, faces, jet_fields(claim, claim.nearest))
-    plane, eye = len(scene.pictures) // 3, scene.pixel(*(settings.face_scale * n for n in _EYE))
-    return _figure([*scene.planes(plane, eye), scene.likeness(eye), scene.jets(plane, eye)])
+    verdict = judge(claim) if mode == "match" else None
+    display = display_of(mode, claim, verdict, claim.nearest, subject.display.on_photo)
+    contents = display.contents(Pointer(subject.node, EYE, display.first_frame))
+    if isinstance(contents[0], str):
+        raise InputError(contents[0])
+    return _figure(contents, headline(claim, verdict) if verdict else "")
 
 
 def _node(subject: Subject) -> Figure:
@@ -129,24 +104,14 @@ def _node(subject: Subject) -> Figure:
         site = int(max(learned.graphs[-1], key=learned.power.__getitem__))
     elif site >= len(learned.sites):
         raise InputError(f"There is no node {site}: the last site is {len(learned.sites) - 1}")
-    evidence = node_evidence(study, subject.person, site)
-    projection = node.projection_scene(evidence)
-    plots: list[Panel | None] = [node.rank_plot(evidence), node.jet_plot(evidence, study.settings)]
-    plots += [projection.plot if projection else None, *node.cost_plots(evidence)]
+    scenes = NodeScenes.of(study, subject.person, site)
+    plots = scenes.rank, scenes.jets, scenes.projection and scenes.projection.plot, *scenes.costs
     synthetic = ", with synthetic images" * bool(study.edits.occluders)
     return _figure(plots, f"Node {site} of {subject.person}{synthetic}")
 
 
-def _graph_claim(subject: Subject) -> tuple[Explanation, GraphMatch]:
-    claim = explain(subject.study, subject.person, subject.image)
-    if not claim.graph:
-        model = claim.fold.settings.model.title()
-        raise InputError(f"{model} compare whole faces and have no graph")
-    return claim, claim.graph
-
-
-def _figure(panels: list[Panel | None], title: str = "") -> Figure:
-    return Figure([panel for panel in panels if panel], 3, title)
+def _figure(contents: Sequence[Content], title: str) -> Figure:
+    return Figure([one for one in contents if one and not isinstance(one, str)], 3, title)
 
 
 Builder = Callable[[Subject], Figure]
@@ -160,9 +125,9 @@ PAPER_FIGURES: dict[str, Builder] = {
 VIEW_FIGURES: dict[str, Builder] = {
     "learn": _learn,
     "node": _node,
-    "match": _match,
-    "annealing": _annealing,
-    "jets": _jets,
+    "match": partial(_claim, "match"),
+    "annealing": partial(_claim, "annealing"),
+    "jets": partial(_claim, "jets"),
     "overview": _overview,
     "roc": partial(_curves, "roc"),
     "verification": partial(_curves, "verification"),

@@ -25,6 +25,16 @@ WARNINGS = {
 }
 
 
+def flags_of(study: Study, role: Role) -> list[str]:
+    """The keys of the `WARNINGS` that must go wherever a set's error rates go."""
+    changed = role == "test" and study.edited_after_test
+    return [SYNTHETIC] * bool(study.edits.occluders) + [CHANGED] * changed
+
+
+def flagged(plot: Plot, study: Study, role: Role) -> Plot:
+    return replace(plot, badge=", ".join(flags_of(study, role)))
+
+
 @dataclass(frozen=True, eq=False)
 class Subject:
     """Results are computed once, when first needed.
@@ -102,16 +112,14 @@ class Subject:
 
     @property
     def flags(self) -> list[str]:
-        """The keys of the `WARNINGS` that must go wherever the error rates go."""
-        changed = self.role == "test" and self.study.edited_after_test
-        return [SYNTHETIC] * bool(self.study.edits.occluders) + [CHANGED] * changed
+        return flags_of(self.study, self.role)
 
     @property
     def set_name(self) -> str:
         return f"{SET_NAMES[self.role]} set"
 
     def flagged(self, plot: Plot) -> Plot:
-        return replace(plot, badge=", ".join(self.flags))
+        return flagged(plot, self.study, self.role)
 
     def table(self) -> ErrorTable:
         """Table I. The flags are in the names, which every format has and no reader can skip."""

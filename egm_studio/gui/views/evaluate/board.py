@@ -1,6 +1,6 @@
 """What the pages of the Evaluate view share: the results so far, the focus and the threshold."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Self
 
 from egm_studio.drawing.scene import Plot
@@ -12,6 +12,7 @@ from egm_studio.evaluation.table import TableRow
 from egm_studio.faces.records import Photo, Role
 from egm_studio.study.comparison import Contender, caveats
 from egm_studio.study.error_groups import column_names
+from egm_studio.study.exports.subject import flagged
 from egm_studio.study.figures.errors import Trace
 from egm_studio.study.figures.thresholds import Stops, histogram_plot
 from egm_studio.study.study import Study
@@ -124,6 +125,4 @@ class Board:
 
     def flagged(self, plot: Plot, role: Role | None = None) -> Plot:
         """`plot` with the warnings that must go with it into an export."""
-        if (role or self.role) == "test" and self.study.edited_after_test:
-            plot = replace(plot, caption=f"{plot.caption} Changed after testing.".strip())
-        return replace(plot, badge="synthetic" if self.study.edits.occluders else "")
+        return flagged(plot, self.study, role or self.role)

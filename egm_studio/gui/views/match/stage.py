@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from egm_studio.drawing.scene import Figure, Panel
+from egm_studio.drawing.scene import Figure
 from egm_studio.gui.canvas.panel_view import PanelView
-
-Content = Panel | str | None
-"""A panel, a sentence in its place, or nothing, which leaves the room to the others."""
+from egm_studio.study.figures.match_modes import Content
 
 _LOW = 2.1  # Wider than this many heights, as under large type, the plots go beside the faces.
 

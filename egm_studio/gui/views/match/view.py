@@ -10,7 +10,14 @@ from egm_studio.drawing.scene import Figure
 from egm_studio.gui.menus import Menus, tool_button
 from egm_studio.gui.player import Player
 from egm_studio.gui.state import Selection, State
-from egm_studio.gui.views.match.modes import (
+from egm_studio.gui.views.match.pickers import Pickers
+from egm_studio.gui.views.match.stage import Stage
+from egm_studio.gui.views.match.verdict import VerdictBar
+from egm_studio.gui.views.view import View
+from egm_studio.study.explanation import Explanation, Verdict, explain, hardest_probe, judge
+from egm_studio.study.figures.claim import reference_name
+from egm_studio.study.figures.match_modes import (
+    EYE,
     Display,
     JetsDisplay,
     Mode,
@@ -18,12 +25,6 @@ from egm_studio.gui.views.match.modes import (
     Pointer,
     display_of,
 )
-from egm_studio.gui.views.match.pickers import Pickers
-from egm_studio.gui.views.match.stage import Stage
-from egm_studio.gui.views.match.verdict import VerdictBar
-from egm_studio.gui.views.view import View
-from egm_studio.study.explanation import Explanation, Verdict, explain, hardest_probe, judge
-from egm_studio.study.figures.claim import reference_name
 from egm_studio.study.study import Study
 
 _MODES: dict[Mode, tuple[str, str, str]] = {
@@ -31,7 +32,6 @@ _MODES: dict[Mode, tuple[str, str, str]] = {
     "annealing": ("Annealing", "thermometer", "Simulated annealing beside the exact minimum"),
     "jets": ("Jets", "layers-triple-outline", "The planes, and the jet under the cursor"),
 }
-_EYE = 29.0, 48.0
 
 
 class MatchView(View):
@@ -47,7 +47,7 @@ class MatchView(View):
         self.verdict: Verdict | None = None
         self._display: Display | None = None
         self._hovered: int | None = None
-        self._pixel = _EYE
+        self._pixel = EYE
         self._frames: dict[Mode, int] = {}
         self._wants_play = False
         self._mode_actions: dict[Mode, QAction] = {}
@@ -73,7 +73,7 @@ class MatchView(View):
         self._mode_actions[mode].setChecked(True)
         if mode != self.mode:
             self.mode, self._wants_play = mode, False
-            self._on_photos.setEnabled(mode != "jets")
+            self.on_photos.setEnabled(mode != "jets")
             self._prepare()
 
     def point_at(self, x: float, y: float) -> None:
@@ -131,7 +131,7 @@ class MatchView(View):
             row.addWidget(tool_button(group.addAction(action), with_text=True))
         self._mode_actions[self.mode].setChecked(True)
         self._play = add("Play annealing or planes", self._toggle, shortcut="Ctrl+K", icon="play")
-        self._on_photos = add(
+        self.on_photos = add(
             "Match on the original photos", lambda _: self._prepare(),
             icon="image-outline", checkable=True,
         )  # fmt: skip
@@ -147,7 +147,7 @@ class MatchView(View):
         row.addWidget(
             tool_button(add("Match a photo file…", self._ask, icon="folder-open-outline"))
         )
-        row.addWidget(tool_button(self._on_photos))
+        row.addWidget(tool_button(self.on_photos))
         return row
 
     def _find(self, genuine: bool) -> None:
@@ -195,7 +195,7 @@ class MatchView(View):
             self._dim()
         names, chosen = map(reference_name, claim.client.references), self.pickers.chosen_reference
         reference = list(names).index(chosen) if chosen else claim.nearest
-        choices = self.mode, claim, self.verdict, reference, self._on_photos.isChecked()
+        choices = self.mode, claim, self.verdict, reference, self.on_photos.isChecked()
         self.run(partial(display_of, *choices), self._show_display, part="display")
 
     def _show_display(self, display: Display) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QModelIndex, QSize, Qt
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QStackedLayout, QVBoxLayout, QWidget
 
-from egm_studio.drawing.scene import Figure, Plot
+from egm_studio.drawing.scene import Figure
 from egm_studio.faces.face import Face
 from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.menus import Menus
@@ -20,7 +19,8 @@ from egm_studio.gui.thumbnails import FaceList, Thumbnail
 from egm_studio.gui.views.view import View
 from egm_studio.study.figures import node as figures
 from egm_studio.study.figures.claim import pair_text
-from egm_studio.study.node_evidence import NodeEvidence, node_evidence
+from egm_studio.study.figures.node_scenes import NodeScenes
+from egm_studio.study.node_evidence import NodeEvidence
 from egm_studio.study.study import Study
 
 if TYPE_CHECKING:
@@ -32,39 +32,13 @@ _HOW_TO = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class _Findings:
-    """All that the panel shows, made on the worker."""
-
-    study: Study
-    evidence: NodeEvidence
-    rank: Plot
-    jets: Plot
-    costs: list[Plot]
-    projection: figures.ProjectionScene | None
-    patches: tuple[list[tuple[Face, str]], ...]
-
-    @classmethod
-    def of(cls, study: Study, person: str, site: int) -> _Findings:
-        evidence = node_evidence(study, person, site)
-        return cls(
-            study,
-            evidence,
-            figures.rank_plot(evidence),
-            figures.jet_plot(evidence, study.settings),
-            figures.cost_plots(evidence),
-            figures.projection_scene(evidence),
-            figures.patches(study, evidence),
-        )
-
-
 class NodeView(View):
     name = "Node"
     follows = ("person", "node")
 
     def __init__(self, state: State, menus: Menus) -> None:
         super().__init__(state, menus)
-        self._findings: _Findings | None = None
+        self._findings: NodeScenes | None = None
         self.message = plain_label(_HOW_TO, "muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(16)
@@ -114,7 +88,7 @@ class NodeView(View):
         if person is None or site is None:
             self.show_problem(_HOW_TO)
         else:
-            self.run(partial(_Findings.of, study, person, site), self._show)
+            self.run(partial(NodeScenes.of, study, person, site), self._show)
 
     def show_selection(self, before: Selection) -> None:
         if before.step != self.state.selection.step:
@@ -148,7 +122,7 @@ class NodeView(View):
         for view, ems in zip(self.plots, (15, 17, 15, 15, 23), strict=True):
             view.setFixedHeight(ems * self.fontInfo().pixelSize())
 
-    def _show(self, findings: _Findings) -> None:
+    def _show(self, findings: NodeScenes) -> None:
         self._findings, evidence = findings, findings.evidence
         place = pair_text(evidence.learned.sites[evidence.site]).replace(" ", "\N{NO-BREAK SPACE}")
         self.title.setText(f"Node {evidence.site} of {evidence.learned.person}, at {place}")

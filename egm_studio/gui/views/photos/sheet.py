@@ -13,9 +13,8 @@ from PySide6.QtWidgets import (
 )
 
 from egm_studio.gui import theme
-from egm_studio.gui.icons import to_pixmap
 from egm_studio.gui.plain_text import tooltip_text
-from egm_studio.gui.thumbnails import ASPECT, ROLE_COLOURS, Index
+from egm_studio.gui.thumbnails import ASPECT, ROLE_COLOURS, Index, paint_face
 from egm_studio.study.review import Entry
 
 _FACE_EMS = 6.6
@@ -174,7 +173,7 @@ class _Cell(QStyledItemDelegate):
             painter.drawRoundedRect(option.rect.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
         opacity = 0.45 if sheet.outdated else 1.0
         painter.setOpacity(opacity * (0.3 if entry.excluded else 1))
-        _paint_face(painter, face, entry)
+        paint_face(painter, face, entry.face)
         painter.setOpacity(opacity)
         if flag := _flag(entry):
             plate = QRect(face.left(), face.top(), face.width(), line)
@@ -188,19 +187,6 @@ class _Cell(QStyledItemDelegate):
             role = entry.role or ("excluded" if entry.excluded else "unused")
             _write(painter, below.translated(0, line - 2), role, colour if entry.role else "muted")
         painter.restore()
-
-
-def _paint_face(painter: QPainter, rect: QRect, entry: Entry) -> None:
-    """A photo with no face keeps its own shape, on a ground, so that it cannot pass for aligned."""
-    if not entry.face.eyes:
-        painter.fillRect(rect, theme.colour("hover"))
-        size = QSize(*entry.face.size).scaled(rect.size() * 0.7, Qt.AspectRatioMode.KeepAspectRatio)
-        centre = rect.adjusted(0, rect.height() // 8, 0, 0).center()
-        rect = QRect(rect.topLeft(), size.expandedTo(QSize(1, 1)))
-        rect.moveCenter(centre)
-    size = rect.size() * painter.device().devicePixelRatioF()
-    smooth = Qt.TransformationMode.SmoothTransformation
-    painter.drawPixmap(rect, to_pixmap(entry.face.pixels).scaled(size, mode=smooth))
 
 
 def _flag(entry: Entry) -> tuple[str, str] | None:

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from egm_studio.gui.views.match.stage import Content
+from egm_studio.drawing.scene import Panel
 from egm_studio.study.annealing_course import annealing_course
 from egm_studio.study.explanation import Explanation, Verdict
 from egm_studio.study.figures.annealing import AnnealingScene
@@ -15,6 +15,10 @@ from egm_studio.study.figures.match import MatchScene, score_plot, whole_faces
 from egm_studio.study.jet_fields import jet_fields
 
 Mode = Literal["match", "annealing", "jets"]
+Content = Panel | str | None
+"""A panel, a sentence in its place, or nothing, which leaves the room to the others."""
+
+EYE = 29.0, 48.0
 
 
 @dataclass(frozen=True)
