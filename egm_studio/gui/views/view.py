@@ -40,6 +40,7 @@ class View(QWidget):
         state.ready.connect(self._catch_up)
         state.refused.connect(self.show_problem)
         state.selected.connect(self._follow)
+        state.runner.cancelled.connect(self._note_cancelled)
 
     def refresh(self, study: Study) -> None:
         """Start computing, with `run`, what the view shows of a study that is ready."""
@@ -51,6 +52,10 @@ class View(QWidget):
     def show_outdated(self) -> None:
         """Dim what is shown, and stop answering clicks on it, until the next result."""
         raise NotImplementedError
+
+    def show_cancelled(self, part: str) -> None:
+        """A task of `run` was stopped, and what it had shown so far must not pass for a result."""
+        self.show_outdated()
 
     def show_problem(self, message: str) -> None:
         """Show why there is no result, in its place."""
@@ -112,6 +117,10 @@ class View(QWidget):
         for channel in self._channels:
             self.state.runner.cancel(channel)
         self.show_outdated()
+
+    def _note_cancelled(self, channel: str) -> None:
+        if channel in self._channels:
+            self.show_cancelled(channel.partition("/")[2])
 
     def _catch_up(self) -> None:
         if self._stale and self.isVisible() and self.state.is_ready:

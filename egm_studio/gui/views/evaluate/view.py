@@ -64,7 +64,6 @@ class EvaluateView(View):
         self.mistakes.picked.connect(self._open_match)
         self.groups.subset_changed.connect(self._list_errors)
         self.header.tabs.currentChanged.connect(self._turn_page)
-        state.runner.cancelled.connect(self._note_cancelled)
         self.show_outdated()
 
     @property
@@ -131,6 +130,19 @@ class EvaluateView(View):
         for control in (self.mistakes, self._reset):
             control.setEnabled(False)
         self.header.show_outdated()
+
+    def show_cancelled(self, part: str) -> None:
+        """The methods that have finished stay as they are."""
+        if self._stale:
+            return
+        if part:
+            pages = {"sweep": self.sweeps, "intervals": self.summary, "groups": self.groups}
+            pages[part].plot.set_outdated()
+        elif self._stack.currentWidget() is self.message:
+            self.message.setText("Cancelled. Recompute (F5) starts again.")
+        elif self._board:
+            self._board.caveats.append("Cancelled before every method had finished.")
+            self.header.show_board(self._board)
 
     def show_problem(self, message: str) -> None:
         self.message.setText(message)
@@ -214,11 +226,3 @@ class EvaluateView(View):
     def _open_match(self, claim: Claim) -> None:
         if self._board and self.isVisible():
             open_match(self.state, self._board, claim)
-
-    def _note_cancelled(self, channel: str) -> None:
-        if channel == f"{self.name}/" and not self._stale:
-            if self._stack.currentWidget() is self.message:
-                self.message.setText("Cancelled. Recompute (F5) starts again.")
-            elif self._board:
-                self._board.caveats.append("Cancelled before every method had finished.")
-                self.header.show_board(self._board)

@@ -81,7 +81,6 @@ class OverviewView(View):
             for order, text in _ORDERS.items()
         }
         self._lay_out()
-        state.runner.cancelled.connect(self._show_cancelled)
 
     def refresh(self, study: Study) -> None:
         missing = study.missing_for_rates("eval")
@@ -115,6 +114,11 @@ class OverviewView(View):
         self._landing = None
         for part in (self.cards, self.density, self.regions):
             part.set_outdated()
+
+    def show_cancelled(self, part: str) -> None:
+        self.show_outdated()
+        self.count.setText("Not finished")
+        self.message.setText("Stopped before the first graph was learned.")
 
     def show_problem(self, message: str) -> None:
         self._landing = None
@@ -197,12 +201,6 @@ class OverviewView(View):
         self._landing = landing
         self.density.show_panel(density_panel(landing, self.cards.order))
         self.regions.show_panel(regions_panel(landing, self.cards.order))
-
-    def _show_cancelled(self, channel: str) -> None:
-        if channel.startswith(f"{self.name}/"):
-            self.show_outdated()
-            self.count.setText("Not finished")
-            self.message.setText("Stopped before the first graph was learned.")
 
     def _sort_by_place(self, x: float, y: float) -> None:
         if self._landing and self.state.shown:
