@@ -19,6 +19,7 @@ from egm_studio.gui.state import State
 from egm_studio.study.plan import MOST_REPEATS, Method
 
 _OPEN_AT_FIRST = ("Graph",)
+_AUTOMATIC_AT_0 = ("grid_columns", "grid_rows")
 _CHANGED = "changed"
 
 
@@ -41,6 +42,7 @@ class MethodPanel(QScrollArea):
             editor: Editor
             if span:
                 editor = number(*span, field.annotation is int, changed)
+                editor.setSpecialValueText("auto" if name in _AUTOMATIC_AT_0 else "")
             else:
                 editor = chooser({}, changed) if choices(name) else switch(changed)
             label = f"{shown.label}  {shown.symbol}".strip()

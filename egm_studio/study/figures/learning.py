@@ -35,6 +35,7 @@ _GRAPH_NAMES = {
     "optimum": "Lattice optimum",
     "fiducial": "Fiducial points",
 }
+_RECEDED = 0.7  # The size of the old graph in an expansion, whose own marks must stand out.
 _EDIT_LABELS = ("forbidden", "pinned")
 _MAP_LABELS = {
     "training": "discriminant power p",
@@ -177,13 +178,13 @@ class _Painter:
         ):
             if step.kind != "expand":  # An expansion adds to the graph that was there.
                 nodes, edges = step.nodes, edges_of(learned.sites[step.nodes])
-            layers = self._graph(points, nodes, edges)
+            layers = self._graph(points, nodes, edges, _RECEDED if step.kind == "expand" else 1)
             if len(learned.steps) > 1:
                 last_seen = placed[max(number - 1, 0)][0]
                 erased = last_seen[step.erased] if step is not learned.steps[-1] else points[:0]
                 layers += [
-                    self._mark(points[step.added], "added", "plus", 0.65),
-                    self._mark(points[step.expanded], "expanded", "ring", 1.5),
+                    self._mark(points[step.added], "added", "plus", 0.72),
+                    self._mark(points[step.expanded], "expanded", "diamond", 1.2),
                     self._mark(erased, "erased", "cross", 0.65),
                 ]
             remark = distance or (verdict(learned) if step is learned.steps[-1] else "")
@@ -204,8 +205,10 @@ class _Painter:
             for one in place_graphs(self._study, self._learned, self._image, graphs)
         ]
 
-    def _graph(self, points: np.ndarray, nodes: np.ndarray, edges: np.ndarray) -> list[Layer]:
-        learned = self._learned
+    def _graph(
+        self, points: np.ndarray, nodes: np.ndarray, edges: np.ndarray, weight: float = 1
+    ) -> list[Layer]:
+        learned, unit = self._learned, weight * self._size
         pinned = learned.pinned[nodes]
         # Half of any even grid is below its own mean, which says nothing of overfitting.
         weak = learned.weak[nodes] & ~pinned & (nodes is not learned.steps[0].nodes)
@@ -214,11 +217,11 @@ class _Painter:
         def markers(chosen: np.ndarray, shape: Shape, label: str, size: float = 1) -> Markers:
             return Markers(
                 points[nodes[chosen]], values=self._values[nodes[chosen]], shape=shape,
-                scale=self.colour_bar.scale, size=size * self._size, label=label,
+                scale=self.colour_bar.scale, size=size * unit, label=label,
             )  # fmt: skip
 
         return [
-            Segments(points[nodes][edges], width=self._size),
+            Segments(points[nodes][edges], width=weight * unit),
             markers(~weak & ~pinned, "circle", ""),
             markers(weak, "triangle", "weak held out" if can_be_weak else "", 1.1),
             markers(pinned, "square", "pinned" if learned.pinned.any() else ""),

@@ -25,7 +25,7 @@ def _power(study: Study) -> Slide:
 def _expand(study: Study) -> Slide:
     step = study.learn(_PERSON).steps[1]
     text = (
-        f"Good nodes tend to have good neighbours. So the {len(step.expanded)} best (rings) are "
+        f"Good nodes tend to have good neighbours. So the {len(step.expanded)} best (diamonds) are "
         f"expanded: new nodes (pluses) go around each, Δ = {study.settings.spacing} pixels apart. "
         f"Each of the {len(step.added)} newcomers is matched into the training images and gets "
         "its own p."
