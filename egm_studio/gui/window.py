@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -62,6 +63,7 @@ class MainWindow(QMainWindow):
         self.views: dict[str, View] = {}
         self.parts: dict[str, object] = {}
         self.is_complete = self._closed = False
+        self._building = self._build()
         self._pages = {name: QStackedWidget() for name in _VIEWS}
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -164,21 +166,27 @@ class MainWindow(QMainWindow):
         return dock
 
     def _add_next(self, _: object = None) -> None:
-        """Add one view or part in each turn of the event loop, so that the window keeps moving."""
-        if self._closed:
-            return
-        if name := next((name for name in _VIEWS if name not in self.views), None):
-            self.views[name] = view = _imported(_VIEWS[name])(self.state, self.menus)
-            self._pages[name].setCurrentIndex(self._pages[name].addWidget(view))
+        """Take one step in each turn of the event loop, so that the window keeps moving."""
+        if not self._closed and next(self._building, False):
+            QTimer.singleShot(1, self, self._add_next)
+
+    def _build(self) -> Iterator[bool]:
+        for name, path in _VIEWS.items():
+            make = _imported(path)
+            yield True
+            self.views[name] = view = make(self.state, self.menus)
             if self.state.problem:
                 view.show_problem(self.state.problem)
-        elif name := next((name for name in _PARTS if name not in self.parts), None):
-            self.parts[name] = _imported(_PARTS[name])(self)
-        else:
-            self.is_complete = True
-            self.completed.emit()
-            return
-        QTimer.singleShot(0, self, self._add_next)
+            yield True
+            self._pages[name].setCurrentIndex(self._pages[name].addWidget(view))
+            yield True
+        for name, path in _PARTS.items():
+            add = _imported(path)
+            yield True
+            self.parts[name] = add(self)
+            yield True
+        self.is_complete = True
+        self.completed.emit()
 
 
 def _imported(path: str) -> Any:
@@ -190,3 +198,5 @@ def _import_engine() -> None:
     """The slow imports behind the views. PySide crashes if a worker imports modules that use Qt."""
     for module in iter_modules([str(Path(__file__).parents[1] / "study" / "figures")]):
         import_module(f"egm_studio.study.figures.{module.name}")
+    for name in ("drawing.frame", "drawing.layers", "study.exports.export_command"):
+        import_module(f"egm_studio.{name}")

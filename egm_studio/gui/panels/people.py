@@ -1,16 +1,17 @@
 """The list of people, each with a row of their faces."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Sequence
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QModelIndex, QRect, QSize, QStringListModel, Qt, QTimer
+from PySide6.QtGui import QHelpEvent, QPainter
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QLineEdit,
     QListView,
     QStyledItemDelegate,
     QStyleOptionViewItem,
+    QToolTip,
     QVBoxLayout,
     QWidget,
 )
@@ -22,6 +23,7 @@ from egm_studio.gui.state import State
 from egm_studio.gui.thumbnails import ASPECT, ROLE_COLOURS, ROLE_NAMES, Index, Thumbnail
 
 _PAD = 5
+_ARRIVALS_MS = 100
 _FACE_EMS = 3.1
 
 
@@ -35,6 +37,7 @@ class PeoplePanel(QWidget):
         self.filter = QLineEdit(placeholderText="Find a person", clearButtonEnabled=True)
         self.list = QListView(uniformItemSizes=True)
         self.list.setModel(self._people)
+        self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.list.setItemDelegate(_Row(self._people))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
@@ -83,40 +86,44 @@ class PeoplePanel(QWidget):
             self.list.setCurrentIndex(self._people.index(row))
 
 
-class _People(QAbstractListModel):
+class _People(QStringListModel):
+    """Laying out asks a model about every row, so that part of it must not be in Python."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._state = state
         self.names: list[str] = []
         self.arriving: dict[str, list[Face]] | None = {}
         self._study = state.shown
+        self._arrivals = QTimer(self, singleShot=True, interval=_ARRIVALS_MS)
+        self._arrivals.timeout.connect(lambda: self._name([*(self.arriving or self.names)]))
 
     def start_loading(self) -> None:
-        self.beginResetModel()
-        self.names, self.arriving = [], {}
-        self.endResetModel()
+        self._name([])
+        self.arriving = {}
 
     def add(self, face: object) -> None:
         if not isinstance(face, Face) or self.arriving is None:
             return
-        if face.photo.person not in self.arriving:
-            self.beginInsertRows(QModelIndex(), len(self.names), len(self.names))
-            self.names.append(face.photo.person)
-            self.arriving[face.photo.person] = []
-            self.endInsertRows()
-        self.arriving[face.photo.person].append(face)
-        self.dataChanged.emit(self.index(0), self.index(len(self.names) - 1))
+        self.arriving.setdefault(face.photo.person, []).append(face)
+        if not self._arrivals.isActive():
+            self._arrivals.start()
 
     def list(self, wanted: str) -> None:
         self._study, self.arriving = self._state.shown, None
         assert self._study
-        names = [name for name in self._study.people if wanted in name.casefold()]
-        if names == self.names:  # Keeps the scroll position.
-            self.dataChanged.emit(self.index(0), self.index(len(names) - 1))
+        self._name([name for name in self._study.people if wanted in name.casefold()])
+
+    def _name(self, names: Sequence[str]) -> None:
+        """The scroll position stays if the names only grow."""
+        before, self.names = self.names, [*names]
+        if not before or self.names[: len(before)] != before:
+            self.setStringList(self.names)
             return
-        self.beginResetModel()
-        self.names = names
-        self.endResetModel()
+        self.insertRows(len(before), len(names) - len(before))
+        for row in range(len(before), len(names)):
+            self.setData(self.index(row), names[row])
+        self.dataChanged.emit(self.index(0), self.index(len(names) - 1))
 
     def thumbnails(self, name: str, most: int) -> tuple[Thumbnail, ...]:
         """Training images first."""
@@ -131,15 +138,9 @@ class _People(QAbstractListModel):
             return Counter()
         return Counter(self._study.split.role_of(photo.path) for photo in self._study.people[name])
 
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.names)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        name = self.names[index.row()]
-        if role == Qt.ItemDataRole.ToolTipRole:
-            counts = (f"{count} {ROLE_NAMES[kind]}" for kind, count in self.roles(name).items())
-            return tooltip_text(f"{name}: {', '.join(counts)}")
-        return name if role == Qt.ItemDataRole.AccessibleTextRole else None
+    def tooltip(self, name: str) -> str:
+        counts = (f"{count} {ROLE_NAMES[kind]}" for kind, count in self.roles(name).items())
+        return tooltip_text(f"{name}: {', '.join(counts)}")
 
 
 class _Row(QStyledItemDelegate):
@@ -149,6 +150,17 @@ class _Row(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(1, option.fontMetrics.height() + _face_height(option) + 2 * _PAD)
+
+    def displayText(self, value: object, locale: object) -> str:
+        """The name is drawn in `paint`."""
+        return ""
+
+    def helpEvent(
+        self, event: QHelpEvent, view: QWidget, option: QStyleOptionViewItem, index: Index
+    ) -> bool:
+        if index.isValid():
+            QToolTip.showText(event.globalPos(), self._people.tooltip(index.data()), view)
+        return index.isValid()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)

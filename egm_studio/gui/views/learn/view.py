@@ -1,5 +1,6 @@
 """The Learn view: two graphs on a face, the timeline of the learning, and E_g(r)."""
 
+import time
 from collections.abc import Callable, Generator
 from dataclasses import replace
 
@@ -33,6 +34,7 @@ from egm_studio.study.figures.learning import LearningScenes, describe, learning
 from egm_studio.study.learned import Learned
 from egm_studio.study.study import Study
 
+_PROGRESS_SECONDS = 0.15  # Drawing every step would take longer than most learning does.
 _TOOLBAR_MENUS = {
     "Forbid": ("cancel", "Keep nodes out of a ready-made region"),
     "What if": ("glasses", "Draw on images, in memory only, to see what the learner makes of it"),
@@ -85,8 +87,11 @@ class LearnView(View):
         self.images.show_image(study, display.image or clearest(study, own))
 
         def learn() -> Generator[Learned, None, LearningScenes]:
+            due = time.monotonic() + _PROGRESS_SECONDS
             for learned in study.learning(person):
-                yield learned
+                if time.monotonic() > due:
+                    due = time.monotonic() + _PROGRESS_SECONDS
+                    yield learned
             try:
                 return learning_scenes(study, learned, display)
             except InputError as error:  # A missing map or photo must not hide the graph.
