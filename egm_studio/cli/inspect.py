@@ -25,17 +25,19 @@ def inspect(as_json: bool, **shared: Any) -> None:
     with working():
         from egm_studio.cli.request import Request
         from egm_studio.faces.records import Skipped
+        from egm_studio.study.lineup import face_shape
 
         saved = Request(**shared, recompute=True).open()
         data, corrected = saved.study.data, saved.study.edits.eyes
         images: list[dict[str, Any]] = []
         skipped, notes = list(data.catalogue.skipped), [saved.note]
-        for face in data.streamed():
+        _, align = face_shape(saved.study.settings)
+        for face in data.streamed(align=align):
             if isinstance(face, Skipped):
                 skipped.append(face)
                 continue
             path = face.photo.path
-            if path in corrected:
+            if align and path in corrected:
                 face = data.corrected(face.photo, corrected[path], 1)
             images.append({
                 "path": path, "person": face.photo.person, "eyes": face.eyes,

@@ -106,7 +106,7 @@ def _read_eye_table(file: Path) -> tuple[dict[str, Eyes], list[str]]:
     if not eyes:
         raise first.error(f"there is no file {first['path']!r}; paths start from {file.parent}")
     more = f" ({len(strays)} such rows in all)" if len(strays) > 1 else ""
-    return eyes, [f"line {first.line}: there is no file {first['path']!r}{more}"]
+    return eyes, [f"line {first.line}: there is no file {first['path']!r}{more}; the rest is used"]
 
 
 def _read_eye_file(file: Path) -> Eyes | None:

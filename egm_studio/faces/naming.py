@@ -29,6 +29,7 @@ _CONDITION = re.compile(
     r"([-_ \d].*)?",
     re.IGNORECASE,
 )
+_CONTAINER = re.compile(r".*(images?|imgs?|photos|pictures|faces|people|data|set)", re.IGNORECASE)
 _SEX = re.compile(r"(fe)?males?|(wo)?m[ae]n|[mf]", re.IGNORECASE)
 
 _FEW = 15
@@ -156,12 +157,18 @@ def _choose(paths: Sequence[str], leading: Sequence[str]) -> str:
     numbered = _most(re.compile(r"\d+"), stems)
     nameless = _most(_CAMERA_NAME, stems)
     if len(set(folders)) <= 1:
-        return "folder" if numbered or nameless else "name"
+        return "folder" if numbered or nameless or _is_album(folders, stems, leading) else "name"
     if 2 * folders.count("") > len(paths) and not (numbered or nameless):
         return "name"
     if not nameless and _names_beat_folders(leading, folders, numbered):
         return "name"
     return _choose_level(folders, [_folder(path, 2) for path in paths])
+
+
+def _is_album(folders: Sequence[str], stems: Sequence[str], leading: Sequence[str]) -> bool:
+    """Whether the only subfolder is one person's: its files' names would each be someone else."""
+    named = any(folders) and not (_most(_CONDITION, folders) or _most(_CONTAINER, folders))
+    return named and 4 * len(set(leading)) > 3 * len(leading) and not _most(_SHOT, stems)
 
 
 def _names_beat_folders(leading: Sequence[str], folders: Sequence[str], numbered: bool) -> bool:

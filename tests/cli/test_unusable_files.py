@@ -79,3 +79,18 @@ def test_the_mean_eyes_do_not_depend_on_the_probes(scores):
         Image.open(f"photos/s6/{number}.pgm").resize((100, 120)).save(f"photos/s6/{number}.pgm")
     after = {claim: score for claim, score in scores().items() if not claim[0].startswith("s6/")}
     assert after.items() < before.items()
+
+
+def test_results_of_another_release_are_said_to_be_so(run, monkeypatch):
+    run("learn photos --person s1 --save s.egm")
+    assert not run("learn s.egm --person s1").err
+    monkeypatch.setattr("egm_studio.study.file.reading.version", lambda name: "99")
+    assert "those of release" in run("learn s.egm --person s1").err
+    assert not run("learn s.egm --person s1 --recompute").err
+
+
+def test_aligned_photos_never_meet_the_finder(run, monkeypatch):
+    Path("photos/eyes.csv").unlink()
+    monkeypatch.setattr("egm_studio.faces.loading._find", pytest.fail)
+    run("evaluate photos --method eigenfaces --set alignment=aligned --save s.egm")
+    assert {one["eyes_from"] for one in run("inspect s.egm --json").out["images"]} == {"as is"}

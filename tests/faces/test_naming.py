@@ -119,3 +119,16 @@ def test_any_names_give_people_or_an_input_error(paths, naming):
         return
     assert len(names.people) == len(paths)
     assert "" not in names.people
+
+
+@pytest.mark.parametrize(
+    ("paths", "people"),
+    [
+        ("ann/beach.jpg ann/party.png", ("ann", "ann")),
+        ("photos/ann.jpg photos/bob.jpg", ("ann", "bob")),
+        ("class/ann_1.jpg class/bob_1.jpg", ("ann", "bob")),
+        ("yale/ann.happy yale/ann.sad yale/bob.sad", ("ann", "ann", "bob")),
+    ],
+)
+def test_a_lone_subfolder_is_a_person_unless_its_files_name_people(paths, people):
+    assert read_names(paths.split()).people == people

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
 from egm_studio.errors import InputError
@@ -60,6 +61,8 @@ def _read(archive: Archive, file: Path, photos_at: Path | None, recompute: bool)
     missing = tuple(path for path in state if state[path] == "missing")
     saved = SavedStudy(study, document.view, changed, missing)
     if not recompute:
+        if (document.graphs or document.scores) and document.release != version("egm-studio"):
+            saved = replace(saved, other_release=document.release)
         saved = replace(saved, outdated=stored.restore("plan", study))
         if document.baseline:
             baseline = replace(study, plan=document.baseline)

@@ -31,6 +31,7 @@ class SavedStudy:
     """`study.results` holds only what is still current. `view` is as it was given when saving.
 
     `changed` and `missing` are paths of photos that differ from when the study was saved.
+    `other_release` names the release that computed the stored results, if it is not this one.
     """
 
     study: Study
@@ -39,6 +40,7 @@ class SavedStudy:
     missing: tuple[str, ...] = ()
     outdated: Outdated = field(default_factory=Outdated)
     outdated_baseline: Outdated = field(default_factory=Outdated)
+    other_release: str = ""
 
     @property
     def note(self) -> str:
@@ -50,6 +52,11 @@ class SavedStudy:
         ]
         if self.outdated or self.outdated_baseline:
             parts.append("Stored results are outdated, and are recomputed.")
+        if self.other_release:
+            parts.append(
+                f"The stored results are those of release {self.other_release}; "
+                "--recompute computes them afresh."
+            )
         return " ".join(parts)
 
 
