@@ -16,7 +16,7 @@ from egm_studio.study.study import Study
 _UNFINISHED = "Cancelled before every method had finished"
 _DIMMED = "dimmed"
 _MOST_STUDIES = 25  # Each view may keep the last that it showed, and so may a few of their parts.
-_SPARE_OBJECTS = 150  # Menus of recent files fill up, and Qt makes some helpers on first use.
+_SPARE_OBJECTS = 100  # Menus of recent files fill up, and Qt makes some helpers on first use.
 
 
 def on_screen(window):
@@ -83,12 +83,18 @@ class Census:
         self._others = _studies()  # Of whatever ran earlier in this process.
 
     def growth(self, window):
-        studies, objects = _studies() - self._others, len(window.findChildren(QObject))
+        studies, objects = _studies() - self._others, _objects(window)
         self._objects = self._objects or objects
         faults = [f"{studies} studies are alive"] * (studies > _MOST_STUDIES)
         if objects > self._objects + _SPARE_OBJECTS:
             faults.append(f"The window grew from {self._objects} to {objects} objects")
         return faults
+
+
+def _objects(window):
+    """Apart from the insides of canvases, which are made when each is first drawn on."""
+    inside = sum(len(one.findChildren(QObject)) for one in window.findChildren(PanelView))
+    return len(window.findChildren(QObject)) - inside
 
 
 def _studies():

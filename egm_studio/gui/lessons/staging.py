@@ -49,7 +49,7 @@ class Staging:
         learn.options.choose(**choices)
         match.set_mode(pose.mode)
         match.pickers.reference.setCurrentIndex(0)
-        window.menus.find("Match on the original photos").setChecked(False)
+        match.on_photos.setChecked(False)
         if pose.frame is not None:
             match.show_frame(pose.frame)
         if pose.pixel:

@@ -105,7 +105,8 @@ def _node(subject: Subject) -> Figure:
     elif site >= len(learned.sites):
         raise InputError(f"There is no node {site}: the last site is {len(learned.sites) - 1}")
     scenes = NodeScenes.of(study, subject.person, site)
-    plots = scenes.rank, scenes.jets, scenes.projection and scenes.projection.plot, *scenes.costs
+    projection = scenes.projection.plot if scenes.projection else None
+    plots = scenes.rank, scenes.jets, projection, *scenes.costs
     synthetic = ", with synthetic images" * bool(study.edits.occluders)
     return _figure(plots, f"Node {site} of {subject.person}{synthetic}")
 
