@@ -25,9 +25,9 @@ TABLES = {
     "peers": ["robust", "e-nmegm-fd", "LBPH", "Fisherfaces", "Eigenfaces"],
     "nodes": [f"nodes={n},graph={g}" for n in (64, 32, 16) for g in ("learned", "rectangle")],
     "ablation": [
-        "robust", "measure=p2", "own_share=1", "own_share=0", "redundancy=0", "transform=none",
-        "local_contrast=0", "log_image=no", "gabor_root=no", "gabor_width=1", "mirror=no",
-        "references=best-graph", "max_move=0", "thresholds=order",
+        "robust", "graph=rectangle", "measure=p2", "own_share=1", "own_share=0", "redundancy=0",
+        "transform=none", "local_contrast=0", "log_image=no", "gabor_root=no", "gabor_width=1",
+        "mirror=no", "references=best-graph", "max_move=0", "thresholds=order",
     ],
 }  # fmt: skip
 
