@@ -27,6 +27,23 @@ def cost_maps(template: Template, block: np.ndarray, window: np.ndarray) -> np.n
     return maps
 
 
+def window_jets(
+    template: Template, nodes: np.ndarray, block: np.ndarray, window: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The jets around some `nodes` of a template, by index, as its costs see them.
+
+    Returns an array of lanes, and where the jet of each place and node (W, nodes) starts in it.
+    """
+    starts = _window_starts(block, template.nodes[nodes], window)
+    if not (metric := template.metric):
+        return block, starts
+    groups, length = -(-len(window) // _GROUP), metric.matrix.shape[1]
+    mapped = lanes.empty(len(nodes), groups * _GROUP, length)
+    _map_windows(block, starts, nodes, metric.centre, metric.matrix, metric.unit, mapped)
+    rows = np.arange(len(window))[:, None] + np.arange(len(nodes)) * groups * _GROUP
+    return mapped, rows * length
+
+
 def jets_found(block: np.ndarray, nodes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """The jets (R, L, M, lanes) at `nodes` (L, 2) moved by `offsets` (R, L, lanes, 2)."""
     jets = lanes.empty(len(offsets), len(nodes), block.shape[2])
@@ -40,6 +57,45 @@ def _pixel(height: int, width: int, x: int, y: int) -> int:
 
 
 @kernel
+def _window_starts(block: np.ndarray, nodes: np.ndarray, window: np.ndarray) -> np.ndarray:
+    height, width, length, _ = block.shape
+    starts = np.empty((len(window), len(nodes)), np.int64)
+    for place in range(len(window)):
+        for node in range(len(nodes)):
+            x, y = nodes[node, 0] + window[place, 0], nodes[node, 1] + window[place, 1]
+            starts[place, node] = _pixel(height, width, x, y) * length
+    return starts
+
+
+@kernel
+def _four(starts: np.ndarray, first: int, node: int) -> tuple[int, int, int, int]:
+    """A node's starts from place `first` on. The last place fills a short group."""
+    last = len(starts) - 1
+    return (
+        starts[first, node],
+        starts[min(first + 1, last), node],
+        starts[min(first + 2, last), node],
+        starts[min(first + 3, last), node],
+    )
+
+
+@kernel
+def _map_windows(
+    block: np.ndarray,
+    starts: np.ndarray,
+    nodes: np.ndarray,
+    centre: np.ndarray,
+    matrix: np.ndarray,
+    unit: bool,
+    mapped: np.ndarray,
+) -> None:
+    for index in range(len(nodes)):
+        for first in range(0, len(starts), _GROUP):
+            a, b, c, d = _four(starts, first, index)
+            _map_group(block, a, b, c, d, centre, matrix, nodes[index], unit, mapped[index, first:])
+
+
+@kernel
 def _fill_maps(
     block: np.ndarray,
     nodes: np.ndarray,
@@ -50,22 +106,16 @@ def _fill_maps(
     unit: bool,
     maps: np.ndarray,
 ) -> None:
-    height, width, plain_length, _ = block.shape
     references, count, length = jets.shape
     places, last = len(window), len(window) - 1
-    starts = np.empty(_GROUP, np.int64)
+    starts = _window_starts(block, nodes, window)
     mapped = np.empty((1, _GROUP, length, LANES), np.float32)
     source = mapped if len(matrix) else block
     for node in range(count):
-        x, y = nodes[node, 0], nodes[node, 1]
         for first in range(0, places, _GROUP):
-            for member in range(_GROUP):
-                place = min(first + member, last)
-                pixel = _pixel(height, width, x + window[place, 0], y + window[place, 1])
-                starts[member] = pixel * plain_length
-            a, b, c, d = starts[0], starts[1], starts[2], starts[3]
+            a, b, c, d = _four(starts, first, node)
             if len(matrix):
-                _map_group(block, a, b, c, d, centre, matrix, node, unit, mapped)
+                _map_group(block, a, b, c, d, centre, matrix, node, unit, mapped[0])
                 a, b, c, d = 0, length, 2 * length, 3 * length
             for reference in range(references):
                 sum_a = sum_b = sum_c = sum_d = splat(0)

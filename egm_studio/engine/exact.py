@@ -16,7 +16,7 @@ def cost_surface(maps: np.ndarray, reach: np.ndarray) -> np.ndarray:
 
 
 def best_places(maps: np.ndarray, reach: np.ndarray, shifts: np.ndarray) -> np.ndarray:
-    """The local search (11): each node's best index in the window, (R, L, lanes).
+    """Given the translation, each node's best index in the window, (R, L, lanes).
 
     `shifts` (R, lanes) are indices of translations. Ties go to the smallest move.
     """
@@ -26,7 +26,7 @@ def best_places(maps: np.ndarray, reach: np.ndarray, shifts: np.ndarray) -> np.n
 
 
 def costs_at(maps: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """The values (R, L, lanes) of `maps` at `places`. A single map serves every reference."""
+    """The values (R, L, lanes) of `maps` at `places`."""
     costs = np.empty(places.shape, np.float32)
     _read(maps, places, costs)
     return costs
@@ -68,7 +68,7 @@ def _settle(maps: np.ndarray, reach: np.ndarray, shifts: np.ndarray, places: np.
 @kernel
 def _read(maps: np.ndarray, places: np.ndarray, costs: np.ndarray) -> None:
     for reference in range(len(places)):
-        row = min(reference, len(maps) - 1)
         for node in range(places.shape[1]):
             for lane in range(LANES):
-                costs[reference, node, lane] = maps[row, node, places[reference, node, lane], lane]
+                place = places[reference, node, lane]
+                costs[reference, node, lane] = maps[reference, node, place, lane]

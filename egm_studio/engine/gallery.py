@@ -7,7 +7,6 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from egm_studio.engine.cost_maps import jets_found
 from egm_studio.engine.graphs import start_grid
 from egm_studio.engine.jets import jets_at
 from egm_studio.engine.lattice import Lattice, lattice_of
@@ -117,14 +116,6 @@ class Gallery:
             Template.of(points, jets.transpose(2, 0, 1), metric and metric[self._sites(points)])
             for points, jets in zip(nodes, found, strict=True)
         ]
-
-    def locally_matched_jets(
-        self, rectangle: Template, template: Template, block: np.ndarray
-    ) -> np.ndarray:
-        """The plain jets (R, L, M, lanes) that step 5 finds from the rectangle's translations."""
-        shifts = self.matcher.shifts(rectangle, block)
-        offsets = self.matcher.offsets_locally(template, block, shifts)
-        return jets_found(block, template.nodes, offsets)
 
     def _sites(self, points: np.ndarray) -> np.ndarray | slice:
         return slice(None) if points is self.lattice.sites else self.lattice.nearest(points)

@@ -18,6 +18,7 @@ from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_INDICES = ir.VectorType(ir.IntType(32), LANES)
 _BYTES = 4 * LANES
 
 
@@ -43,9 +44,9 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, _VECTOR)
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [args[1]])
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [index])
 
 
 def _holds_lanes(array: Any) -> bool:
@@ -57,7 +58,9 @@ def load(_: Any, array: Any, index: Any) -> Any:
     """The `index`-th run of 16 floats in a C-ordered array, unchecked."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args), align=4, typ=_VECTOR)
+        return builder.load(
+            _address(context, builder, signature.args[0], *args[:2]), align=4, typ=_VECTOR
+        )
 
     return (_lanes(array, types.intp), generate) if _holds_lanes(array) else None
 
@@ -67,7 +70,7 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     """Write the `index`-th run of 16 floats in a C-ordered array, unchecked."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _address(context, builder, signature, args), align=4)
+        builder.store(args[2], _address(context, builder, signature.args[0], *args[:2]), align=4)
 
     return (types.void(array, types.intp, _lanes), generate) if _holds_lanes(array) else None
 
@@ -79,10 +82,51 @@ def splat(_: Any, number: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         blank = ir.Constant(_VECTOR, ir.Undefined)
         first = builder.insert_element(blank, args[0], ir.IntType(32)(0))
-        zeros = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
-        return builder.shuffle_vector(first, blank, zeros)
+        return builder.shuffle_vector(first, blank, _INDICES(None))
 
     return _lanes(types.float32), generate
+
+
+@intrinsic
+def transpose(
+    _: Any, source: Any, rows: Any, offset: Any, target: Any, first: Any, step: Any
+) -> Any:
+    """Store lane i of the 16 runs at `rows + offset` as run `first + i * step`, unchecked."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        def address(array: int, index: Any) -> Any:
+            return _address(context, builder, signature.args[array], args[array], index)
+
+        starts = context.make_array(signature.args[1])(context, builder, args[1]).data
+        runs = []
+        for row in map(ir.IntType(64), range(LANES)):
+            index = builder.add(builder.load(builder.gep(starts, [row])), args[2])
+            runs.append(builder.load(address(0, index), align=4, typ=_VECTOR))
+        half = LANES // 2
+        zips = [
+            _INDICES([start + lane // 2 + lane % 2 * LANES for lane in range(LANES)])
+            for start in (0, half)
+        ]
+        for _ in range(half.bit_length()):  # Four perfect shuffles transpose 16 by 16.
+            pairs = zip(runs[:half], runs[half:], strict=True)
+            runs = [builder.shuffle_vector(a, b, mask) for a, b in pairs for mask in zips]
+        for row, run in enumerate(runs):
+            index = builder.add(args[4], builder.mul(args[5], ir.IntType(64)(row)))
+            builder.store(run, address(3, index), align=4)
+
+    if _holds_lanes(source) and _holds_lanes(target) and rows == types.int64[::1]:
+        return types.void(source, rows, types.int64, target, types.int64, types.int64), generate
+    return None
+
+
+@intrinsic
+def if_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """In each lane, `then if a < b else otherwise`."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", *args[:2]), *args[2:])
+
+    return _lanes(_lanes, _lanes, _lanes, _lanes), generate
 
 
 def _llvm_call(name: str) -> Callable[..., Any]:

@@ -1,6 +1,5 @@
 """Matching a template into a block of images with the matcher that the settings name."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,9 +12,6 @@ from egm_studio.engine.lanes import LANES
 from egm_studio.engine.search import Search, search_space
 from egm_studio.engine.settings import Settings
 from egm_studio.engine.template import Template
-from egm_studio.jobs import checkpoint
-
-_PART_BYTES = 2**21  # Cost maps of about this size stay in the processor's cache.
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,25 +71,3 @@ class Matcher:
     def surface(self, template: Template, block: np.ndarray) -> np.ndarray:
         """The least (5) for each translation, (R, S, lanes)."""
         return cost_surface(cost_maps(template, block, self.search.window), self.search.reach)
-
-    def locally(
-        self, template: Template, block: np.ndarray, shifts: np.ndarray
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Step 5's search (11) from given `shifts`, a few nodes at a time.
-
-        Yields their cost maps and best places. Jets beyond the references that `shifts` has get
-        maps too, and take no part in the search.
-        """
-        search = self.search
-        step = max(1, _PART_BYTES // (len(template.jets) * len(search.window) * LANES * 4))
-        for first in range(0, len(template.nodes), step):
-            checkpoint()
-            maps = cost_maps(template[first : first + step], block, search.window)
-            yield maps, best_places(maps, search.reach, shifts)
-
-    def offsets_locally(
-        self, template: Template, block: np.ndarray, shifts: np.ndarray
-    ) -> np.ndarray:
-        """Where `locally` puts the nodes, as `Matches.offsets`."""
-        places = [places for _, places in self.locally(template, block, shifts)]
-        return self.search.window.take(np.concatenate(places, 1), 0)

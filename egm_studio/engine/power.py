@@ -4,15 +4,15 @@ With the rectangle's translations fixed, a site's power depends on no other site
 the images serves every iteration of the learner, the power map and the lattice optimum.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from egm_studio.engine.cache import result_cache
-from egm_studio.engine.exact import costs_at
 from egm_studio.engine.gallery import Client, Gallery, genuine_only
+from egm_studio.engine.local_search import LocalSearch
 from egm_studio.engine.measures import power_by
 from egm_studio.engine.samples import Sample, digest
 from egm_studio.engine.separation import blended_power, separates
@@ -21,6 +21,9 @@ from egm_studio.engine.sweep import Task, batches, sweep
 from egm_studio.engine.template import Template
 from egm_studio.engine.whitening import site_metric
 from egm_studio.jobs import parallel_map
+
+Claims = Callable[[], tuple[np.ndarray, np.ndarray]]
+"""Gives a client's genuine and impostor costs, (P, claims) each: large, so made on demand."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,17 +41,11 @@ class Sites:
     mean: np.ndarray | None
     on_photo: np.ndarray
 
-    def costs(self, gallery: Gallery, block: np.ndarray) -> np.ndarray:
-        """(6) for each reference and point in each image, (R, P, lanes)."""
-        shifts = gallery.matcher.shifts(self.rectangle, block)
-        references, template = len(shifts), self.template
-        if self.mean is not None:
-            template = replace(template, jets=np.concatenate([template.jets, self.mean[None]]))
-        parts = [
-            costs_at(maps if self.mean is None else maps[references:], places)
-            for maps, places in gallery.matcher.locally(template, block, shifts)
-        ]
-        return np.concatenate(parts, 1)
+
+def search_for(gallery: Gallery, *sites: Sites) -> LocalSearch:
+    """Step 5 for some clients together, with the costs (6)."""
+    rectangles, templates = [own.rectangle for own in sites], [own.template for own in sites]
+    return LocalSearch(gallery.matcher, rectangles, templates, [own.mean for own in sites])
 
 
 def measure_for(gallery: Gallery, client: Client) -> str:
@@ -100,10 +97,7 @@ def sites_of(gallery: Gallery, clients: Sequence[Client], points: np.ndarray) ->
         for client, rectangle, template in zip(clients, rectangles, templates, strict=True)
     ]
     paired = [own for own in sites if measure_for(gallery, own.client) not in ("p3", "separation")]
-    tasks = [
-        Task(partial(gallery.locally_matched_jets, own.rectangle, own.template), own.client.columns)
-        for own in paired
-    ]
+    tasks = [Task(search_for(gallery, own).jets, own.client.columns) for own in paired]
     matched = sweep(clients[0].pool, gallery.settings, tasks, "Matching genuine images")
     means = {
         own: own.template.mapped(genuine_only(own.client, jets)).mean(0)
@@ -112,29 +106,30 @@ def sites_of(gallery: Gallery, clients: Sequence[Client], points: np.ndarray) ->
     return [replace(own, mean=means.get(own)) for own in sites]
 
 
-def training_costs(gallery: Gallery, sites: Sequence[Sites]) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Each client's genuine and impostor costs on the training images, (P, claims) each."""
-    own_columns = [own.client.columns for own in sites]
-    genuine = _costs(gallery, sites, sites[0].client.pool, own_columns)
-    impostor = _costs(
-        gallery, sites, gallery.training, [gallery.impostors(s.client) for s in sites]
-    )
+def training_costs(gallery: Gallery, sites: Sequence[Sites]) -> list[Claims]:
+    """Each client's costs on the training images."""
+    gallery.impostors(sites[0].client)  # Refuses a gallery of one person.
+    tasks = [Task(search_for(gallery, own).costs, own.client.columns) for own in sites]
+    genuine = sweep(sites[0].client.pool, gallery.settings, tasks, "Matching genuine images")
+    everyone = _costs(gallery, sites, gallery.training)
     return [
-        (genuine_only(own.client, near).T, _by_point(far))
-        for own, near, far in zip(sites, genuine, impostor, strict=True)
+        partial(_claims, genuine_only(own.client, near).T, far, gallery.people != own.client.name)
+        for own, near, far in zip(sites, genuine, everyone, strict=True)
     ]
 
 
 def held_out_costs(
     gallery: Gallery, sites: Sequence[Sites], evaluation: Sequence[Sample]
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    """As `training_costs`, on the `evaluation` images."""
+) -> list[Claims]:
+    """Each client's costs on the `evaluation` images."""
     people = np.array([sample.person for sample in evaluation])
     strangers = ~np.isin(people, gallery.people)
-    columns = [np.flatnonzero(strangers | (people == own.client.name)) for own in sites]
+    wanted = np.flatnonzero(strangers | np.isin(people, [own.client.name for own in sites]))
     return [
-        (_by_point(costs[..., ~strangers[wanted]]), _by_point(costs[..., strangers[wanted]]))
-        for costs, wanted in zip(_costs(gallery, sites, evaluation, columns), columns, strict=True)
+        partial(
+            _claims, _by_point(costs, people[wanted] == own.client.name), costs, strangers[wanted]
+        )
+        for own, costs in zip(sites, _costs(gallery, sites, evaluation, wanted), strict=True)
     ]
 
 
@@ -159,11 +154,11 @@ def _cached_power(
         per_site = (
             len(evaluation or gallery.training) + 3 * references * gallery.settings.jet_length
         )
-        return 8 * len(where) * references * per_site
+        return 5 * len(where) * references * per_site
 
-    def power(claims: tuple[Sites, tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+    def power(claims: tuple[Sites, Claims]) -> np.ndarray:
         own, costs = claims
-        return power_by(measure_for(gallery, own.client), *costs) * own.on_photo
+        return power_by(measure_for(gallery, own.client), *costs()) * own.on_photo
 
     def compute(missing: list[Client]) -> list[np.ndarray]:
         joint = [client for client in missing if separates(gallery, client)]
@@ -183,14 +178,25 @@ def _cached_power(
 
 
 def _costs(
-    gallery: Gallery, sites: Sequence[Sites], samples: Sequence[Sample], columns: list[np.ndarray]
+    gallery: Gallery,
+    sites: Sequence[Sites],
+    samples: Sequence[Sample],
+    columns: np.ndarray | None = None,
 ) -> list[np.ndarray]:
-    tasks = [
-        Task(partial(own.costs, gallery), wanted)
-        for own, wanted in zip(sites, columns, strict=True)
-    ]
-    return sweep(samples, gallery.settings, tasks, "Measuring discriminant power")
+    """(R, P, columns) for each client, who are searched together as that is much faster."""
+    task = Task(
+        search_for(gallery, *sites).costs, np.arange(len(samples)) if columns is None else columns
+    )
+    (costs,) = sweep(samples, gallery.settings, [task], "Measuring discriminant power")
+    return np.split(costs, np.cumsum([len(own.client.columns) for own in sites])[:-1])
 
 
-def _by_point(costs: np.ndarray) -> np.ndarray:
-    return costs.transpose(1, 0, 2).reshape(costs.shape[1], -1)
+def _claims(
+    genuine: np.ndarray, costs: np.ndarray, impostors: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    return genuine, _by_point(costs, impostors)
+
+
+def _by_point(costs: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """From (R, P, images) to (P, claims)."""
+    return costs.transpose(1, 0, 2).compress(columns, 2).reshape(costs.shape[1], -1)

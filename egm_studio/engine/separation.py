@@ -6,14 +6,13 @@ are blended with everyone's, and the covariance of the sites' costs is kept besi
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
 
 from egm_studio.engine.cache import result_cache
-from egm_studio.engine.exact import costs_at
 from egm_studio.engine.gallery import Client, Gallery
+from egm_studio.engine.local_search import LocalSearch
 from egm_studio.engine.samples import Sample, digest
 from egm_studio.engine.settings import Stage
 from egm_studio.engine.sweep import Task, batches, sweep
@@ -206,7 +205,7 @@ def _genuine_costs(
         real = np.array([not sample.variant for sample in client.references])
         paired = client.genuine_pairs.any()
         pairs.append(client.genuine_pairs[:, real] if paired else ~real[:, None] & real[real])
-        work = partial(_squared_costs, gallery, [own.rectangle], own.template)
+        work = LocalSearch(gallery.matcher, [own.rectangle], [own.template]).costs
         tasks.append(Task(work, client.columns[real]))
     found = sweep(clients[0].pool, gallery.settings, tasks, "Matching genuine images")
     return [
@@ -220,26 +219,15 @@ def _node_costs(
 ) -> np.ndarray:
     """(clients, P, samples): the cost of each client's nearest reference at each point.
 
-    All references go into one template, so that an image's jets are whitened once for everyone.
+    All references are searched together, so that an image's jets are whitened once for everyone.
     """
-    jets = [own.template.jets for own in graphs]
-    everyone = replace(graphs[0].template, jets=np.concatenate(jets))
-    rectangles, bounds = [own.rectangle for own in graphs], np.cumsum(list(map(len, jets)))
+    templates = [own.template for own in graphs]
+    search = LocalSearch(gallery.matcher, [own.rectangle for own in graphs], templates)
+    bounds = np.cumsum([len(template.jets) for template in templates])
 
     def work(block: np.ndarray) -> np.ndarray:
-        costs = _squared_costs(gallery, rectangles, everyone, block)
+        costs = search.costs(block)
         return np.sqrt([own.min(0) for own in np.split(costs, bounds[:-1])])
 
     task = Task(work, np.arange(len(samples)))
     return sweep(samples, gallery.settings, [task], "Measuring discriminant power")[0]
-
-
-def _squared_costs(
-    gallery: Gallery, rectangles: Sequence[Template], template: Template, block: np.ndarray
-) -> np.ndarray:
-    """(R, P, lanes), after step 5's search from the translations of the `rectangles`."""
-    matcher = gallery.matcher
-    shifts = np.concatenate([matcher.shifts(rectangle, block) for rectangle in rectangles])
-    return np.concatenate(
-        [costs_at(maps, places) for maps, places in matcher.locally(template, block, shifts)], 1
-    )

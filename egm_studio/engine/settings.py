@@ -136,7 +136,7 @@ class Settings(BaseModel):
         "and contrast drop out.")] = "normalised"
     noise_floor: Annotated[float, Ge(0), Le(100), _jets(
         "Noise floor", "Grey levels of contrast below which a jet is not scaled up.",
-        jet_scaling="normalised")] = 10
+        jet_scaling="normalised")] = 5
 
     matcher: Annotated[Literal["exact", "annealing", "elastic"], _matching(
         "Matcher", "The exact minimum of (5), simulated annealing on (5), or a coarse-to-fine "

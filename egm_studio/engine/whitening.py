@@ -1,11 +1,10 @@
 """A metric for each lattice site that discounts how jets vary between images of one person."""
 
-from functools import partial
-
 import numpy as np
 
 from egm_studio.engine.cache import result_cache
 from egm_studio.engine.gallery import Gallery
+from egm_studio.engine.local_search import LocalSearch
 from egm_studio.engine.settings import Stage
 from egm_studio.engine.sweep import Task, batches, sweep
 from egm_studio.engine.template import Metric
@@ -30,7 +29,7 @@ def _fit(gallery: Gallery) -> Metric:
     for batch in batches(clients, lambda c: 12 * len(c.columns) ** 2 * len(sites) * length):
         templates = gallery.templates(batch, [sites] * len(batch))
         tasks = [
-            Task(partial(gallery.locally_matched_jets, t[gallery.start], t), client.columns)
+            Task(LocalSearch(gallery.matcher, [t[gallery.start]], [t]).jets, client.columns)
             for client, t in zip(batch, templates, strict=True)
         ]
         matched = sweep(batch[0].pool, gallery.settings, tasks, "Measuring variation")

@@ -14,7 +14,7 @@ from egm_studio.engine.discriminant import (
     scatter,
 )
 from egm_studio.engine.gallery import Gallery
-from egm_studio.engine.power import Sites, sites_of
+from egm_studio.engine.power import Sites, search_for, sites_of
 from egm_studio.engine.samples import Sample
 from egm_studio.engine.sweep import Task, sweep
 from egm_studio.study.learned import Learned
@@ -111,12 +111,12 @@ def node_evidence(study: Study, person: str, site: int) -> NodeEvidence:
 def _finds(gallery: Gallery, own: Sites, samples: Sequence[Sample], columns: np.ndarray) -> Finds:
     """Every reference in each image, reference by reference."""
     template, references = own.template, len(own.client.columns)
+    search = search_for(gallery, own)
 
     def work(block: np.ndarray) -> np.ndarray:
-        shifts = gallery.matcher.shifts(own.rectangle, block)
-        offsets = gallery.matcher.offsets_locally(template, block, shifts)
+        offsets = search.offsets(block)
         jets = jets_found(block, template.nodes, offsets)[:, 0]
-        return np.concatenate([own.costs(gallery, block), offsets[:, 0].swapaxes(1, 2), jets], 1)
+        return np.concatenate([search.costs(block), offsets[:, 0].swapaxes(1, 2), jets], 1)
 
     length = template.metric.centre.shape[1] if template.metric else template.jets.shape[2]
     rows = np.empty((0, 3 + length))

@@ -120,9 +120,8 @@ def test_learning_equals_the_papers_steps(changes, images):
 def test_a_copy_of_an_image_is_never_its_genuine_match(images, pairs):
     gallery = tiny.gallery_of(SMALL.changed(mirror=True, rotation=3), 2, images)
     client = gallery.clients["s1"]
-    ((genuine, impostor),) = training_costs(
-        gallery, sites_of(gallery, [client], gallery.lattice.sites)
-    )
+    (claims,) = training_costs(gallery, sites_of(gallery, [client], gallery.lattice.sites))
+    genuine, impostor = claims()
     assert genuine.shape[1] == pairs
     assert impostor.shape[1] == 4 * len(images) ** 2
     for a, b in np.argwhere(client.genuine_pairs):
