@@ -20,7 +20,7 @@ from egm_studio.engine.settings import Stage
 from egm_studio.engine.sweep import Task, batches, sweep
 from egm_studio.engine.template import Template
 from egm_studio.engine.whitening import site_metric
-from egm_studio.jobs import parallel_map
+from egm_studio.jobs import parallel_map, serial_blas
 
 Claims = Callable[[], tuple[np.ndarray, np.ndarray]]
 """Gives a client's genuine and impostor costs, (P, claims) each: large, so made on demand."""
@@ -133,6 +133,7 @@ def held_out_costs(
     ]
 
 
+@serial_blas
 def _cached_power(
     gallery: Gallery,
     clients: Sequence[Client],

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from egm_studio.compiled import kernel
 from egm_studio.engine.discriminant import (
     irregular_transform,
     principal_components,
@@ -11,6 +12,7 @@ from egm_studio.engine.discriminant import (
     scatter,
     strongest_part,
 )
+from egm_studio.engine.lanes import LANES, load, multiply_add, splat, sqrt, store
 from egm_studio.engine.settings import Settings
 from egm_studio.errors import InputError
 
@@ -40,9 +42,36 @@ class Projection:
         return replace(self, transforms=tuple(scaled))
 
     def _parts(self, jets: np.ndarray) -> list[np.ndarray]:
-        gaps = jets - self.centres[..., None]
-        features = (transform @ gaps for transform in self.transforms)
-        return [np.sqrt(np.einsum("...dn,...dn->...n", part, part)) for part in features]
+        *shape, _, images = jets.shape
+        if spare := -images % LANES:
+            jets = np.pad(jets, ((0, 0), (0, 0), (0, 0), (0, spare)))
+        jets = np.ascontiguousarray(jets, np.float32)
+        parts = np.empty((len(self.transforms), *shape, images + spare), np.float32)
+        for transform, part in zip(self.transforms, parts, strict=True):
+            _lengths(jets, self.centres, transform, part)
+        return list(parts[..., :images])
+
+
+@kernel
+def _lengths(
+    jets: np.ndarray, centres: np.ndarray, transform: np.ndarray, lengths: np.ndarray
+) -> None:
+    references, count, length, images = jets.shape
+    runs = images // LANES
+    for reference in range(references):
+        own = min(reference, len(centres) - 1)
+        for node in range(count):
+            row = reference * count + node
+            for run in range(runs):
+                total = splat(0)
+                for direction in range(transform.shape[1]):
+                    feature = splat(0)
+                    for m in range(length):
+                        jet = load(jets, (row * length + m) * runs + run)
+                        gap = jet - splat(centres[own, node, m])
+                        feature = multiply_add(gap, splat(transform[node, direction, m]), feature)
+                    total = multiply_add(feature, feature, total)
+                store(lengths, row * runs + run, sqrt(total))
 
 
 def fit_projection(
@@ -70,4 +99,4 @@ def fit_projection(
     else:
         raise InputError("The fd transform needs at least one regular or irregular dimension")
     centres = mean[None] if settings.measured_from == "mean" else references
-    return Projection(centres, tuple(transform.astype(np.float32) for transform in transforms))
+    return Projection(centres, tuple(np.ascontiguousarray(one, np.float32) for one in transforms))

@@ -127,7 +127,7 @@ def _blended(gallery: Gallery, own: Contrast, points: np.ndarray, part: str) -> 
         able = [client for client in gallery.clients.values() if separates(gallery, client)]
         able = [client for client in able if client.genuine_pairs.any()] or able
         others = _training_contrasts(gallery, able[:_MOST_POOLED_CLIENTS], sites)
-        return sum(getattr(other, part) for other in others) / np.float32(len(others))
+        return np.asarray(sum(getattr(other, part) for other in others) / np.float32(len(others)))
 
     share = gallery.settings.own_share
     everyone = result_cache.get((_key(gallery, sites), "pooled", part), pooled)

@@ -14,6 +14,7 @@ from egm_studio.engine.settings import Settings
 from egm_studio.engine.subspace import SubspaceModel, train_subspace_models
 from egm_studio.engine.sweep import Task, sweep
 from egm_studio.engine.thresholds import ScoreScale
+from egm_studio.jobs import serial_blas
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class Verifier:
     scale: ScoreScale
 
 
+@serial_blas
 def train(
     gallery: Gallery, clients: Sequence[Client], constraints: Mapping[str, Constraints]
 ) -> list[Verifier]:
@@ -42,6 +44,7 @@ def train(
     return result_cache.get_many(clients, key, compute)
 
 
+@serial_blas
 def score(
     verifiers: Sequence[Verifier], probes: Sequence[Sample], claims: np.ndarray, settings: Settings
 ) -> np.ndarray:
