@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -19,7 +20,7 @@ from egm_studio.study.opening import open_study
 cv2.setNumThreads(1)
 
 
-def rows() -> Iterator[Row]:
+def rows(_: Path) -> Iterator[Row]:
     yield from _matching()
     yield from _jets()
 

@@ -26,13 +26,3 @@ def rows(folder: Path) -> Iterator[Row]:
     )
     yield run("`evaluate`: Table I", "400 x 10", "evaluate", sets.plain(folder, 400, 10))
     yield run("`evaluate`: `robust`", "295 x 8", "evaluate", xm2vts, "--method", "robust")
-
-
-def largest(folder: Path) -> Iterator[Row]:
-    """These take minutes."""
-    feret = "--protocol", "feret", "--method", "e-nmegm-pca"
-    seconds, memory = command("evaluate", sets.plain(folder, 994, 2), *feret)
-    yield Row("`evaluate`: `e-nmegm-pca`, four FERET halvings", "994 x 2", seconds, remark=memory)
-    paper = "--set", "geometry=paper", "--method", "e-nmegm-fd"
-    seconds, memory = command("evaluate", sets.xm2vts_sized(folder), *paper)
-    yield Row("`evaluate`: `e-nmegm-fd`, paper geometry", "295 x 8", seconds, remark=memory)
