@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 
 from egm_studio.engine.cache import Cache
+from egm_studio.engine.expansion import Terrain
 from egm_studio.engine.gallery import Gallery
 from egm_studio.engine.joint_terrain import JointTerrain
 from egm_studio.engine.learning import Constraints, steps_of, terrain_of
@@ -73,6 +74,10 @@ class Fold:
                 pinned[site], forbidden[site] = edit.pinned, not edit.pinned
         return Constraints(forbidden, pinned)
 
+    def terrain(self, person: str, power: np.ndarray) -> Terrain:
+        gallery = self.gallery
+        return terrain_of(gallery, gallery.clients[person], power, self.constraints(person))
+
     def learned_key(self, person: str) -> str:
         settings = self.settings.key(Stage.GRAPH)
         return digest(("learned", self._images_key, settings, person, self._edits_key(person)))
@@ -94,7 +99,7 @@ class Fold:
         client = gallery.clients[person]
         (power,) = training_power(gallery, [client])
         (held_out,) = held_out_power(gallery, [client], self.evaluation)
-        terrain = terrain_of(gallery, client, power, limits)
+        terrain = self.terrain(person, power)
         training = tuple(sample.origin for sample in client.references if not sample.variant)
         learned = Learned(
             person, training, measure_for(gallery, client), gallery.lattice.sites, (), power,

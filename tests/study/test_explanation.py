@@ -116,7 +116,7 @@ def test_words_say_whether_the_decision_is_right_and_whether_it_counts(study, pe
     assert "test image" in cautions(tested, None)[0]
 
 
-@pytest.mark.parametrize(("method", "changes"), METHODS)
+@pytest.mark.parametrize(("method", "changes"), [*METHODS[:-1], ("robust", {"measure": "p2"})])
 def test_a_nodes_costs_give_its_power_and_come_from_no_test_image(study, person, method, changes):
     study = study.using(method, alignment="aligned", **changes)
     found = node_evidence(study, person, 200)

@@ -17,7 +17,7 @@ from egm_studio.drawing.scene import (
     Segments,
     Shape,
 )
-from egm_studio.engine.expansion import Step, Terrain
+from egm_studio.engine.expansion import Step
 from egm_studio.engine.graphs import edges_of
 from egm_studio.study.figures.energy import E_G, energy_plot, verdict
 from egm_studio.study.figures.faces import badge, clearest, picture, power_scale, site_map
@@ -100,13 +100,16 @@ def learning_scenes(
         path = image if image in earlier.faces else before.image
         same_scale = painter.colour_bar if display.map in (None, "training") else None
         old = _Painter(earlier, before, path, None, display.on_photo, same_scale)
-        beside = old.whole_graph(before.graphs[-1], "Before: the baseline", verdict(before))
+        beside = old.whole_graph(
+            before.graphs[-1], before.energy[-1], "Before: the baseline", verdict(before)
+        )
         if same_scale:
             beside = replace(beside, panel=replace(beside.panel, colour_bar=None))
     else:
         kind = "optimum" if display.beside == "optimum" else "rectangle"
         nodes = _optimum(learned, study) if kind == "optimum" else learned.graphs[0]
-        beside = painter.whole_graph(nodes, _GRAPH_NAMES[kind])
+        energy = learned.optimum_energy if kind == "optimum" else learned.energy[0]
+        beside = painter.whole_graph(nodes, energy, _GRAPH_NAMES[kind])
         beside = replace(beside, panel=replace(beside.panel, colour_bar=None))
     return LearningScenes(learned, image, beside, painter.steps(), before)
 
@@ -122,10 +125,10 @@ def describe(step: Step) -> str:
 
 
 def _optimum(learned: Learned, study: Study) -> np.ndarray:
-    lattice = study.fold_of(learned.person).gallery.lattice
-    return Terrain(lattice, learned.power, learned.allowed, learned.pinned).optimum(
-        study.settings.nodes
-    )
+    if learned.optimum_energy == learned.energy[-1]:
+        return learned.graphs[-1]
+    terrain = study.fold_of(learned.person).terrain(learned.person, learned.power)
+    return terrain.optimum(study.settings.nodes)
 
 
 def _baseline(study: Study, person: str) -> tuple[Study | None, Learned | None]:
@@ -162,11 +165,12 @@ class _Painter:
         crowding = min(1, study.settings.spacing / study.settings.face_scale / 3) ** 0.5
         self._size = crowding * (_face_share(self._photo, face.pixels) if self._photo else 1)
 
-    def whole_graph(self, nodes: np.ndarray, title: str, remark: str = "") -> GraphPanel:
+    def whole_graph(
+        self, nodes: np.ndarray, energy: float, title: str, remark: str = ""
+    ) -> GraphPanel:
         ((points, distance),) = self._placed([nodes])
-        energy = f"{E_G} {self._learned.power[nodes].mean():.3g}"
         layers = self._graph(points, nodes, edges_of(self._learned.sites[nodes]))
-        panel = self._panel(layers, title, energy, distance or remark)
+        panel = self._panel(layers, title, f"{E_G} {energy:.3g}", distance or remark)
         return GraphPanel(_with_legend_for(panel, _EDIT_LABELS.__contains__), nodes, points)
 
     def steps(self) -> list[GraphPanel]:

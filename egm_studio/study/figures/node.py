@@ -44,7 +44,8 @@ def holding_text(evidence: NodeEvidence) -> str:
     learned = evidence.learned
     if learned.held_out_power is None:
         return ""
-    usual = f"the rectangle's mean of {figure_text(learned.held_out_energy[0])}"
+    mean = learned.held_out_power[learned.graphs[0]].mean()
+    usual = f"the rectangle's mean of {figure_text(mean)}"
     if learned.weak[evidence.site]:
         return f"It does not hold up: that is below {usual}."
     return f"It holds up: that reaches {usual}."
