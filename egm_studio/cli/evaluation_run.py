@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from egm_studio.cli.outputs import Outputs
-from egm_studio.cli.request import Request, circumstances, with_remedy
+from egm_studio.cli.request import Request, circumstances, refuse_fixed_repeats, with_remedy
 from egm_studio.errors import InputError
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.scores import Scores
@@ -60,8 +60,7 @@ class EvaluationRun:
         study = self.saved.study
         if missing := study.missing_for_rates("test"):
             raise with_remedy(missing, study)
-        if study.plan.repeats > 1 and not study.splitting.protocol:
-            raise InputError(_FIXED_SPLIT)
+        refuse_fixed_repeats(study)
         return [*study.evaluate(), *study.imported]
 
     @cached_property
@@ -138,7 +137,6 @@ def _told_apart(results: Sequence[MethodResult], paths: Sequence[Path]) -> list[
     return [n if names.count(n) == 1 else str(p) for n, p in zip(names, paths, strict=True)]
 
 
-_FIXED_SPLIT = "--repeats needs a split that is drawn by a protocol, and this one is fixed"
 _FAILED_CLAIMS = "A damaged or faceless image does not train, and its claims count as rejected."
 _EDITED_AFTER_TEST = (
     "This study was changed after test results were seen, so its test errors may be too low."

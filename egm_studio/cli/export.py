@@ -92,13 +92,15 @@ def export(
     """
     with working():
         from egm_studio.cli.outputs import Outputs
-        from egm_studio.cli.request import Request, circumstances
+        from egm_studio.cli.request import Request, circumstances, refuse_fixed_repeats
         from egm_studio.study.exports.products import files_of, make
         from egm_studio.study.exports.subject import WARNINGS, Subject
         from egm_studio.study.figures.learning import Display
 
         request = Request(**shared)
         saved = _planned(request, methods, focus)
+        if request.repeats:
+            refuse_fixed_repeats(saved.study)
         study = saved.study if no_test else saved.study.marked_tested()
         if beside == "baseline" and not study.baseline:
             raise InputError("--beside baseline needs a saved study that has a baseline")
@@ -139,8 +141,6 @@ def _planned(request: "Request", names: tuple[str, ...], focus: str | None) -> "
     if named and focus is None and method not in named:
         method = named[0]
     study = study.but(method=method, compared=compared)
-    if request.repeats and request.repeats > 1 and not study.splitting.protocol:
-        raise InputError("--repeats needs a protocol to draw splits, and this split is fixed")
     return replace(saved, study=study)
 
 

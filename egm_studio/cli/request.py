@@ -70,6 +70,11 @@ class Request:
         return replace(saved, study=study)
 
 
+def refuse_fixed_repeats(study: Study) -> None:
+    if study.plan.repeats > 1 and not study.splitting.protocol:
+        raise InputError("--repeats needs a protocol to draw splits, and this split is fixed")
+
+
 def with_remedy(missing: str, study: Study) -> InputError:
     """The error for a split that lacks something, with the way out if people are too few."""
     if study.splitting.protocol or study.splitting.from_file or study.plan.sample_impostors:
