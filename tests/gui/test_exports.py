@@ -56,6 +56,7 @@ def notice(user):
 def test_a_figure_is_on_white_in_the_views_proportions_and_zoom(user, answer, qapp):
     view = user.window.views["Learn"]
     theme.apply_theme(qapp, "dark")
+    user.wait()  # Until the window has been laid out again.
     suggested = answer("figure.png")
     user.press("Ctrl+E")
     picture = Image.open("figure.png").convert("RGB")
