@@ -1,6 +1,5 @@
 """What the commands print: results on stdout, and everything else on stderr."""
 
-import gc
 import json
 import math
 import signal
@@ -45,7 +44,7 @@ def working() -> Iterator[None]:
         job.stop.set()
         raise KeyboardInterrupt
 
-    with _seldom_collecting(), _progress_bar() as on_progress:
+    with _progress_bar() as on_progress:
         job = Job(on_progress)
         has_signals = threading.current_thread() is threading.main_thread()
         before = signal.signal(signal.SIGINT, interrupt) if has_signals else None
@@ -59,17 +58,6 @@ def working() -> Iterator[None]:
         finally:
             if before is not None:
                 signal.signal(signal.SIGINT, before)
-
-
-@contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """Importing numba and SciPy makes many lasting objects, which the collector keeps scanning."""
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 @contextmanager
