@@ -1,10 +1,33 @@
 """Synthetic hardships for aligned 92x112 faces. Each takes uint8 pixels and a random generator."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import ndimage
 
+from egm_studio.evaluation.split import Split
+from egm_studio.study.data_set import DataSet, sample_set
+from egm_studio.study.study import Study
+
 _Y, _X = np.indices((112, 92))
 _ACROSS = _X - 46
+
+
+def stressed_trials(stress, seeds, spare_training=False):
+    """The sample's aligned faces under `stress`."""
+    faces, trials = sample_set().faces().values(), []
+    for seed in seeds:
+        rng, people = np.random.default_rng(seed), {}
+        split = Study(sample_set()).but(protocol="lausanne", seed=seed).split
+        for face in faces:
+            role = split.role_of(face.photo.path)
+            pixels = face.pixels if spare_training and role == "train" else stress(face.pixels, rng)
+            people.setdefault(face.photo.person, []).append((pixels, role))
+        data = DataSet.of_arrays({name: [one[0] for one in own] for name, own in people.items()})
+        roles = [role for own in people.values() for _, role in own]
+        photos = [replace(p, role=r) for p, r in zip(data.catalogue.photos, roles, strict=True)]
+        trials.append((Study(data).using(alignment="aligned"), Split.from_roles(photos, "stress")))
+    return trials
 
 
 def side_light(pixels, rng):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import click
 import numpy as np
-from face_stresses import side_light, snapshot
+from face_stresses import side_light, snapshot, stressed_trials
 
 from egm_studio.engine.cache import jet_cache, result_cache
 from egm_studio.engine.presets import PRESETS
@@ -54,23 +54,6 @@ def one_image_split(study, seed):
     photos = [photo for own in study.people.values() for photo in own]
     roles = [replace(p, role="train" if p.path in training else "test") for p in photos]
     return Split.from_roles(roles, f"one image, seed {seed}")
-
-
-def stressed_trials(stress, seeds, spare_training=False):
-    """The sample's aligned faces under `stress`."""
-    faces, trials = sample_set().faces().values(), []
-    for seed in seeds:
-        rng, people = np.random.default_rng(seed), {}
-        split = Study(sample_set()).but(protocol="lausanne", seed=seed).split
-        for face in faces:
-            role = split.role_of(face.photo.path)
-            pixels = face.pixels if spare_training and role == "train" else stress(face.pixels, rng)
-            people.setdefault(face.photo.person, []).append((pixels, role))
-        data = DataSet.of_arrays({name: [one[0] for one in own] for name, own in people.items()})
-        roles = [role for own in people.values() for _, role in own]
-        photos = [replace(p, role=r) for p, r in zip(data.catalogue.photos, roles, strict=True)]
-        trials.append((Study(data).using(alignment="aligned"), Split.from_roles(photos, "stress")))
-    return trials
 
 
 def eer_of(row, study, split):

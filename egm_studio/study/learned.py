@@ -72,11 +72,21 @@ class Learned:
         return energy[-1] / energy[0] if energy and energy[0] else None
 
     @property
+    def held_out_bar(self) -> np.ndarray:
+        """(S,): the held-out p that a node must reach to hold up, which is the rectangle's mean.
+
+        `separation` keeps some nodes of low p on purpose, so there it is half the training p.
+        """
+        if self.measure == "separation" or self.held_out_power is None:
+            return self.power / 2
+        return np.full(len(self.sites), self.held_out_power[self.graphs[0]].mean())
+
+    @property
     def weak(self) -> np.ndarray:
-        """(S,), true where a node does not hold up: held out, it is below the rectangle's mean."""
+        """(S,), true where a node does not hold up on the evaluation set."""
         if self.held_out_power is None:
             return np.zeros(len(self.sites), bool)
-        return self.held_out_power < self.held_out_power[self.graphs[0]].mean()
+        return self.held_out_power < self.held_out_bar
 
 
 def in_photo(points: np.ndarray, to_photo: np.ndarray) -> np.ndarray:

@@ -119,7 +119,7 @@ def describe(step: Step) -> str:
     if step.kind == "start":
         return f"Start: {len(step.nodes)} nodes"
     if step.kind == "erase":
-        return f"Iteration {step.iteration}: erase the {len(step.erased)} weakest"
+        return f"Iteration {step.iteration}: erase {len(step.erased)}, keep {len(step.nodes)}"
     expanded = f"expand {len(step.expanded)}, " if len(step.expanded) else ""
     return f"Iteration {step.iteration}: {expanded}add {len(step.added)}"
 

@@ -44,8 +44,8 @@ def holding_text(evidence: NodeEvidence) -> str:
     learned = evidence.learned
     if learned.held_out_power is None:
         return ""
-    mean = learned.held_out_power[learned.graphs[0]].mean()
-    usual = f"the rectangle's mean of {figure_text(mean)}"
+    bar = "half its training p" if learned.measure == "separation" else "the rectangle's mean"
+    usual = f"{bar}, {figure_text(learned.held_out_bar[evidence.site])}"
     if learned.weak[evidence.site]:
         return f"It does not hold up: that is below {usual}."
     return f"It holds up: that reaches {usual}."
