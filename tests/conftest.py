@@ -5,10 +5,14 @@ pytest-qt itself fails a test in which a slot or an event handler raises.
 
 import os
 import threading
+from pathlib import Path
 
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if worker := os.environ.get("PYTEST_XDIST_WORKER"):
+    # numba's cache is not safe when two processes fill it at once.
+    os.environ["NUMBA_CACHE_DIR"] = str(Path(__file__).parent / "__pycache__" / worker)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -7,7 +7,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
 
 from egm_studio.compiled import kernel
 from egm_studio.engine import lanes, plugins
@@ -65,6 +64,8 @@ def jets_at(points: np.ndarray, block: np.ndarray) -> np.ndarray:
 
 def _even_contrast(images: np.ndarray, deviation: float) -> None:
     """In place: subtract the local mean, and divide by the local spread about it."""
+    from scipy.ndimage import gaussian_filter  # Slow to import, and most methods do without.
+
     images -= gaussian_filter(images, deviation, axes=(0, 1))
     spread = np.sqrt(gaussian_filter(images**2, _SPREAD_REACH * deviation, axes=(0, 1)))
     images *= _CONTRAST / (spread + _CONTRAST_FLOOR)
