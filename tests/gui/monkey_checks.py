@@ -1,6 +1,7 @@
 """How the monkey tells a stale result, and memory that grows."""
 
 import gc
+from collections import Counter
 from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
@@ -86,15 +87,15 @@ class Census:
         studies, objects = _studies() - self._others, _objects(window)
         self._objects = self._objects or objects
         faults = [f"{studies} studies are alive"] * (studies > _MOST_STUDIES)
-        if objects > self._objects + _SPARE_OBJECTS:
-            faults.append(f"The window grew from {self._objects} to {objects} objects")
+        if (new := objects - self._objects).total() > _SPARE_OBJECTS:
+            faults.append(f"The window has gained {new}")
         return faults
 
 
 def _objects(window):
     """Apart from the insides of canvases, which are made when each is first drawn on."""
-    inside = sum(len(one.findChildren(QObject)) for one in window.findChildren(PanelView))
-    return len(window.findChildren(QObject)) - inside
+    inside = {part for one in window.findChildren(PanelView) for part in one.findChildren(QObject)}
+    return Counter(one.metaObject().className() for one in {*window.findChildren(QObject)} - inside)
 
 
 def _studies():
