@@ -39,7 +39,7 @@ def run(
     app.setOrganizationName("EGM Studio")
     app.setApplicationName("EGM Studio")
     theme.apply_theme(app, saved_scheme())
-    window = MainWindow()
+    window = MainWindow(remembers_layout=screenshot is None)
     window.show()
     app.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
     window.start()

@@ -1,5 +1,6 @@
 """`--screenshot`: the window's picture once its first graph is drawn."""
 
+import sys
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
@@ -11,7 +12,7 @@ _POLL_MS = 30
 
 
 def take_screenshot(window: MainWindow, file: Path) -> None:
-    """Wait for the window, save it and close it. Raises `InputError` if the data cannot be opened."""
+    """Wait for the window, save it and close it. Raises `InputError` if it cannot show the data."""
     state, loop = window.state, QEventLoop()
     problems: list[str] = []
     state.refused.connect(problems.append)
@@ -23,7 +24,11 @@ def take_screenshot(window: MainWindow, file: Path) -> None:
     timer = QTimer(interval=_POLL_MS)
     timer.timeout.connect(look)
     timer.start()
+    # Nobody is there to see an error in a slot, after which the window would never be ready.
+    usual, sys.excepthook = sys.excepthook, lambda _, error, __: problems.append(repr(error))
     loop.exec()
+    timer.stop()
+    sys.excepthook = usual
     picture = window.grab()
     window.close()
     if problems or not state.shown:

@@ -55,8 +55,9 @@ class MainWindow(QMainWindow):
 
     completed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, remembers_layout: bool = True) -> None:
         super().__init__()
+        self._remembers_layout = remembers_layout
         self.setWindowIcon(application_icon())
         self.state = state = State(self)
         self.menus = menus = Menus(self)
@@ -88,7 +89,8 @@ class MainWindow(QMainWindow):
         self.appearance = Appearance(self, menus, self.docks)
         self.resize(1280, 720)
         for key, restore in (("geometry", self.restoreGeometry), ("layout", self.restoreState)):
-            if isinstance(saved := QSettings().value(f"window/{key}"), QByteArray):
+            saved = QSettings().value(f"window/{key}")
+            if remembers_layout and isinstance(saved, QByteArray):
                 restore(saved)
         self.people.list.setFocus()
 
@@ -115,8 +117,9 @@ class MainWindow(QMainWindow):
             return
         self._closed = True
         self.appearance.present(False)
-        QSettings().setValue("window/geometry", self.saveGeometry())
-        QSettings().setValue("window/layout", self.saveState())
+        if self._remembers_layout:
+            QSettings().setValue("window/geometry", self.saveGeometry())
+            QSettings().setValue("window/layout", self.saveState())
         self.state.runner.shutdown()
 
     def _add_editing(self) -> None:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from egm_studio.engine.samples import Sample, digest
 from egm_studio.engine.settings import Settings
+from egm_studio.evaluation.people import by_person
 from egm_studio.faces.face import Face
 from egm_studio.faces.records import Photo
 from egm_studio.study.data_set import DataSet, sample_set
@@ -48,6 +49,11 @@ class Lineup:
                 pixels[covered(occluder.shape, self.scale)] = min(max(occluder.grey, 0), 255)
                 faces[path] = replace(faces[path], pixels=pixels)
         return faces
+
+    @cached_property
+    def people(self) -> dict[str, tuple[Photo, ...]]:
+        people = by_person(face.photo for face in self.faces.values())
+        return {name: tuple(own) for name, own in people.items()}
 
     def samples(self, photos: Iterable[Photo]) -> list[Sample]:
         """What the engine gets of these photos: those that show a face."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 from egm_studio.errors import InputError
 from egm_studio.evaluation.people import by_person
@@ -13,7 +14,7 @@ from egm_studio.evaluation.protocols import (
 )
 from egm_studio.evaluation.split import Split
 from egm_studio.faces.records import Photo, Role
-from egm_studio.study.lineup import BORROWED
+from egm_studio.study.lineup import BORROWED, Lineup
 from egm_studio.study.plan import Plan
 
 _BORROWED_FOR_EVALUATION, _BORROWED_FOR_TEST = 4, 8  # People; the rest are training impostors.
@@ -38,11 +39,22 @@ class Splitting:
     from_file: bool = False
 
 
-def split_photos(photos: Sequence[Photo], plan: Plan, roles_from: str) -> Splitting:
+# Most changes leave the split as it is, and drawing it again would delay every brush stroke.
+_last_drawn: WeakKeyDictionary[Lineup, tuple[object, Splitting]] = WeakKeyDictionary()
+
+
+def split_photos(lineup: Lineup, plan: Plan, roles_from: str) -> Splitting:
     """Split before the edits are applied, so that editing one image moves no other."""
-    if not photos:
+    if not lineup.data.faces(lineup.scale, lineup.align):
         raise InputError("None of the images can be read")
-    splitting = _unedited(photos, plan, roles_from)
+    # A protocol draws from the usable files alone, so it leaves the stand-ins out.
+    photos = [face.photo for face in lineup.faces.values() if face.fingerprint or not plan.protocol]
+    choices = plan.protocol, plan.seed, plan.repeats
+    if (last := _last_drawn.get(lineup)) is None or last[0] != choices:
+        last = _last_drawn[lineup] = choices, _unedited(photos, plan, roles_from)
+    splitting = last[1]
+    if not (plan.edits.roles or plan.edits.excluded):
+        return splitting
     roles: dict[str, Role | None] = {**plan.edits.roles, **dict.fromkeys(plan.edits.excluded)}
     cohort = tuple(photo for photo in splitting.cohort if photo.path not in roles)
     splits = tuple(split.with_roles(roles, photos) for split in splitting.splits)

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 from egm_studio.engine.samples import digest
 from egm_studio.engine.settings import Settings
 from egm_studio.errors import InputError
-from egm_studio.evaluation.people import by_person
 from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.split import Split, missing_for_learning, missing_for_rates
 from egm_studio.faces.face import Face
@@ -75,13 +74,13 @@ class Study:
     @cached_property
     def people(self) -> dict[str, tuple[Photo, ...]]:
         """Everyone's photos."""
-        return {name: tuple(own) for name, own in by_person(self._photos).items()}
+        return self.lineup(self.settings).people
 
     @cached_property
     def splitting(self) -> Splitting:
         source = self.data.source
         roles_from = source.split or (source.paths[0] if source.paths else Path("The list"))
-        return split_photos(self._photos, self.plan, roles_from.name)
+        return split_photos(self.lineup(self.settings), self.plan, roles_from.name)
 
     @property
     def split(self) -> Split:
@@ -223,10 +222,3 @@ class Study:
     @cached_property
     def _first_fold(self) -> Fold:
         return self.fold(self.settings)
-
-    @cached_property
-    def _photos(self) -> list[Photo]:
-        """A protocol draws from the usable files alone, so it leaves the stand-ins out."""
-        if not self.data.faces(*face_shape(self.settings)):
-            return []
-        return [f.photo for f in self.faces.values() if f.fingerprint or not self.plan.protocol]

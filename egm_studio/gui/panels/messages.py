@@ -69,7 +69,7 @@ class MessageBar(QFrame):
         remarks = []
         if faceless := study.without_face:
             which = faceless[0] if len(faceless) == 1 else f"{len(faceless)} photos"
-            text = f"No face was found in {which}. Such photos do not train, and their claims fail."
+            text = f"No usable face is in {which}. Such photos do not train, and their claims fail."
             remarks.append(Notice(text, "Review", lambda: state.select(view="Photos")))
         if note := study.splitting.note:
             too_few = not (study.splitting.protocol or study.plan.sample_impostors)
