@@ -98,7 +98,7 @@ def transforms(sets):
 def client_eer(method_result):
     """With a perfect threshold for each client, so that the threshold rule plays no part."""
     folds = method_result.score_sets("test")
-    return 100 * fmean(eer for scores in folds for eer in scores.client_eers().values())
+    return 100 * fmean(roc.eer for scores in folds for roc in scores.client_rocs().values())
 
 
 def readings(sets):

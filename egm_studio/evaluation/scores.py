@@ -185,16 +185,16 @@ class Scores:
         order, values = self._ranked_genuine
         return order[: np.searchsorted(values, threshold)]
 
-    def client_eers(self) -> dict[str, float]:
-        """The EER of each client who has claims of both kinds, each at their own threshold."""
+    def client_rocs(self) -> dict[str, Roc]:
+        """The curve of each client who has claims of both kinds."""
         order = np.argsort(self.client_index, kind="stable")
         ends = np.searchsorted(self.client_index[order], np.arange(1, len(self.clients)))
-        eers = {}
+        rocs = {}
         for client, own in zip(self.clients, np.split(order, ends), strict=False):
             values, genuine = self.values[own], self.is_genuine[own]
             if genuine.any() and not genuine.all():
-                eers[client] = Roc.of(values[genuine], values[~genuine]).eer
-        return eers
+                rocs[client] = Roc.of(values[genuine], values[~genuine])
+        return rocs
 
     @cached_property
     def _ranked_genuine(self) -> tuple[NDArray[np.intp], NDArray[np.float64]]:

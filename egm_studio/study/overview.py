@@ -111,11 +111,18 @@ def cards_of(study: Study) -> Iterator[Card]:
 
 
 def own_error_rates(study: Study) -> dict[str, float]:
-    """Each client's EER on the first split's evaluation set, at a threshold of their own."""
-    return {} if study.missing_for_rates("eval") else study.fold().scores("eval").client_eers()
+    """Each client's (FAR + FRR) / 2 on the first split's evaluation set, at the shared threshold.
+
+    A client's few claims are nearly always separable, so an EER of their own would say little.
+    """
+    if study.missing_for_rates("eval"):
+        return {}
+    scores = study.fold().scores("eval")
+    threshold = scores.roc.eer_threshold
+    return {name: roc.rates_at(threshold).total / 2 for name, roc in scores.client_rocs().items()}
 
 
-def sort_key(order: str, eers: Mapping[str, float]) -> Callable[[Card], tuple]:
+def sort_key(order: str, errors: Mapping[str, float]) -> Callable[[Card], tuple]:
     """A key for "gain" (lowest first), "name", or "error", "energy" or a region (highest first).
 
     People without the value come last, and ties go by name.
@@ -126,7 +133,7 @@ def sort_key(order: str, eers: Mapping[str, float]) -> Callable[[Card], tuple]:
             case "gain":
                 return np.inf if card.gain is None else card.gain
             case "error":
-                return -eers.get(card.person, -np.inf)
+                return -errors.get(card.person, -np.inf)
             case "energy":
                 return -card.energy
             case "name":

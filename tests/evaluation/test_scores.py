@@ -35,7 +35,7 @@ def read(tmp_path, text, name="scores.csv"):
 def test_only_the_splits_claims_are_kept():
     assert SCORES.genuine.tolist() == [NO_SCORE, 3]
     assert SCORES.impostor.tolist() == [NO_SCORE, 1, 2, 4]
-    assert SCORES.client_eers() == {"a": 0.25, "b": 0.75}
+    assert {name: roc.eer for name, roc in SCORES.client_rocs().items()} == {"a": 0.25, "b": 0.75}
     with pytest.raises(ValueError, match="shape"):
         Scores.from_matrix(SPLIT, "test", np.zeros((4, 2)))
 

@@ -86,7 +86,13 @@ def test_people_without_a_value_come_last_and_ties_go_by_name(cards):
 
 
 def test_error_rates_come_from_the_evaluation_set(study):
-    assert own_error_rates(study) == study.fold().scores("eval").client_eers()
+    scores = study.fold().scores("eval")
+    wrong = (scores.values >= scores.roc.eer_threshold) != scores.is_genuine
+    for person, error in own_error_rates(study).items():
+        own = scores.client_index == scores.clients.index(person)
+        kinds = own & scores.is_genuine, own & ~scores.is_genuine
+        assert error == pytest.approx(sum(wrong[claims].mean() for claims in kinds) / 2)
+    assert max(own_error_rates(study).values()) > 0
     assert own_error_rates(study.but(protocol="feret")) == {}
 
 

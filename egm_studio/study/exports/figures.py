@@ -83,9 +83,9 @@ def _learn(subject: Subject) -> Figure:
 
 def _overview(subject: Subject) -> Figure:
     """The lowest held-out gains, above where everyone's nodes land."""
-    cards, eers = list(cards_of(subject.study)), own_error_rates(subject.study)
-    shown = sorted(cards, key=sort_key("gain", eers))[:_CARDS]
-    return overview_figure(shown, eers, "gain", Landing.of(cards), min(len(shown), 4))
+    cards, errors = list(cards_of(subject.study)), own_error_rates(subject.study)
+    shown = sorted(cards, key=sort_key("gain", errors))[:_CARDS]
+    return overview_figure(shown, errors, "gain", Landing.of(cards), min(len(shown), 4))
 
 
 def _claim(mode: Mode, subject: Subject) -> Figure:

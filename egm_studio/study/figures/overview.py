@@ -46,12 +46,12 @@ def summary_figure(study: Study, learned: Sequence[Learned]) -> Figure:
 
 
 def overview_figure(
-    cards: Sequence[Card], eers: Mapping[str, float], order: str, landing: Landing, columns: int
+    cards: Sequence[Card], errors: Mapping[str, float], order: str, landing: Landing, columns: int
 ) -> Figure:
     """Cards in rows of `columns`, above both summaries."""
     columns = max(columns, 2)
     summaries = density_panel(landing, order), regions_panel(landing, order)
-    return Figure([*_gallery(cards, eers, order, columns), *summaries], columns)
+    return Figure([*_gallery(cards, errors, order, columns), *summaries], columns)
 
 
 def card_panel(card: Card) -> ImagePanel:
@@ -79,8 +79,8 @@ def gain_text(card: Card) -> str:
     return f"gain {gain:.2f}" if gain < 10 else f"gain {gain:.0f}"
 
 
-def error_text(eer: float | None) -> str:
-    return "" if eer is None else f"EER {100 * eer:.{int(0 < eer < 0.0995)}f}%"
+def error_text(error: float | None) -> str:
+    return "" if error is None else f"error {100 * error:.{int(0 < error < 0.0995)}f}%"
 
 
 def order_text(card: Card, order: str) -> str:
@@ -139,12 +139,12 @@ def _cards(study: Study, learned: Sequence[Learned]) -> list[Card]:
 
 
 def _gallery(
-    cards: Sequence[Card], eers: Mapping[str, float], order: str, columns: int
+    cards: Sequence[Card], errors: Mapping[str, float], order: str, columns: int
 ) -> list[Panel]:
     """Blank panels fill the last row, so that its faces are of the same size as the rest."""
     panels: list[Panel] = []
     for card in cards:
-        values = gain_text(card), error_text(eers.get(card.person)), order_text(card, order)
+        values = gain_text(card), error_text(errors.get(card.person)), order_text(card, order)
         weak = card.weak[card.nodes].sum()
         caption = ", ".join(filter(None, values))
         caption += f"\n{weak} weak held out (triangles)" if weak else ""

@@ -43,7 +43,7 @@ class CardList(QListView):
     def __init__(self) -> None:
         super().__init__()
         self.cards: list[Card] = []
-        self.eers: Mapping[str, float] = {}
+        self.errors: Mapping[str, float] = {}
         self.order = "name"
         self.outdated = False
         self.columns = 1
@@ -66,14 +66,14 @@ class CardList(QListView):
         self.doubleClicked.connect(self._open)
 
     def clear(self) -> None:
-        self.cards, self.eers = [], {}
+        self.cards, self.errors = [], {}
         self._names.setStringList([])
         self._painter.pixmaps.clear()
         self.set_outdated(False)
 
     def add(self, card: Card) -> None:
         """Put a card in its place in the order."""
-        key = sort_key(self.order, self.eers)
+        key = sort_key(self.order, self.errors)
         row = bisect(self.cards, key(card), key=key)
         self.cards.insert(row, card)
         self._names.insertRow(row)
@@ -83,13 +83,13 @@ class CardList(QListView):
 
     def sort(self, order: str) -> None:
         self.order = order
-        self.cards.sort(key=sort_key(order, self.eers))
+        self.cards.sort(key=sort_key(order, self.errors))
         self._names.setStringList([card.person for card in self.cards])
         self.mark(self._person)
         self.scrollToTop()
 
-    def show_error_rates(self, eers: Mapping[str, float]) -> None:
-        self.eers = eers
+    def show_error_rates(self, errors: Mapping[str, float]) -> None:
+        self.errors = errors
         if self.order == "error":
             self.sort(self.order)
         self.viewport().update()
@@ -172,7 +172,7 @@ class CardList(QListView):
             self.opened.emit(self.cards[index.row()].person)
 
     def _description(self, card: Card) -> str:
-        gain, error = gain_text(card), error_text(self.eers.get(card.person))
+        gain, error = gain_text(card), error_text(self.errors.get(card.person))
         weak = card.weak[card.nodes].sum()
         lines = [
             card.person,
@@ -229,7 +229,7 @@ class _CardPainter(QStyledItemDelegate):
 
     def _pixmap(self, card: Card) -> QPixmap | None:
         view = self._view
-        key = card, view.eers.get(card.person)
+        key = card, view.errors.get(card.person)
         pixmap = self.pixmaps.pop(key, None)
         if pixmap is None:
             if self._spent > _DRAWING_SECONDS:

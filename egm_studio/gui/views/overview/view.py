@@ -44,7 +44,7 @@ _HELD_OUT = (
 _TERMS = (
     "Held-out gain: the learned graph's mean power Eg over the rectangle's, both on the evaluation "
     "set. A node does not hold up if its power there is below the rectangle's mean.\n"
-    "EER: the equal error rate of the evaluation set's claims to be this person.\n"
+    "Error: the mean of FAR and FRR over the evaluation set's claims to be this person.\n"
     "Each person has a colour scale of their own."
 )
 _SUMMARY_EMS, _BARS_EMS = 22, 14
@@ -131,7 +131,7 @@ class OverviewView(View):
             return None
         cards = self.cards
         return overview_figure(
-            cards.cards_in_sight(), cards.eers, cards.order, self._landing, cards.columns
+            cards.cards_in_sight(), cards.errors, cards.order, self._landing, cards.columns
         )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -187,8 +187,8 @@ class OverviewView(View):
         count = _count(self.cards.cards)
         self.count.setText(f"{count}; error rates follow…")
 
-        def show_rates(eers: dict[str, float]) -> None:
-            self.cards.show_error_rates(eers)
+        def show_rates(errors: dict[str, float]) -> None:
+            self.cards.show_error_rates(errors)
             self.count.setText(count)
 
         def explain(problem: str) -> None:
