@@ -1,6 +1,5 @@
 """Rows of the table, and the clocks behind them."""
 
-import os
 import subprocess
 import sys
 import time
@@ -9,6 +8,14 @@ from dataclasses import dataclass
 
 from egm_studio import jobs
 from egm_studio.engine.cache import jet_cache, result_cache
+
+# A child starts with its parent's peak memory, so a small program stands in between.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 @dataclass(frozen=True)
@@ -58,11 +65,14 @@ def forget() -> None:
 
 def command(*arguments: object) -> tuple[float, str]:
     """The seconds and the peak memory of `egm-studio` with these arguments. Needs a Unix."""
-    line = [sys.executable, "-m", "egm_studio", *map(str, arguments)]
-    start = time.perf_counter()
-    process = subprocess.Popen(line, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{' '.join(line)} failed")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return time.perf_counter() - start, f"peak {peak / 2**30:.2f} GB"
+    line = [
+        sys.executable,
+        "-c",
+        _MEASURE,
+        sys.executable,
+        "-m",
+        "egm_studio",
+        *map(str, arguments),
+    ]
+    seconds, peak = map(float, subprocess.check_output(line).split())
+    return seconds, f"peak {peak / (2**30 if sys.platform == 'darwin' else 2**20):.2f} GB"

@@ -123,7 +123,7 @@ def _fit(
     genuine, impostor = genuine_only(client, own).transpose(1, 2, 0), np.concatenate(others, 2)
     if settings.transform in ("fd", "pca"):
         projection = fit_projection(genuine, impostor, template.jets, settings)
-        projection = projection.fused(np.concatenate([own, others], 3))
+        projection = projection.fused(own, others)
         model, costs = replace(model, projection=projection), projection.costs(others)
     else:
         costs = np.linalg.norm(others - template.jets[..., None], axis=2)

@@ -31,17 +31,19 @@ class Projection:
 
     def costs(self, jets: np.ndarray) -> np.ndarray:
         """From matched jets (R, L, M, N) to costs (R, L, N)."""
-        return np.sum(self._parts(jets), 0)
+        return self._parts(jets).sum(0)
 
-    def fused(self, training: np.ndarray) -> "Projection":
+    def fused(self, *training: np.ndarray) -> "Projection":
         """(19): each part over its mean on the `training` jets, which is its sum but for N."""
         if len(self.transforms) == 1:
             return self
-        usual = [part.mean((0, 2))[:, None, None] for part in self._parts(training)]
+        usual = np.concatenate([self._parts(jets) for jets in training], 3).mean((1, 3))
+        usual = usual[..., None, None]
         scaled = (t / np.where(u > 0, u, 1) for t, u in zip(self.transforms, usual, strict=True))
         return replace(self, transforms=tuple(scaled))
 
-    def _parts(self, jets: np.ndarray) -> list[np.ndarray]:
+    def _parts(self, jets: np.ndarray) -> np.ndarray:
+        """(transforms, R, L, N)."""
         *shape, _, images = jets.shape
         if spare := -images % LANES:
             jets = np.pad(jets, ((0, 0), (0, 0), (0, 0), (0, spare)))
@@ -49,7 +51,7 @@ class Projection:
         parts = np.empty((len(self.transforms), *shape, images + spare), np.float32)
         for transform, part in zip(self.transforms, parts, strict=True):
             _lengths(jets, self.centres, transform, part)
-        return list(parts[..., :images])
+        return parts[..., :images]
 
 
 @kernel
