@@ -1,7 +1,7 @@
 """What range a panel shows, where its ticks fall, and where data lands on the page."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from egm_studio.drawing import scene
 
 _PADDING = 0.04
+_LINEAR = 0.5  # A compressed axis is nearly linear within this of 0.
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -42,21 +43,31 @@ class Span:
     start: float
     end: float
     log: bool = False
+    compressed: bool = False
 
     def share(self, values: ArrayLike) -> NDArray:
         """How far along `values` lie, 0 at the start and 1 at the end."""
+        if self.compressed:
+            return self.straightened.share(np.arcsinh(np.divide(values, _LINEAR)))
         if self.log:
             ratio = np.maximum(values, 1e-150) / self.start
             return np.log(ratio) / math.log(self.end / self.start)
         return (np.asarray(values, float) - self.start) / (self.end - self.start)
 
     def value(self, share: float) -> float:
+        if self.compressed:
+            return _LINEAR * math.sinh(np.clip(self.straightened.value(share), -100, 100))
         if self.log:
             return self.start * (self.end / self.start) ** share
         return self.start + share * (self.end - self.start)
 
     def part(self, first: float, last: float) -> "Span":
-        return Span(self.value(first), self.value(last), self.log)
+        return replace(self, start=self.value(first), end=self.value(last))
+
+    @property
+    def straightened(self) -> "Span":
+        """A compressed span in the units in which it is linear."""
+        return Span(math.asinh(self.start / _LINEAR), math.asinh(self.end / _LINEAR))
 
 
 @dataclass(frozen=True)
@@ -127,7 +138,7 @@ def _fit(panel: scene.Panel, axis: scene.Axis, dimension: int) -> Span:
         limit if limit is not None and floor < limit < math.inf else None for limit in axis.limits
     )
     if first is not None and last is not None and first != last:
-        return Span(first, last, axis.log)
+        return Span(first, last, axis.log, axis.compressed)
     ends = [limit for limit in (first, last) if limit is not None]
     for layer in panel.layers:
         values = np.asarray(_reach(layer, dimension), float)
@@ -138,10 +149,12 @@ def _fit(panel: scene.Panel, axis: scene.Axis, dimension: int) -> Span:
     low, high = low if first is None else first, high if last is None else last
     if math.isclose(low, high, abs_tol=1e-100):
         room = abs(low) / 2 or 1.0
-        return Span(low if first is not None else low - room, high + room, axis.log)
+        return Span(
+            low if first is not None else low - room, high + room, axis.log, axis.compressed
+        )
     standing = any(isinstance(layer, scene.Histogram | scene.Bars) for layer in panel.layers)
     pinned = first is not None or (dimension == 1 and standing and low == 0)
-    return Span(low, high, axis.log).part(
+    return Span(low, high, axis.log, axis.compressed).part(
         0 if pinned else -_PADDING, 1 if last is not None else 1 + _PADDING
     )
 
@@ -152,6 +165,9 @@ def ticks(axis: scene.Axis, span: Span, most: float) -> list[tuple[float, str]]:
     most = max(most, 2.5)
     if axis.ticks is not None:
         found = list(axis.ticks)
+    elif span.compressed and span.straightened.end - span.straightened.start >= 3:
+        sizes = [step * 10.0**power for power in range(7) for step in (1, 3)]
+        found = [(value, _number_text(value)) for value in (0, *sizes, *np.negative(sizes))]
     elif span.log and high / low >= 8:
         decades = math.log10(high / low)
         powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)

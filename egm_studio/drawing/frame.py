@@ -78,7 +78,7 @@ class Frame:
         """The room that this frame needs on each side of the layers."""
         em = self.page.em
         left = right = _PAD * em
-        top = (_PAD + _TITLE * bool(self.title)) * em
+        top = (_PAD + _TITLE * self._heading_rows()) * em
         bottom = (_PAD + _ROW * len(self._caption_lines())) * em
         legend = _ROW * em * len(self._legend_rows())
         if self.axes:
@@ -123,10 +123,10 @@ class Frame:
             legend_top, below = below, below + _ROW * em * len(rows)
         for index, row in enumerate(rows):
             marks += self._legend_row(row, view, legend_top + (index + 0.5) * _ROW * em)
-        if self.title:
-            above = self.cell.top + (_PAD + _TITLE) * em if self.axes else area.top
-            y = above - 0.55 * _TITLE * em
-            marks.append(self._centred(self.title, middle, y, "text", 1.05 * em, bold=True))
+        above = self.cell.top + _PAD * em
+        marks += self._heading(
+            middle, above if self.axes else area.top - _TITLE * em * self._heading_rows()
+        )
         for index, line in enumerate(self._caption_lines()):
             y = below + (index + 0.55) * _ROW * em
             marks.append(self._centred(line, middle, y, "muted", page.small))
@@ -134,11 +134,39 @@ class Frame:
         return [run for mark in marks for run in page.typeset(mark)]
 
     def over(self, view: Viewport) -> list[Mark]:
-        """The marks on top of the layers."""
-        if not self.badge:
+        """The marks on top of the layers: a rim in the badge's colour around its image."""
+        if self.axes or not self.badge:
             return []
-        ink, ground = rgba("outline", dark=True), rgba("warning", dark=True)
-        return self.page.plate(self.badge, view.area.right, view.area.top, view.area, ink, ground)
+        width = 0.16 * self.page.em
+        left, top, right, bottom = np.add(view.area, width / 2 * np.array([1, 1, -1, -1]))
+        rim = np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])
+        return [Stroke(rim, rgba("warning", dark=True), width)]
+
+    def _heading_widths(self) -> tuple[float, float]:
+        """Of the title and of the badge, with the gap between them."""
+        page = self.page
+        badge = page.plate_width(self.badge) + 0.5 * page.em * bool(self.title)
+        return page.width(self.title, 1.05 * page.em, bold=True), badge * bool(self.badge)
+
+    def _heading_rows(self) -> int:
+        """The badge gets a row of its own if it does not fit beside the title."""
+        if self.title and self.badge:
+            return 1 + (sum(self._heading_widths()) > self._room)
+        return int(bool(self.title or self.badge))
+
+    def _heading(self, middle: float, top: float) -> list[Mark]:
+        page, rows = self.page, self._heading_rows()
+        first, last = (top + (row + 0.45) * _TITLE * page.em for row in (0, rows - 1))
+        title_x = badge_x = middle
+        if self.badge and rows == 1:
+            title, badge = self._heading_widths()
+            start = self._start(middle, title + badge)
+            title_x = start + title / 2
+            badge_x = start + title + badge - page.plate_width(self.badge) / 2
+        marks: list[Mark] = []
+        if self.title:
+            marks.append(self._centred(self.title, title_x, first, "text", 1.05 * page.em, True))
+        return marks + (page.badge(self.badge, badge_x, last, self.cell) if self.badge else [])
 
     @property
     def _room(self) -> float:

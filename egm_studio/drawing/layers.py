@@ -118,7 +118,7 @@ class Pen:
         if not text or not area.holds(x, y):
             return []
         across, down = _SIDES[side]
-        x += across * (page.width(text, page.small) / 2 + 0.4 * page.em + 0.7 * self._dot)
+        x += across * (page.plate_width(text) / 2 + 0.7 * self._dot)
         y += down * (0.7 * page.em + 0.7 * self._dot)
         return page.plate(text, x, y, area, self._ink(colour), self._ink("background", 0.8))
 

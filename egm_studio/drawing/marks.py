@@ -117,12 +117,19 @@ class Page:
             shown = text.rstrip() + "…"
         return shown
 
+    def plate_width(self, text: str) -> float:
+        return self.width(text, self.small) + 0.8 * self.em
+
+    def badge(self, text: str, x: float, y: float, within: Box) -> list[Mark]:
+        """A plate that cannot be missed, alike in both schemes."""
+        return self.plate(text, x, y, within, rgba("outline", True), rgba("warning", True))
+
     def plate(
         self, text: str, x: float, y: float, within: Box, ink: Rgba, ground: Rgba
     ) -> list[Mark]:
         """`text` on a rounded plate centred as near (x, y) as `within` allows."""
         text = self.elide(text, within.width - 1.4 * self.em, self.small)
-        half = np.array([self.width(text, self.small) / 2 + 0.4 * self.em, 0.7 * self.em])
+        half = np.array([self.plate_width(text) / 2, 0.7 * self.em])
         inset = half + 0.3 * self.em
         x, y = np.clip((x, y), within[:2] + inset, within[2:] - inset)
         radius = 0.3 * self.em

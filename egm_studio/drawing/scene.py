@@ -53,12 +53,16 @@ class ColourBar:
 
 @dataclass(frozen=True)
 class Axis:
-    """A limit of None fits the data. `ticks` are (value, text), for DET axes and categories."""
+    """A limit of None fits the data. `ticks` are (value, text), for DET axes and categories.
+
+    A `compressed` axis is linear near 0 and logarithmic far from it, on both sides.
+    """
 
     name: str = ""
     unit: str = ""
     _: KW_ONLY
     log: bool = False
+    compressed: bool = False
     limits: tuple[float | None, float | None] = (None, None)
     ticks: tuple[tuple[float, str], ...] | None = None
     integer: bool = False
@@ -208,7 +212,7 @@ Layer = (
 class ImagePanel:
     """Layers in pixel coordinates, y down, framed by the first picture, heatmap or region.
 
-    `badge` is a word in the corner that must not be missed, such as "synthetic".
+    `badge` is a word beside the title that must not be missed, such as "synthetic".
     """
 
     layers: Sequence[Layer]

@@ -65,6 +65,36 @@ def test_long_texts_stay_inside_a_narrow_panel():
     assert any(label.text.endswith("more") for label in shown)
 
 
+@pytest.mark.parametrize("width", [130, 250, 600])
+@pytest.mark.parametrize("title", ["", "Reference: s1/1.pgm"])
+def test_a_badge_is_whole_and_clear_of_the_data_and_the_title(width, title):
+    for kind in (scene.Plot, scene.ImagePanel):
+        panel = kind([scene.Picture(np.zeros((9, 7)))], title=title, badge="synthetic")
+        frame = Frame.of(panel, Box(0, 0, width, 300), PAGE, *spans(panel))
+        shown = labels(panel, width)
+        (badge,) = (label for label in shown if label.text == "synthetic")
+        half = PAGE.plate_width("synthetic") / 2
+        assert half <= badge.x <= width - half
+        assert 0.7 * 13 <= badge.y <= frame.viewport(frame.margins()).area.top - 0.7 * 13
+        for name in (label for label in shown if label.bold):
+            end = name.x + PAGE.width(name.text, name.size) / 2
+            assert end < badge.x - half or name.y + 1.4 * 13 < badge.y
+
+
+def test_a_compressed_axis_is_inverted_and_widens_near_zero():
+    span = Span(-90, 1, compressed=True)
+    assert [span.value(float(span.share(x))) for x in (-90, -3, 1)] == pytest.approx([-90, -3, 1])
+    assert span.share(0) < 0.85
+    assert [text for _, text in ticks(scene.Axis(), span, 9)] == [
+        "0",
+        "1",
+        "−1",
+        "−3",
+        "−10",
+        "−30",
+    ]
+
+
 def test_only_a_requested_subscript_is_lowered():
     plot = scene.Plot([], title=f"E{scene.subscript('g')}", caption="a_b")
     shown = {label.text: label for label in labels(plot)}

@@ -27,7 +27,7 @@ def face_box(size: QSize, em: float) -> Box:
 
 
 def card_pixmap(
-    card: Card, eer: float | None, order: str, size: QSize, page: Page, ratio: float
+    card: Card, error_rate: float | None, order: str, size: QSize, page: Page, ratio: float
 ) -> QPixmap:
     """The card on a clear ground, for a screen with `ratio` pixels to the point."""
     panel, box = card_panel(card), face_box(size, page.em)
@@ -36,7 +36,7 @@ def card_pixmap(
     pen = Pen(view, page)
     marks = [mark for layer in panel.layers for mark in pen.marks(layer)] + frame.over(view)
     item = MarksItem()
-    item.set_marks(marks + _words(card, eer, order, view.area, page), box)
+    item.set_marks(marks + _words(card, error_rate, order, view.area, page), box)
     pixmap = QPixmap(size * ratio)
     pixmap.setDevicePixelRatio(ratio)
     pixmap.fill("transparent")
@@ -45,12 +45,18 @@ def card_pixmap(
     return pixmap
 
 
-def _words(card: Card, eer: float | None, order: str, face: Box, page: Page) -> list[Mark]:
-    first, second = (face.bottom + (line + 0.7) * _LINE * page.em for line in (0, 0.95))
-    value, gain, error = order_text(card, order), gain_text(card), error_text(eer)
-    room = face.width - page.width(value, page.small) - 0.3 * page.em
+def _words(card: Card, error_rate: float | None, order: str, face: Box, page: Page) -> list[Mark]:
+    first, second = (face.bottom + (line + 0.7) * _LINE * page.em for line in (0, 1))
+    value, gain, error = order_text(card, order), gain_text(card), error_text(error_rate)
+    badge: list[Mark] = []
+    taken = page.width(value, page.small)
+    if card.synthetic:  # The badge takes the value's place, and a value that of the error.
+        value, error, taken = "", value or error, page.plate_width("synthetic")
+        row = Box(face.left - page.em, face.top, face.right + page.em, second + page.em)
+        badge = page.badge("synthetic", face.right - taken / 2, first, row)
+    room = face.width - taken - 0.3 * page.em
     name = page.elide(card.person, room, page.em, bold=True)
-    small = page.small * min(1, face.width / page.width(f"{gain}   {error}", page.small))
+    small = page.small * min(1, face.width / page.width(f"{gain}  {error}", page.small))
     labels = [
         Label(name, face.left, first, page.ink("text"), page.em, 0, bold=True),
         Label(value, face.right, first, page.ink("accent"), page.small, 1),
@@ -59,4 +65,4 @@ def _words(card: Card, eer: float | None, order: str, face: Box, page: Page) -> 
         ),
         Label(error, face.right, second, page.ink("muted"), small, 1),
     ]
-    return [run for label in labels for run in page.typeset(label)]
+    return badge + [run for label in labels for run in page.typeset(label)]
