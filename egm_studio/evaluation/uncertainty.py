@@ -72,7 +72,9 @@ def compare(first: MethodResult, second: MethodResult, role: Role, seed: int = 0
     if lead.low > 0:
         verdict = f"{ahead.name} is better than {behind.name}, by {size}."
         return Comparison(difference, ahead.name, verdict)
-    verdict = f"No clear difference: {ahead.name} leads {behind.name} by {size}, as chance could."
+    verdict = (
+        f"No clear difference: {ahead.name} leads {behind.name} by {size}, which may be chance."
+    )
     return Comparison(difference, None, verdict)
 
 

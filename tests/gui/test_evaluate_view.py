@@ -112,6 +112,20 @@ def test_dragging_the_threshold_lists_faces_that_lead_to_the_match(evaluate, stu
     assert names(user.go_to("Evaluate")) == ["fisherfaces", "eigenfaces"]
 
 
+def test_a_notice_tells_only_of_a_claim_that_match_decides_the_other_way(evaluate, study):
+    user, view = evaluate()
+    notices = []
+    user.state.noticed.connect(notices.append)
+    scores = study.result(test=False).folds[0].evaluation
+    view.set_threshold(float(scores.genuine[-1]))
+    for claim, told in ((0, 0), (-1, 1)):
+        user.go_to("Evaluate")
+        view.mistakes.picked.emit(scores[scores.false_rejects(view.threshold)[claim]])
+        user.wait()
+        assert len(notices) == told
+    assert "rejected at the threshold in Evaluate, but accepted" in notices[0].text
+
+
 def test_table_one_with_the_published_rows_and_a_verdict_over_repeats(evaluate, study):
     repeated = study.but(repeats=2)
     user, view = evaluate(repeated)

@@ -130,6 +130,25 @@ def test_the_test_roc_marks_the_threshold_of_the_evaluation_set():
     assert [line.label for line in lines if line.label] == ["ours: EER 0.00%"]
 
 
+@pytest.mark.parametrize("splits", [1, 2])
+def test_the_dot_of_equal_errors_lies_on_its_curve(splits):
+    sets = scores_of([5, 9], [0, 1, 2, 3, 6]), scores_of([1.5, 7, 9], [0, 1, 2, 8])
+    result = MethodResult("few", tuple(FoldScores(scores, None) for scores in sets[:splits]))
+    _, curve, dot = roc_plot([result], "eval").layers
+    corners, point = np.column_stack([curve.x, curve.y]), dot.points[0]
+    via = np.hypot(*(corners[:-1] - point).T) + np.hypot(*(corners[1:] - point).T)
+    assert np.isclose(via, np.hypot(*np.diff(corners, axis=0).T)).any()
+    assert splits > 1 or point.mean() == pytest.approx(100 * result.eer("eval"))
+
+
+def test_ranks_get_bins_that_part_the_genuine_claims():
+    genuine, impostor = np.linspace(0, 0.9, 40), -np.arange(90.0)
+    ranks, plain = (histogram_plot(Roc.of(genuine + up, impostor + up)) for up in (0, 5))
+    assert ranks.x.compressed and not plain.x.compressed
+    assert [layer.heights.sum() for layer in ranks.layers] == [90, 40]
+    assert np.count_nonzero(ranks.layers[1].heights) > 10
+
+
 def test_stops_are_few_true_and_close_together():
     rng = np.random.default_rng(0)
     roc = Roc.of(rng.normal(2, 1, 3000), rng.normal(0, 1, 100_000))

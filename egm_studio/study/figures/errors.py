@@ -26,6 +26,7 @@ _ROC_REACH = 4  # The axes end at this many times the worst EER, where the curve
 class Trace:
     """All that the plots need of one method on one set. `place` chooses its colour.
 
+    `balanced` is the point of the curve where FAR and FRR are closest.
     `operating` is the test set's errors at the threshold fixed on the evaluation set, and
     `finest` is the lowest FAR above zero that the set can measure.
     """
@@ -34,6 +35,7 @@ class Trace:
     place: int
     curve: Curve
     eer: float
+    balanced: Rates
     operating: Rates | None
     finest: float
     sets: int
@@ -44,7 +46,12 @@ class Trace:
         operating = result.rates("test") if role == "test" and result.has("eval") else None
         finest = 1 / max(len(scores.impostor) for scores in sets)
         curve, eer = result.curve(role), result.eer(role)
-        return cls(result.name, place, curve, eer, operating, finest, len(sets))
+        if len(sets) == 1:
+            balanced = sets[0].rates_at(sets[0].roc.eer_threshold)
+        else:  # No one threshold belongs to a mean curve.
+            crossing = float(np.interp(0, curve.far - curve.frr, curve.far))
+            balanced = Rates(crossing, crossing)
+        return cls(result.name, place, curve, eer, balanced, operating, finest, len(sets))
 
 
 def roc_plot(results: Sequence[MethodResult], role: Role, kind: CurveKind = "roc") -> Plot:
@@ -66,11 +73,13 @@ def curve_plot(traces: Sequence[Trace], role: Role, kind: CurveKind) -> Plot:
         colour, dash = series(trace.place), series_dash(trace.place)
         layers.append(curve_line(kind, trace.curve, colour, dash=dash, label=label))
     for trace in traces:
-        layers.append(Markers(placed(kind, trace.eer, trace.eer), series(trace.place)))
+        layers.append(Markers(placed(kind, *trace.balanced), series(trace.place)))
         if trace.operating:
             point = placed(kind, *trace.operating)
             layers.append(Markers(point, series(trace.place), shape="diamond", size=1.4))
-    remarks = ["Dots: equal error rate (EER)."]
+    remarks = ["Dots: where FAR and FRR are closest; their mean is the equal error rate, EER."]
+    if any(trace.sets > 1 for trace in traces):
+        remarks = ["Dots: where FAR equals FRR. The equal error rate, EER, is the splits' mean."]
     if any(trace.operating for trace in traces):
         remarks.append("Diamonds: threshold fixed on the evaluation set.")
     return Plot(layers, x, y, title=set_title(role, traces), caption=" ".join(remarks))
@@ -110,7 +119,7 @@ def _axes(traces: Sequence[Trace], kind: CurveKind) -> tuple[Axis, Axis]:
             Axis(FAR_NAME, "%", limits=limits, ticks=ticks),
             Axis(FRR_NAME, "%", limits=limits, ticks=ticks),
         )
-    operating = max((max(trace.operating) for trace in traces if trace.operating), default=0.0)
-    reach = min(100.0, 10 * float(np.ceil(10 * max(_ROC_REACH * worst, 1.2 * operating, 0.01))))
+    marked = max((max(*t.balanced, *t.operating or ()) for t in traces), default=0.0)
+    reach = min(100.0, 10 * float(np.ceil(10 * max(_ROC_REACH * worst, 1.2 * marked, 0.01))))
     limits = -reach / 100, reach  # A curve along an axis stays in sight.
     return Axis(FAR_NAME, "%", limits=limits), Axis(FRR_NAME, "%", limits=limits)

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from egm_studio.drawing.axes import Span
 from egm_studio.drawing.scene import Axis, Histogram, Markers, Plot, Rule
 from egm_studio.evaluation.rates import NO_SCORE, Rates, Roc
 from egm_studio.study.figures.errors import CurveKind, placed
@@ -38,13 +39,25 @@ def with_marker(plot: Plot, kind: CurveKind, rates: Rates) -> Plot:
     return replace(plot, layers=[*plot.layers, ring])
 
 
+def score_axis(name: str, low: float, high: float, bins: int) -> tuple[Axis, NDArray[np.float64]]:
+    """An axis for scores from `low` to `high`, and the edges of bins that are equally wide on it.
+
+    Ranks among impostors run down from 1, and nearly all that matters lies among the first few,
+    so scores of that range get a compressed axis.
+    """
+    if low == high:
+        return Axis(name), np.array([low - 0.5, low + 0.5])
+    span = Span(low, high, compressed=low < -1 < high <= 1)
+    inner = [span.value(edge / bins) for edge in range(1, bins)]
+    return Axis(name, compressed=span.compressed), np.array([low, *inner, high]).clip(low, high)
+
+
 def histogram_plot(roc: Roc, title: str = "") -> Plot:
     """Genuine and impostor scores. The counts are on a log axis, as the errors are in the tails."""
     kinds = {"impostor": roc.impostor, "genuine": roc.genuine}
     scored = {kind: values[values > NO_SCORE] for kind, values in kinds.items()}
     ends = [end for values in scored.values() for end in (*values[:1], *values[-1:])] or [0.0]
-    low, high = min(ends), max(ends)
-    edges = np.linspace(low, high, _BINS + 1) if low < high else np.array([low - 0.5, low + 0.5])
+    x, edges = score_axis("Score (higher is more alike)", min(ends), max(ends), _BINS)
     layers = [
         Histogram(edges, np.histogram(values, edges)[0], kind, label=f"{kind.title()} claims")
         for kind, values in scored.items()
@@ -52,7 +65,6 @@ def histogram_plot(roc: Roc, title: str = "") -> Plot:
     caption = "Claims at or above the threshold are accepted."
     if unscored := sum(len(kinds[kind]) - len(scored[kind]) for kind in kinds):
         caption += f" Without a score, and so rejected: {unscored:,}."
-    x = Axis("Score (higher is more alike)")
     y = Axis("Number of claims", log=True, limits=(0.7, None))
     return Plot(layers, x, y, title=title, caption=caption)
 

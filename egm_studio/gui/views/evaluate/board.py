@@ -91,7 +91,7 @@ class Board:
             return None
         if not self.missing["test"]:
             return (
-                f"This split ({self.study.splitting.title}) has no evaluation set, so its only "
+                f"{self.study.splitting.title}: this split has no evaluation set, so its only "
                 "error rates are test results.\n\nSettle the method first, and then choose "
                 "“Show test results”."
             )

@@ -33,7 +33,6 @@ class _Probes(Sequence[Thumbnail]):
         return replace(
             Thumbnail.of(self.study, claim.probe),
             caption=claim.client if own else f"as {claim.client}",
-            colour="genuine" if own else "impostor",
         )
 
     def claim(self, row: int) -> Claim:

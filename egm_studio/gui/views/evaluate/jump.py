@@ -6,6 +6,9 @@ from egm_studio.evaluation.scores import Claim
 from egm_studio.gui.state import State
 from egm_studio.gui.views.evaluate.board import Board
 from egm_studio.study.comparison import adopting
+from egm_studio.study.decision import Decision
+from egm_studio.study.explanation import explain, judge
+from egm_studio.study.figures.claim import figure_text
 from egm_studio.study.plan import Method, Plan
 
 
@@ -28,10 +31,23 @@ def open_match(state: State, board: Board, claim: Claim) -> None:
     elif contender.kind == "imported":
         state.notify(f"This is our match of the claim. {contender.name} supplied only its score.")
     elif board.threshold != board.focus.fixed or board.missing["eval"]:
-        state.notify(
-            "The Match view decides by its own threshold, not by the one that listed this."
+        # Without an evaluation set each client has a threshold, which only the engine knows.
+        state.runner.submit(
+            "listed claim",
+            lambda: judge(explain(study, claim.client, claim.probe)).decision,
+            partial(_tell_if_reversed, state, claim.score >= board.threshold),
+            on_error=lambda _: None,  # The Match view shows the same problem.
         )
     state.select(view="Match", person=claim.client, image=claim.probe)
+
+
+def _tell_if_reversed(state: State, accepted: bool, decision: Decision) -> None:
+    if decision.accepted != accepted:
+        there, here = ("accepted", "rejected") if accepted else ("rejected", "accepted")
+        state.notify(
+            f"This claim is {there} at the threshold in Evaluate, but {here} at the one "
+            f"that Match uses, {figure_text(decision.threshold)}."
+        )
 
 
 def _restore_baseline(state: State) -> None:

@@ -17,6 +17,11 @@ from egm_studio.gui.views.view import View
 from egm_studio.study.figures.comparisons import interval_plot
 from egm_studio.study.figures.errors import Trace, set_title
 
+_KEYS = {
+    "eval": "FAE, FRE: false accepts and false rejects on the evaluation set.",
+    "test": "FAE, FRE: false accepts and rejects on the evaluation set. FA, FR: on the test set. "
+    "TER = FA + FR.",
+}
 _ABOUT_REPEATS = "More Repeats, under Split in the Method panel, narrow the intervals."
 
 
@@ -33,12 +38,14 @@ class SummaryPage(Page):
         self.published = switch(lambda _: self._show_table(), "Show the paper's rows")
         self.published.setToolTip("Table I as published, which was measured on XM2VTS.")
         self.table = ErrorTableView()
+        self.key = plain_label(role="muted", wrap=True)
         self.verdicts = plain_label(wrap=True)
         self.verdicts.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._advice = plain_label(_ABOUT_REPEATS, "muted", wrap=True)
         body = QVBoxLayout()
         body.setContentsMargins(10, 0, 10, 8)
         body.addWidget(self.table)
+        body.addWidget(self.key)
         body.addWidget(self.plot)
         body.addWidget(self.verdicts)
         body.addWidget(self._advice)
@@ -85,6 +92,7 @@ class SummaryPage(Page):
         if self.board:
             rows = tuple(outcome.row for outcome in self.board.outcomes)
             self.table.show_rows(rows, self.published.isChecked())
+            self.key.setText(_KEYS["test" if self.published.isChecked() else self.board.role])
             self.plot.setFixedHeight(round((7.5 + 1.6 * len(rows)) * self.fontMetrics().height()))
 
     def _add_interval(self, row: tuple[Trace, Interval]) -> None:
