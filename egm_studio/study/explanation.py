@@ -77,6 +77,12 @@ class Explanation:
         """None for a photo from outside, as nobody has said whom it shows."""
         return None if self.file else self.probe.photo.person == self.client.name
 
+    @property
+    def is_reference(self) -> bool:
+        """Whether the client was learned from the probe, or a copy, so that it must match."""
+        origins = (self.study.faces[sample.origin] for sample in self.client.references)
+        return any(face.fingerprint == self.probe.fingerprint for face in origins)
+
     @cached_property
     def sample(self) -> Sample:
         return sample_of(self.probe)
@@ -176,7 +182,9 @@ def judge(claim: Explanation) -> Verdict:
     if not claim.graph:
         return Verdict(decision, genuine, impostor, None, np.empty(0, np.intp))
     usual = usual_costs(claim.fold, claim.client, claim.graph.model)
-    weightiest = usual.weightiest(claim.graph.counted, decision.accepted)
+    weightiest = np.empty(0, np.intp)
+    if not claim.is_reference:
+        weightiest = usual.weightiest(claim.graph.counted, decision.accepted)
     return Verdict(decision, genuine, impostor, usual, weightiest)
 
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit
 from egm_studio.bundled import SAMPLE
 from egm_studio.drawing.scene import Line, Markers
 from egm_studio.drawing.to_matplotlib import to_bytes
+from egm_studio.study.explanation import first_probe
 
 
 def layers(view, kind):
@@ -67,7 +68,9 @@ def test_choosing_claims_and_following_nodes(user):
 def test_annealing_and_jets(user):
     view = user.go_to("Match")
     stage, player = view.stage, view.player
+    assert "amber" in view.summary.reasons.text()
     user.press("Ctrl+K")
+    assert "amber" not in view.summary.reasons.text()
     assert view.mode == "annealing" and player.is_playing
     user.qtbot.waitUntil(lambda: 0 < player.frame < 80)
     user.click(player.button)
@@ -86,9 +89,11 @@ def test_annealing_and_jets(user):
     assert (stage.right.panel.layers[0].pixels <= view.claim.probe.pixels).all()
 
     use(user, "eigenfaces")
-    assert "no jets" in stage.left.message and not player.isVisible()
-    user.press("Alt+1")
+    assert view.mode == "match" and not player.isVisible()
+    assert not any(user.window.menus.find(mode).isEnabled() for mode in ("Annealing", "Jets"))
     assert "whole faces" in view.summary.reasons.text() and stage.wide.panel
+    use(user, "nmegm")
+    assert user.window.menus.find("Jets").isEnabled()
 
 
 def test_a_photo_from_outside_and_a_file_that_is_none(user, tmp_path):
@@ -98,8 +103,12 @@ def test_a_photo_from_outside_and_a_file_that_is_none(user, tmp_path):
     user.choose("Match a photo file…")
     user.type_into(view.findChild(QLineEdit, "fileNameEdit"), str(tmp_path / "b&.pgm"))
     assert view.stage.right.panel.title == "Probe: b&.pgm" and view.claim.is_genuine is None
-    assert view.summary.headline.text() == f"Accepted as {person}"
+    assert view.summary.headline.text() == f"No verdict: {person} was learned from this photo"
     assert "proves nothing" in view.summary.cautions.text()
+    shutil.copy(SAMPLE / first_probe(user.state.shown.fold(), person), tmp_path / "new.pgm")
+    user.state.select(image=tmp_path / "new.pgm")
+    user.wait()
+    assert view.summary.headline.text() == f"Accepted as {person}"
 
     (tmp_path / "notes.jpg").write_text("not a photo")
     user.state.select(image=tmp_path / "notes.jpg")

@@ -107,7 +107,10 @@ def test_annealing_is_the_matchers_own_and_never_beats_the_exact_answer(study, p
 
 def test_words_say_whether_the_decision_is_right_and_whether_it_counts(study, person):
     own = explain(study, person, study.split.training(person)[0].path)
-    assert headline(own, judge(own)) == f"Rightly accepted: this is {person}"
+    assert headline(own, judge(own)) == f"No verdict: {person} was learned from this photo"
+    assert not len(judge(own).weightiest)
+    unseen = explain(study, person)
+    assert headline(unseen, judge(unseen)).endswith(f": this is {person}")
     assert "proves nothing" in cautions(own, judge(own))[0]
     other = study.split.training(study.split.clients[1])[0]
     claim = explain(study, person, other.path)

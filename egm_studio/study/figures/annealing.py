@@ -86,6 +86,6 @@ class AnnealingScene:
         return self.probe.panel(
             graph_layers(points, costs, scale, self.graph.model.template.edges, 0.75),
             title=title,
-            caption=f"s = {pair_text(shift)}, cost {figure_text(costs.sum())}",
+            caption=f"Shift s = {pair_text(shift)}, cost {figure_text(costs.sum())}",
             colour_bar=ColourBar(scale, "Node cost"),
         )

@@ -70,6 +70,8 @@ def pair_text(offset: np.ndarray) -> str:
 def headline(claim: Explanation, verdict: Verdict | None) -> str:
     """The decision, and whether it is right."""
     person, shown = claim.client.name, claim.probe.photo.person
+    if claim.is_reference:
+        return f"No verdict: {person} was learned from this photo"
     if not verdict:
         return f"Is this {person}?"
     accepted = verdict.decision.accepted
@@ -80,8 +82,10 @@ def headline(claim: Explanation, verdict: Verdict | None) -> str:
     return f"{'False accept:' if accepted else 'Rightly rejected:'} this is {shown}, not {person}"
 
 
-def reasons(claim: Explanation, verdict: Verdict | None) -> str:
-    """The score against the threshold, and the nodes that weigh most."""
+def reasons(claim: Explanation, verdict: Verdict | None, ringed: bool) -> str:
+    """The score against the threshold, and the nodes that weigh most if they are `ringed`."""
+    if claim.is_reference:
+        return "For a verdict, choose another photo under Probe, or drop one on the window."
     if not verdict:
         return "Finding the threshold…"
     decision = verdict.decision
@@ -92,12 +96,14 @@ def reasons(claim: Explanation, verdict: Verdict | None) -> str:
     )
     if not claim.graph:
         return f"{text} {claim.fold.settings.model.title()} compare whole faces, with no nodes."
-    if not len(verdict.weightiest):
+    if not (ringed and len(verdict.weightiest)):
         return text
     *first, last = (str(site) for site in claim.graph.sites[verdict.weightiest])
-    named = f"Nodes {', '.join(first)} and {last} speak" if first else f"Node {last} speaks"
+    named = f"node at lattice site {last} speaks"
+    if first:
+        named = f"nodes at lattice sites {', '.join(first)} and {last} speak"
     side = "for" if decision.accepted else "against"
-    return f"{text} {named} most {side} the claim (ringed in amber)."
+    return f"{text} The {named} most {side} the claim (ringed in amber)."
 
 
 def cautions(claim: Explanation, verdict: Verdict | None) -> list[str]:

@@ -19,14 +19,13 @@ from egm_studio.drawing.scene import (
     Plot,
     Rule,
     Segments,
-    Text,
 )
 from egm_studio.study.explanation import Explanation, GraphMatch, Verdict
 from egm_studio.study.figures.claim import Backdrop, figure_text, pair_text
 from egm_studio.study.figures.faces import graph_layers
+from egm_studio.study.figures.thresholds import score_axis
 
 _BINS = 30
-_RANKS = (1, 0, -1, -3, -10, -30, -100, -300, -1000, -3000, -10000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,14 +62,22 @@ class MatchScene:
             Markers(points[node], "selected", shape="ring", size=size)
             for points, size in zip(self.points, (1.7, 1.7, 1.1), strict=True)
         ]
-        place = (
-            f"Node {graph.sites[node]} at {pair_text(graph.nodes[node])} costs {figure_text(cost)}"
+        site = f"Site {graph.sites[node]} at {pair_text(graph.nodes[node])}"
+        place, found = self._captions(
+            f"{site} costs {figure_text(cost)}", f"This node moved by δ = {pair_text(move)}"
         )
-        found = f"s = {pair_text(shift)}, δ = {pair_text(move)}"
         return (
             replace(reference, layers=[*reference.layers, rings[0]], caption=place),
             replace(probe, layers=[*probe.layers, rings[1]], caption=found),
             replace(costs, layers=[*costs.layers, rings[2]]),
+        )
+
+    def _captions(self, of_reference: str, of_probe: str) -> tuple[str, str]:
+        """Under each face, a line on the whole graph and the given one on its nodes."""
+        distance, shift = self.claim.distances[self.reference], self.graph.shifts[self.reference]
+        return (
+            f"Distance {figure_text(distance)}\n{of_reference}",
+            f"Graph shifted by s = {pair_text(shift)}\n{of_probe}",
         )
 
     @cached_property
@@ -86,33 +93,30 @@ class MatchScene:
         lines, nodes = graph_layers(self.points[1], costs, scale, edges, 0.75)
         moves = np.stack([probe.place(graph.nodes + shift), self.points[1]], 1)
         layers = [lines, Segments(moves, "added", width=3), nodes]
-        total = figure_text(self.claim.distances[self.reference])
+        captions = self._captions("Click a node to inspect it", "Green: each node's own move δ")
         return (
             reference.panel(
                 graph_layers(self.points[0], costs, scale, edges, 0.75),
                 title=f"Reference: {reference.name}",
-                caption=f"Distance {total}. Click a node",
+                caption=captions[0],
+                colour_bar=ColourBar(scale, "Node cost"),
             ),
             probe.panel(
                 [*layers, Markers(self.points[1][self._weightiest], "expanded", shape="ring")],
                 title=f"Probe: {probe.name}",
-                caption=f"s = {pair_text(shift)}, δ in green",
+                caption=captions[1],
             ),
-            self._cost_plot(scale),
+            self._cost_plot(),
         )
 
-    def _cost_plot(self, scale: ColourScale) -> Plot:
-        """Its points have the nodes' colours, so it serves as their colour bar too."""
+    def _cost_plot(self) -> Plot:
         points, usual = self.points[2], self.verdict and self.verdict.usual
         order, layers = np.argsort(points[:, 0]), list[Layer]()
         for kind in ("impostor", "genuine") if usual else ():
             if (costs := getattr(usual, kind)) is not None:
                 layers.append(Line(points[order, 0], costs[order], kind, label=kind))
-        layers.append(Markers(points, size=0.7, values=points[:, 1], scale=scale, label="probe"))
+        layers.append(Markers(points, "text", size=0.55, label="probe"))
         layers.append(Markers(points[self._weightiest], "expanded", shape="ring", size=0.9))
-        for node in self._weightiest[:1]:
-            x, y = points[node]
-            layers.append(Text(x, y, str(self.graph.sites[node]), side="left"))
         return Plot(
             layers,
             Axis("Nodes, with their usual costs" if usual else "Nodes", integer=True),
@@ -140,7 +144,7 @@ def surface_plot(graph: GraphMatch, reference: int, marks: Sequence[Layer]) -> P
         [Heatmap(cells, scale, extent=(-edge, -edge, edge, edge)), *marks],
         Axis("s right", "px", limits=(-edge, edge), integer=True),
         Axis("s down", "px", limits=(edge, -edge), integer=True),
-        title="Cost over s",
+        title="Cost by shift s",
         colour_bar=ColourBar(scale),
     )
 
@@ -162,24 +166,15 @@ def score_plot(claim: Explanation, verdict: Verdict) -> Plot | None:
     classes = {"genuine": verdict.genuine, "impostor": verdict.impostor}
     if not all(map(len, classes.values())):
         return None
-    # Scores are ranks among impostors: nearly all that matters lies among the first few.
-    by_rank = not claim.verifier.scale.by_z_score
-    spread = (lambda scores: np.arcsinh(2 * scores)) if by_rank else np.asarray
-    decision = verdict.decision
-    score, threshold = spread(np.array([decision.score, decision.threshold]))
-    ends = [score, *spread(verdict.genuine[[0, -1]]), *spread(verdict.impostor[[0, -1]])]
-    edges = np.histogram_bin_edges(ends, _BINS)
+    score, threshold = verdict.decision.score, verdict.decision.threshold
+    ends = [score, *verdict.genuine[[0, -1]], *verdict.impostor[[0, -1]]]
+    axis, edges = score_axis("Score on the evaluation set", min(ends), max(ends), _BINS)
     layers: list[Layer] = [
-        Histogram(edges, 100 * np.histogram(spread(own), edges)[0] / len(own), kind, label=kind)
+        Histogram(edges, 100 * np.histogram(own, edges)[0] / len(own), kind, label=kind)
         for kind, own in classes.items()
     ]
     layers += [
         Rule(threshold, dash="dashed", text="threshold"),
         Markers([score, 0], "selected", shape="diamond", size=1.3, label="this"),
     ]
-    ticks = tuple((float(spread(np.array(rank))), figure_text(rank)) for rank in _RANKS)
-    return Plot(
-        layers,
-        Axis("Score on the evaluation set", ticks=ticks if by_rank else None),
-        Axis("Claims", "%"),
-    )
+    return Plot(layers, axis, Axis("Claims", "%"))

@@ -30,9 +30,10 @@ class VerdictBar(QWidget):
             grid.addWidget(label, row, 1)
         self.clear()
 
-    def show_claim(self, claim: Explanation, verdict: Verdict | None) -> None:
+    def show_claim(self, claim: Explanation, verdict: Verdict | None, ringed: bool) -> None:
+        """`ringed` tells whether the nodes that weigh most are drawn."""
         self._icon = icon("help-circle-outline", "muted")
-        if verdict:
+        if verdict and not claim.is_reference:
             accepted = verdict.decision.accepted
             if claim.is_genuine not in (None, accepted):
                 self._icon = icon("alert", "warning")
@@ -40,7 +41,8 @@ class VerdictBar(QWidget):
                 self._icon = icon("check-circle", "accepted")
             else:
                 self._icon = icon("close-circle", "rejected")
-        self._say(headline(claim, verdict), reasons(claim, verdict), cautions(claim, verdict))
+        why = reasons(claim, verdict, ringed)
+        self._say(headline(claim, verdict), why, cautions(claim, verdict))
 
     def fail(self, message: str) -> None:
         self.reasons.setText(f"There is no threshold: {message}")

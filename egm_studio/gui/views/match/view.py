@@ -70,10 +70,14 @@ class MatchView(View):
             view.left.connect(partial(self._highlight, None))
 
     def set_mode(self, mode: Mode) -> None:
+        """A method that has no graph stays in the first mode."""
+        mode = mode if self._has_graph else "match"
         self._mode_actions[mode].setChecked(True)
         if mode != self.mode:
             self.mode, self._wants_play = mode, False
             self.on_photos.setEnabled(mode != "jets")
+            if self.claim and self.verdict:
+                self.summary.show_claim(self.claim, self.verdict, mode == "match")
             self._prepare()
 
     def point_at(self, x: float, y: float) -> None:
@@ -97,6 +101,7 @@ class MatchView(View):
     def refresh(self, study: Study) -> None:
         person, image = self.state.selection.person, self.state.selection.image
         assert person
+        self._offer_modes()
         self.pickers.show_image(study, image)
         self.run(partial(explain, study, person, image), self._show_claim)
 
@@ -108,6 +113,7 @@ class MatchView(View):
         self.claim = self.verdict = None
         self.summary.setEnabled(False)
         self._dim()
+        self._offer_modes()
 
     def show_problem(self, message: str) -> None:
         self._dim()
@@ -118,6 +124,15 @@ class MatchView(View):
 
     def figure(self) -> Figure | None:
         return self.stage.figure(self.summary.headline.text()) if self._display else None
+
+    @property
+    def _has_graph(self) -> bool:
+        return not self.state.study or self.state.study.settings.model == "graph"
+
+    def _offer_modes(self) -> None:
+        for action in (self._mode_actions["annealing"], self._mode_actions["jets"], self._play):
+            action.setEnabled(self._has_graph)
+        self.set_mode(self.mode)
 
     def _add_tools(self) -> QHBoxLayout:
         add, row, group = partial(self.add_action, "Match"), QHBoxLayout(), QActionGroup(self)
@@ -177,14 +192,14 @@ class MatchView(View):
         self.claim = claim
         self.pickers.show_references(claim.client.references)
         self.pickers.show_image(claim.study, claim.file or claim.probe.photo.path)
-        self.summary.show_claim(claim, None)
+        self.summary.show_claim(claim, None, ringed=False)
         self._prepare()
         self.run(partial(judge, claim), self._show_verdict, None, self.summary.fail, "verdict")
 
     def _show_verdict(self, verdict: Verdict) -> None:
         assert self.claim
         self.verdict = verdict
-        self.summary.show_claim(self.claim, verdict)
+        self.summary.show_claim(self.claim, verdict, self.mode == "match")
         if self.mode == "match":
             self._prepare(dim=False)
 
