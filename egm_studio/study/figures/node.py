@@ -34,7 +34,7 @@ def power_text(evidence: NodeEvidence) -> str:
 
     def rated(values: np.ndarray) -> str:
         place = 1 + (values > values[site]).sum()
-        return f"{figure_text(values[site])}, rank {place} of {len(values)}"
+        return f"{figure_text(values[site])}, rank {place} of {len(values)} sites"
 
     second = "no evaluation images" if held_out is None else rated(held_out)
     return f"Training p: {rated(power)}\nHeld-out p: {second}"
@@ -75,7 +75,7 @@ def rank_plot(evidence: NodeEvidence) -> Plot:
     within = np.where(np.isin(np.arange(len(ranks)), inside), ranks, np.nan)
     settled = places % 1 == 0
     layers: list[Layer] = [
-        Rule(kept + 0.5, vertical=False, dash="dashed", text=f"L = {kept}"),
+        Rule(kept + 0.5, vertical=False, dash="dashed"),
         Line(places[settled], ranks[settled], "disabled", dash="dotted"),
         Line(places, within, "accent"),
         Markers(points[inside], "accent", size=0.5),
@@ -89,7 +89,7 @@ def rank_plot(evidence: NodeEvidence) -> Plot:
         Axis("Iteration", integer=True),
         Axis("Rank by p", limits=(lowest, -0.08 * lowest), integer=True),
         title="Rank in the graph",
-        caption="Dotted: the rank that it would have",
+        caption=f"Dashed: the cut at L = {kept}.\nDotted: its rank while left out.",
     )
 
 
@@ -118,7 +118,7 @@ def jet_plot(evidence: NodeEvidence, settings: Settings) -> Plot:
 
 
 def cost_plots(evidence: NodeEvidence) -> list[Plot]:
-    """The costs (6) behind the training p and any held-out p, on one axis."""
+    """The costs (6) of the training claims and any held-out ones, on one axis."""
     learned = evidence.learned
     sets = [("Training", evidence.genuine, evidence.impostor, learned.power)]
     if learned.held_out_power is not None:
@@ -137,14 +137,16 @@ def cost_plots(evidence: NodeEvidence) -> list[Plot]:
                 layers.append(Histogram(edges, 100 * counts / len(finds), kind, label=label))
                 layers.append(Rule(max(mean, edges[0]), kind, dash="dashed"))
                 means.append(figure_text(mean))
+        rated = f": {learned.measure} = {figure_text(power[evidence.site])}"
+        if learned.measure == "separation":
+            rated = ". Under separation, p is not computed from these costs."
         plots.append(
             Plot(
                 layers,
                 Axis("Cost (6)", log=True, limits=(edges[0], top)),
                 Axis("Claims", "%"),
                 title=f"{name} costs",
-                caption=f"Mean {' against '.join(means)}: "
-                f"{learned.measure} = {figure_text(power[evidence.site])}",
+                caption=f"Mean {' against '.join(means)}{rated}",
             )
         )
     return plots
@@ -200,6 +202,9 @@ def patches(study: Study, evidence: NodeEvidence) -> tuple[list[tuple[Face, str]
         pixels = face.pixels.take(rows, 0, mode="clip").take(columns, 1, mode="clip")
         return replace(face, pixels=pixels), caption
 
+    def brief(cost: float) -> str:
+        return "<0.001" if 0 < cost < 0.001 else figure_text(float(f"{cost:.2g}"))
+
     def best(*finds: Finds) -> list[tuple[float, str, np.ndarray]]:
         each = (own.best_by_image() for own in finds)
         return [row for own in each for row in zip(own.costs, own.paths, own.places, strict=True)]
@@ -207,7 +212,7 @@ def patches(study: Study, evidence: NodeEvidence) -> tuple[list[tuple[Face, str]
     learned = evidence.learned
     nearest = sorted(best(evidence.impostor, evidence.held_out_impostor), key=lambda row: row[0])
     own, others = (
-        [cut(path, place, figure_text(float(f"{cost:.2g}"))) for cost, path, place in rows]
+        [cut(path, place, brief(cost)) for cost, path, place in rows]
         for rows in (best(evidence.genuine, evidence.held_out_genuine), nearest[:_MOST_PATCHES])
     )
     if not len(evidence.genuine):

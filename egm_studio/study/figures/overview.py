@@ -80,7 +80,7 @@ def gain_text(card: Card) -> str:
 
 
 def error_text(error: float | None) -> str:
-    return "" if error is None else f"error {100 * error:.{int(0 < error < 0.0995)}f}%"
+    return "" if error is None else f"error {100 * error:.{int(0 < error < 0.0095)}f}%"
 
 
 def order_text(card: Card, order: str) -> str:

@@ -119,16 +119,16 @@ class NodeView(View):
             self._size_plots()
 
     def _size_plots(self) -> None:
-        for view, ems in zip(self.plots, (15, 17, 15, 15, 23), strict=True):
+        for view, ems in zip(self.plots, (17, 17, 16, 16, 23), strict=True):
             view.setFixedHeight(ems * self.fontInfo().pixelSize())
 
     def _show(self, findings: NodeScenes) -> None:
         self._findings, evidence = findings, findings.evidence
-        place = pair_text(evidence.learned.sites[evidence.site]).replace(" ", "\N{NO-BREAK SPACE}")
-        self.title.setText(f"Node {evidence.site} of {evidence.learned.person}, at {place}")
+        place = pair_text(evidence.learned.sites[evidence.site])
+        self.title.setText(f"Lattice site {evidence.site} of {evidence.learned.person}")
         self.notes.setText(" ".join(evidence.learned.notes))
         self.notes.setVisible(bool(evidence.learned.notes))
-        self.power.setText(figures.power_text(evidence))
+        self.power.setText(f"Place on the face: {place}\n{figures.power_text(evidence)}")
         self.holding.setText(figures.holding_text(evidence))
         self.holding.setProperty("role", "warning" if evidence.learned.weak[evidence.site] else "")
         self.style().polish(self.holding)

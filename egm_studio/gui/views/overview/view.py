@@ -213,6 +213,11 @@ class OverviewView(View):
 
 
 def _survey(study: Study) -> Generator[Card | Landing, None, Landing]:
+    if study.settings.model != "graph":
+        raise InputError(
+            f"{study.settings.model.title()} compare whole faces and have no graph to show. "
+            "See a claim in Match, or the error rates in Evaluate."
+        )
     cards: list[Card] = []
     due = _FIRST_SUMMARY
     for card in cards_of(study):
@@ -234,7 +239,9 @@ def _count(cards: list[Card]) -> str:
 
 
 def _note(study: Study, missing: str | None) -> str:
-    absent = f"Held-out gain and error rate are absent, as they need an evaluation set. {missing}"
+    absent = "Held-out gain and error rate are absent, as they need an evaluation set."
+    if any(study.split.claim_counts("eval")):  # There is one, so say what it lacks.
+        absent = f"Held-out gain and error rate are absent. {missing}"
     sentences = [_COLOURS, absent if missing else _HELD_OUT]
     if not (fits_graphs(study) or missing):
         sentences[1] = "This method's graph is fixed. Its gain compares it with the rectangle."
