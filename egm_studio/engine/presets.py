@@ -39,6 +39,20 @@ PRESETS: dict[str, Settings] = {
     ),
 }
 
+DESCRIPTIONS = {
+    "nmegm": "Rectangular graph (the paper's baseline)",
+    "e-nmegm": "Learned graph (the paper's method)",
+    "nmegm-fd": "Rectangular graph, discriminant jets (the paper)",
+    "e-nmegm-fd": "Learned graph, discriminant jets (the paper)",
+    "nmegm-pca": "Rectangular graph, jets reduced by PCA",
+    "e-nmegm-pca": "Learned graph, jets reduced by PCA",
+    "mdla": "Rectangular graph, raw jets (the MDLA paper)",
+    "mdla-lda": "Rectangular graph, PCA then LDA (the MDLA paper)",
+    "eigenfaces": "Whole faces by PCA, with no graph",
+    "fisherfaces": "Whole faces by LDA, with no graph",
+    "robust": "Learned graph, whitened Gabor jets (not from the papers)",
+}
+
 TABLE_ONE = ("nmegm", "e-nmegm", "nmegm-fd", "e-nmegm-fd")
 
 

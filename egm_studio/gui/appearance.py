@@ -1,24 +1,29 @@
 """The View menu's choices of look: panels, colour scheme and presentation mode."""
 
-from collections.abc import Sequence
-from functools import partial
-from typing import cast, get_args
+from __future__ import annotations
 
-from PySide6.QtCore import QSettings, Qt
+from functools import partial
+from typing import TYPE_CHECKING, cast, get_args
+
+from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow
+from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
 from egm_studio.gui import theme
-from egm_studio.gui.menus import Menus
+from egm_studio.gui.state import Selection
+
+if TYPE_CHECKING:
+    from egm_studio.gui.window import MainWindow
 
 _PRESENTATION_SCALE = 1.4
 
 
 class Appearance:
-    def __init__(self, window: QMainWindow, menus: Menus, docks: Sequence[QDockWidget]) -> None:
-        self._docks = docks
-        self._hidden: list[QDockWidget] | None = None
-        for dock in docks:
+    def __init__(self, window: MainWindow) -> None:
+        self._window, menus = window, window.menus
+        self._usual_layout: QByteArray | None = None  # Set while presenting.
+        window.state.selected.connect(self._follow_node)
+        for dock in window.docks:
             menus["View"].addAction(dock.toggleViewAction())
         schemes = QActionGroup(window)
         for scheme in get_args(theme.Scheme):
@@ -33,17 +38,29 @@ class Appearance:
         menus.add("View", "Full screen", partial(_toggle_full_screen, window), "F11")
 
     def present(self, presenting: bool) -> None:
-        """Enter or leave presentation mode. Leaving brings back the panels that it hid."""
-        if presenting == (self._hidden is not None):
+        """Enter or leave presentation mode. Leaving brings the panels back as they were."""
+        window, usual = self._window, self._usual_layout
+        if presenting == (usual is not None):
             return
         self.presenting.setChecked(presenting)
-        changing = self._hidden or []
-        if presenting:
-            changing = [dock for dock in self._docks if not dock.isHidden()]
-        self._hidden = changing if presenting else None
-        for dock in changing:
-            dock.setHidden(presenting)
+        self._usual_layout = window.saveState() if presenting else None
+        for dock in window.docks:
+            dock.hide()
         theme.set_font_scale(_application(), _PRESENTATION_SCALE if presenting else 1)
+        if usual is not None:
+            # The widths are held to the layouts' limits, which must first hear of the font.
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            window.restoreState(usual)
+
+    def _follow_node(self, before: Selection) -> None:
+        """While presenting, the Node panel comes with a node and goes with it."""
+        window, now = self._window, self._window.state.selection
+        if self._usual_layout is None or (now.node, now.view) == (before.node, before.view):
+            return
+        wanted = now.node is not None and now.view in ("Learn", "Match")
+        if wanted and "node" in window.parts:
+            window.side.setCurrentWidget(cast(QWidget, window.parts["node"]))
+        window.docks[1].setVisible(wanted)
 
 
 def saved_scheme() -> theme.Scheme:

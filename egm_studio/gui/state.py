@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from egm_studio.study.study import Study
 
 _UNDO_STEPS = 500
+
+Until = Literal["view left", "edit", "dismissed"]
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,15 @@ class Selection:
 
 @dataclass(frozen=True)
 class Notice:
-    """A sentence for the message bar, with a button if there is something to do about it."""
+    """A sentence for the message bar, with a button if there is something to do about it.
+
+    It stays `until` the user leaves the view that it is about, changes the study, or dismisses it.
+    """
 
     text: str
     button: str = ""
     act: Callable[[], object] | None = None
+    until: Until = "view left"
 
 
 class State(QObject):
@@ -71,7 +77,7 @@ class State(QObject):
         self.selection = Selection()
         self.problem = ""  # Why the study was refused, until it changes.
         self._is_replaying = False
-        self.runner.failed.connect(self.notify)
+        self.runner.failed.connect(partial(self.notify, until="edit"))
         self.refused.connect(partial(setattr, self, "problem"))
         self.outdated.connect(partial(setattr, self, "problem", ""))
 
@@ -170,8 +176,14 @@ class State(QObject):
         if self.selection != before:
             self.selected.emit(before)
 
-    def notify(self, text: str, button: str = "", act: Callable[[], object] | None = None) -> None:
-        self.noticed.emit(Notice(text, button, act))
+    def notify(
+        self,
+        text: str,
+        button: str = "",
+        act: Callable[[], object] | None = None,
+        until: Until = "view left",
+    ) -> None:
+        self.noticed.emit(Notice(text, button, act, until))
 
     def refresh(self) -> None:
         """Make the study ready on the worker, after which every view computes what it shows."""

@@ -85,6 +85,7 @@ class _Theme(QObject):
         font.setPointSizeF(points)
         words = {name: palette.colour(name, dark) for name in palette.COLOURS}
         words |= {"icons": (RESOURCES / "icons").as_posix(), "title": f"{1.2 * points:.1f}pt"}
+        words["size"] = f"{points:.1f}pt"
         words["icon"] = f"{round(18 * self.scale)}px"
         template = (RESOURCES / "theme.qss").read_text(encoding="utf-8")
         sheet = re.sub(r"@(\w+)", lambda word: words[word[1]], template)

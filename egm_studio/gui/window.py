@@ -86,7 +86,7 @@ class MainWindow(QMainWindow):
             self._dock("Method and node", self.side, Qt.DockWidgetArea.RightDockWidgetArea),
         ]
         self.docks[1].setTitleBarWidget(QWidget())
-        self.appearance = Appearance(self, menus, self.docks)
+        self.appearance = Appearance(self)
         self.resize(1280, 720)
         for key, restore in (("geometry", self.restoreGeometry), ("layout", self.restoreState)):
             saved = QSettings().value(f"window/{key}")
@@ -109,7 +109,9 @@ class MainWindow(QMainWindow):
         elif was_loading:
             state.refresh()
         else:
-            state.notify("Cancelled. What is dimmed is outdated.", "Recompute", state.refresh)
+            state.notify(
+                "Cancelled. What is dimmed is outdated.", "Recompute", state.refresh, "edit"
+            )
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._closed and not self.documents.may_close():
@@ -139,6 +141,7 @@ class MainWindow(QMainWindow):
         cancel = add("Edit", "Cancel", self.cancel, "Ctrl+.", "close-circle-outline")
         self.status = StatusBar(self.state, cancel)
         self.setStatusBar(self.status)
+        add("Edit", "Deselect node", partial(self.state.select, node=None), "Esc")
         self.menus["Edit"].addSeparator()
 
     def _add_tabs(self) -> None:

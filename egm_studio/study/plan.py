@@ -11,6 +11,7 @@ from egm_studio.errors import InputError
 from egm_studio.study.edits import Edits, Record
 
 MOST_REPEATS = 50
+AUTOMATIC_AT_0 = ("grid_columns", "grid_rows")
 
 
 class Method(Record):

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from egm_studio.drawing.scene import Heatmap, Line, Markers, Picture, Rule, Segments, Text
+from egm_studio.drawing.scene import Heatmap, Line, Markers, Picture, Region, Rule, Segments, Text
 from egm_studio.study.shapes import covered, widened
 
 
@@ -91,12 +91,13 @@ def test_graphs_are_matched_onto_any_image(user, learn):
     at_rest = nodes_drawn(learn.face)
     user.click_row(learn.images.list, 3)
     assert nodes_drawn(learn.face) != at_rest
-    genuine = float(learn.face.panel.caption.split()[-1])
+    genuine = float(learn.face.panel.caption.split()[-1].replace(",", ""))
     user.pick(learn.images.whose, "s3")
     shown = user.state.study.faces[user.state.selection.image]
     assert (shown.photo.person, user.state.selection.person) == ("s3", "s1")
     assert layers(learn.beside, Picture)[0].pixels is shown.pixels
-    assert float(learn.face.panel.caption.split()[-1]) > genuine
+    assert float(learn.face.panel.caption.split()[-1].replace(",", "")) > genuine
+    assert learn.face.panel.title == f"s1's graph on {shown.photo.path}"
 
 
 def test_only_the_latest_request_is_shown(user, learn, qtbot):
@@ -117,7 +118,11 @@ def test_settings_recompute_and_a_refusal_is_a_message(user, learn):
     user.press("Ctrl+Z")
     assert editors["spacing"].value() == 3 and len(nodes_drawn(learn.face)) == 16
     user.pick(editors["preset"], "eigenfaces")
-    assert "no graph" in learn.face.message
+    assert "no graph: see Match or Evaluate" in learn.face.message
+    hair, baseline = map(user.window.menus.find, ("Hair", "Baseline's graph"))
+    assert not (hair.isEnabled() or learn.toolbar.isEnabled())
+    user.pick(editors["preset"], "e-nmegm")
+    assert hair.isEnabled() and learn.toolbar.isEnabled() and not baseline.isEnabled()
 
 
 def test_cancel_leaves_the_view_marked_until_recomputed(user, learn, qtbot):
@@ -212,3 +217,42 @@ def test_a_baseline_stands_beside_the_new_graph(user, learn):
     user.choose("Hair")
     assert nodes_drawn(learn.beside) == first != nodes_drawn(learn.face)
     assert curve(learn, "training before")[-1] > curve(learn, "training")[-1]
+    low, high = learn.face.panel.colour_bar.scale.limits
+    user.type_into(user.window.method.editors["scales"], "1")
+    wider = learn.face.panel.colour_bar.scale.limits
+    assert wider[0] <= low and wider[1] >= high and wider != (low, high)
+
+
+def legend(canvas):
+    return {layer.label for layer in layers(canvas, Markers | Region)} - {""}
+
+
+def test_the_legend_lists_what_is_drawn_and_the_face_stays_put(user, learn):
+    assert legend(learn.face) == {"weak on new photos"} and not legend(learn.beside)
+    corner = learn.face.to_widget(90, 110)
+    user.press("Home")
+    assert not legend(learn.face) and learn.face.to_widget(90, 110) == corner
+    user.press("Right")
+    assert legend(learn.face) == {"added", "expanded"}
+    assert learn.face.to_widget(90, 110) == corner
+    user.press("Ctrl+B")
+    user.choose("Hair")
+    user.click_at(learn.face, *min(nodes_drawn(learn.face)))
+    user.press("P")
+    assert legend(learn.face) - legend(learn.beside) == {"forbidden", "pinned"}
+
+
+def test_a_fixed_graph_gets_no_verdict(user, learn):
+    user.pick(user.window.method.editors["preset"], "nmegm")
+    user.choose("Eyeglasses")
+    assert "fixed graph" in learn.timeline.description.text()
+    assert "gain" not in learn.face.panel.caption and legend(learn.face) == {"forbidden"}
+
+
+def test_m_goes_through_every_map(user, learn):
+    seen = []
+    for _ in range(5):
+        user.press("M")
+        seen.append((learn.face.panel.colour_bar.label, learn.options.per_pixel.isEnabled()))
+    assert len({label for label, _ in seen}) == 4 and not layers(learn.face, Heatmap)
+    assert [per_pixel for _, per_pixel in seen] == [True, True, True, False, False]

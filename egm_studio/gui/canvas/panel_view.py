@@ -74,6 +74,7 @@ class PanelView(QWidget):
         self._view: Viewport | None = None
         self._linked = [self]
         self._aligned: list[PanelView] = []
+        self._alternatives: list[scene.Panel] = []
         self._pressed: QPointF | None = None
         self._drag: Drag | None = None
         self._panning = self._hovering = self._over_rule = False
@@ -147,6 +148,10 @@ class PanelView(QWidget):
         self._aligned = others
         self._draw()
 
+    def keep_room_for(self, panels: list[scene.Panel]) -> None:
+        """From the next panel on, leave margins that suit all of these, so that nothing jumps."""
+        self._alternatives, self._frame = panels, None
+
     def to_widget(self, x: float, y: float) -> QPoint:
         assert self._view, "no panel is shown"
         return QPointF(*self._view.to_page(x, y)).toPoint()
@@ -209,7 +214,8 @@ class PanelView(QWidget):
         frame = Frame.of(self._panel, Box(0, 0, self.width(), self.height()), page, x, y)
         before = self._margins
         if frame != self._frame:
-            self._frame, self._margins = frame, frame.margins()
+            others = (Frame.of(other, frame.cell, page, x, y) for other in self._alternatives)
+            self._frame, self._margins = frame, widest(one.margins() for one in (frame, *others))
         for view in [self] if self._margins == before else self._peers():
             view._draw()
 

@@ -19,8 +19,7 @@ from egm_studio.gui.files.opener import Opened, Opener
 from egm_studio.gui.files.recovery import Recovery
 from egm_studio.gui.files.request import Recent, Request
 from egm_studio.gui.files.rereading import read_again
-from egm_studio.gui.files.saver import STUDIES
-from egm_studio.gui.files.shelving import ShelvingSaver
+from egm_studio.gui.files.saver import STUDIES, Saver
 from egm_studio.gui.menus import Menus
 from egm_studio.gui.state import Selection, State
 
@@ -33,7 +32,7 @@ _TABLES = "Tables (*.csv *.tsv *.txt)"
 class Documents:
     def __init__(self, window: QMainWindow, state: State, menus: Menus) -> None:
         self._window, self._state = window, state
-        self._opener, self._saver = Opener(window, state), ShelvingSaver(window, state)
+        self._opener, self._saver = Opener(window, state), Saver(window, state)
         self._on_return: list[Callable[[], object]] = []  # Empty unless the work is aside.
         self._when_settled: list[Callable[[], object]] = []
         add, menu = partial(menus.add, "File"), menus["File"]
@@ -148,7 +147,9 @@ class Documents:
         if saved.note:
             selection = replace(selection, step=None, node=None)
             show = partial(self._state.select, view="Photos")
-            self._when_settled.append(lambda: self._state.notify(saved.note, "Review", show))
+            self._when_settled.append(
+                lambda: self._state.notify(saved.note, "Review", show, "dismissed")
+            )
         self._state.begin(saved.study, selection)
 
     def _recover(self, orphan: Orphan) -> None:

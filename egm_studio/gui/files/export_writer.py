@@ -83,7 +83,7 @@ class ExportWriter:
         """Each export has a channel of its own, so that the next does not cancel it."""
 
         def fail(message: str) -> None:
-            self._state.notify(f"The export failed. {message}")
+            self._state.notify(f"The export failed. {message}", until="dismissed")
 
         self._state.runner.submit(f"export/{next(self._numbers)}", work, done, on_error=fail)
 

@@ -103,7 +103,7 @@ class Exports:
         if study and person and self._state.is_ready:
             export(Subject(study, person, saved_as=self._window.documents.path))
         else:
-            self._state.notify(f"There is nothing to export. {self._obstacle()}")
+            self._state.notify(f"There is nothing to export. {self._obstacle()}", until="edit")
 
     def _shot(self, view: View) -> Shot | None:
         if self._state.is_ready and (shot := shot_of(view)):
@@ -114,7 +114,7 @@ class Exports:
             why = f"The {view.name} view is still computing."
         else:
             why = f"The {view.name} view shows no figure that is up to date."
-        self._state.notify(f"There is nothing to export. {self._obstacle() or why}")
+        self._state.notify(f"There is nothing to export. {self._obstacle() or why}", until="edit")
         return None
 
     def _figure(self, view: View) -> None:

@@ -32,6 +32,7 @@ class Recovery:
                     "It is kept under File > Recover unsaved work.",
                     "Recover",
                     lambda: self._recover(orphans[0]),
+                    until="dismissed",
                 )
 
         self._state.runner.submit(_CHANNEL, find_orphans, mention)

@@ -35,7 +35,7 @@ class Saver(QObject):
         self._name = ""
         self._stamp: int | None = None
         self._drafted: object = None
-        self._warned = False
+        self._warned = self._is_shelved = False
         self._delay = QTimer(self, singleShot=True, interval=_DRAFT_DELAY_MS)
         self._delay.timeout.connect(self._write_draft)
         self.draft.failed.connect(self._warn)
@@ -56,8 +56,25 @@ class Saver(QObject):
 
     def belong_to(self, path: Path | None, name: str = "") -> None:
         """Say which file the study is in or, if none, what it is called."""
+        if self._is_shelved:
+            return
         self.path, self._name = path, path.stem if path else name
         self._stamp = _stamp(path) if path else None
+        self._follow()
+
+    def shelve(self, title: str) -> None:
+        """Bring the draft up to date, and ignore the study and its history until `unshelve`."""
+        self._wait()
+        state = self._state
+        if state.study and self._delay.isActive():
+            self._delay.stop()
+            self.draft.write(state.study, to_record(state.selection), self.name)
+        self._is_shelved = True
+        self._window.setWindowTitle(f"{title}[*] - EGM Studio")
+        self._window.setWindowModified(False)
+
+    def unshelve(self) -> None:
+        self._is_shelved = False
         self._follow()
 
     def save(self) -> None:
@@ -135,7 +152,8 @@ class Saver(QObject):
             self._finished.emit()
 
     def _follow(self) -> None:
-        if not shiboken6.isValid(self._state.history):  # It signals while it is being destroyed.
+        # The history signals while it is being destroyed.
+        if self._is_shelved or not shiboken6.isValid(self._state.history):
             return
         name = self.name.replace("[*]", "[*][*]")  # Qt's place for the modified mark.
         self._window.setWindowTitle(f"{name}[*] - EGM Studio" if name else "EGM Studio[*]")
@@ -157,7 +175,9 @@ class Saver(QObject):
     def _warn(self, message: str) -> None:
         if not self._warned:
             self._warned = True
-            self._state.notify(f"Unsaved work would not survive a crash: {message}")
+            self._state.notify(
+                f"Unsaved work would not survive a crash: {message}", until="dismissed"
+            )
 
 
 def _stamp(path: Path) -> int | None:

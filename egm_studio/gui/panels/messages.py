@@ -1,14 +1,18 @@
 """The bar above the views, for a sentence that the user must not miss."""
 
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
 
 from egm_studio.gui.menus import icon_button
 from egm_studio.gui.plain_text import menu_text, plain_label
-from egm_studio.gui.state import Notice, State
+from egm_studio.gui.state import Notice, Selection, State
 
 
 class MessageBar(QFrame):
-    """Shows notices one at a time, the newest first. A change of study clears them.
+    """Shows notices one at a time, the newest first. Another study clears them.
 
     It also says, once, what a study's split or faces leave wanting.
     """
@@ -17,6 +21,7 @@ class MessageBar(QFrame):
         super().__init__()
         self._state = state
         self._notices: list[Notice] = []
+        self._unseen: set[str] = set()  # Raised in this turn, maybe for a view yet to be shown.
         self._said: set[str] = set()
         self.label = plain_label(wrap=True)
         self.button = QPushButton()
@@ -31,7 +36,9 @@ class MessageBar(QFrame):
         self.hide()
         state.noticed.connect(self._add)
         state.loading.connect(self._forget)
-        state.history.indexChanged.connect(self._clear)
+        state.began.connect(self._clear)
+        state.history.indexChanged.connect(self._follow_edit)
+        state.selected.connect(self._follow_view)
         state.ready.connect(self._remark)
 
     def dismiss(self) -> None:
@@ -40,7 +47,20 @@ class MessageBar(QFrame):
 
     def _add(self, notice: Notice) -> None:
         self._notices = [*(old for old in self._notices if old.text != notice.text), notice]
+        self._unseen.add(notice.text)
+        QTimer.singleShot(0, self, self._unseen.clear)
         self._show()
+
+    def _drop(self, is_over: Callable[[Notice], bool]) -> None:
+        self._notices = [notice for notice in self._notices if not is_over(notice)]
+        self._show()
+
+    def _follow_edit(self) -> None:
+        self._drop(lambda notice: notice.until == "edit")
+
+    def _follow_view(self, before: Selection) -> None:
+        if before.view != self._state.selection.view:
+            self._drop(lambda one: one.until == "view left" and one.text not in self._unseen)
 
     def _clear(self) -> None:
         self._notices = []
@@ -70,13 +90,14 @@ class MessageBar(QFrame):
         if faceless := study.without_face:
             which = faceless[0] if len(faceless) == 1 else f"{len(faceless)} photos"
             text = f"No usable face is in {which}. Such photos do not train, and their claims fail."
-            remarks.append(Notice(text, "Review", lambda: state.select(view="Photos")))
+            remarks.append(Notice(text, "Review", lambda: state.select(view="Photos"), "dismissed"))
         if note := study.splitting.note:
             too_few = not (study.splitting.protocol or study.plan.sample_impostors)
             offer = "Use the sample's people as impostors" if too_few else ""
-            remarks.append(
-                Notice(note, offer, lambda: state.change_plan("Borrow", sample_impostors=True))
-            )
+            borrow = partial(state.change_plan, "Borrow", sample_impostors=True)
+            remarks.append(Notice(note, offer, borrow, "dismissed"))
+        untrue = self._said - {remark.text for remark in remarks}
+        self._drop(lambda notice: notice.text in untrue)
         for remark in remarks:
             if remark.text not in self._said:
                 self._said.add(remark.text)

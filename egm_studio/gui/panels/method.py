@@ -4,10 +4,17 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFormLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtWidgets import (
+    QFormLayout,
+    QScrollArea,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QVBoxLayout,
+    QWidget,
+)
 
-from egm_studio.engine.presets import PRESETS
+from egm_studio.engine.presets import DESCRIPTIONS, PRESETS
 from egm_studio.engine.settings import Settings, about, choices, limits
 from egm_studio.errors import InputError
 from egm_studio.evaluation.protocols import PROTOCOLS
@@ -16,10 +23,9 @@ from egm_studio.gui.menus import icon_button
 from egm_studio.gui.panels.editors import Editor, chooser, number, offer, show_value, switch
 from egm_studio.gui.plain_text import plain_label, tooltip_text
 from egm_studio.gui.state import State
-from egm_studio.study.plan import MOST_REPEATS, Method
+from egm_studio.study.plan import AUTOMATIC_AT_0, MOST_REPEATS, Method
 
 _OPEN_AT_FIRST = ("Graph",)
-_AUTOMATIC_AT_0 = ("grid_columns", "grid_rows")
 _CHANGED = "changed"
 
 
@@ -35,14 +41,14 @@ class MethodPanel(QScrollArea):
         self._column.setContentsMargins(8, 6, 8, 6)
         self._column.setSpacing(2)
         self.editors["preset"] = self._preset = chooser({}, self._choose_preset)
-        self._preset.setToolTip("A named method. Change any setting below to make it your own.")
+        self._preset.setItemDelegate(_Described(self._preset))
         self._column.addWidget(self._preset)
         for name, field in Settings.model_fields.items():
             changed, span, shown = partial(self._set, name), limits(name), about(name)
             editor: Editor
             if span:
                 editor = number(*span, field.annotation is int, changed)
-                editor.setSpecialValueText("auto" if name in _AUTOMATIC_AT_0 else "")
+                editor.setSpecialValueText("auto" if name in AUTOMATIC_AT_0 else "")
             else:
                 editor = chooser({}, changed) if choices(name) else switch(changed)
             label = f"{shown.label}  {shown.symbol}".strip()
@@ -58,6 +64,18 @@ class MethodPanel(QScrollArea):
 
     def sizeHint(self) -> QSize:
         return QSize(22 * self.fontInfo().pixelSize(), 400)
+
+    def minimumSizeHint(self) -> QSize:
+        """It does not scroll sideways, so it is never narrower than its content."""
+        width = self._column.minimumSize().width() + self.verticalScrollBar().sizeHint().width()
+        return QSize(width, super().minimumSizeHint().height())
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.updateGeometry()
+            presets = self._preset.view()
+            presets.setMinimumWidth(presets.sizeHintForColumn(0) + 2 * presets.frameWidth())
+        return super().event(event)
 
     def _add_split(self) -> None:
         protocols = {"": "Automatic"} | {name: one.title for name, one in PROTOCOLS.items()}
@@ -88,8 +106,11 @@ class MethodPanel(QScrollArea):
         self.editors[name] = editor
 
     def _choose_preset(self, name: str) -> None:
-        if name in PRESETS and self._state.study:
-            self._state.change(f"Choose {name}", self._state.study.using(name))
+        """The size of the faces stays, as their alignment does."""
+        if name in PRESETS and (study := self._state.study):
+            self._state.change(
+                f"Choose {name}", study.using(name, geometry=study.settings.geometry)
+            )
 
     def _set(self, name: str, value: Any) -> None:
         study = self._state.study
@@ -100,7 +121,7 @@ class MethodPanel(QScrollArea):
             else:
                 study = study.using(**{name: value})
         except InputError as error:
-            self._state.notify(str(error))
+            self._state.notify(str(error), until="edit")
             self._show()
         else:
             self._state.change(f"Set {about(name).label.lower()}", study)
@@ -115,6 +136,8 @@ class MethodPanel(QScrollArea):
         own = {_CHANGED: f"{method.preset}, changed"} if method.changes else {}
         offer(self._preset, own | {name: name for name in PRESETS})
         show_value(self._preset, _CHANGED if own else method.preset)
+        tip = DESCRIPTIONS.get(method.preset, "A named method")
+        self._preset.setToolTip(f"{tip}.\nChange any setting below to make it your own.")
         used = {"Split"}
         for name, value in method.settings:
             editor, group = self.editors[name], about(name).group
@@ -129,6 +152,17 @@ class MethodPanel(QScrollArea):
             show_value(self.editors["protocol"], study.plan.protocol or "")
             for name in ("seed", "repeats", "sample_impostors"):
                 show_value(self.editors[name], getattr(study.plan, name))
+
+
+class _Described(QStyledItemDelegate):
+    """The open list says what each preset is. The closed box has room only for its name."""
+
+    def initStyleOption(
+        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        super().initStyleOption(option, index)
+        if words := DESCRIPTIONS.get(option.text):
+            option.text += f"  ·  {words}"
 
 
 class Section(QWidget):

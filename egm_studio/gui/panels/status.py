@@ -60,6 +60,11 @@ class StatusBar(QStatusBar):
     def _summary(self) -> str:
         if not (study := self._state.shown):
             return ""
-        counts = f"{len(study.people):,} people, {len(study.faces):,} images"
-        split = f"{study.splitting.title}, {len(study.split.clients):,} clients"
+        from egm_studio.study.review import (
+            counted,  # It needs the engine, which a study has loaded.
+        )
+
+        people = counted(len(study.people), "person", "people")
+        counts = f"{people}, {counted(len(study.faces), 'image')}"
+        split = f"{study.splitting.title}, {counted(len(study.split.clients), 'client')}"
         return f"{study.data.name}: {counts}  ·  {split}  ·  {study.plan.method.name}"

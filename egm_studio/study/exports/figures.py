@@ -45,7 +45,7 @@ def _steps(subject: Subject) -> Figure:
 
 def _energy(subject: Subject) -> Figure:
     learned = subject.learned
-    return paper.energy_figure(learned, Card.of(subject.study, learned).synthetic)
+    return paper.energy_figure(learned, Card.of(subject.study, learned))
 
 
 def _examples(subject: Subject) -> Figure:

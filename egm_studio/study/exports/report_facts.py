@@ -9,7 +9,7 @@ from importlib.metadata import version
 from egm_studio.engine.settings import Settings, about
 from egm_studio.evaluation.split import SET_NAMES
 from egm_studio.study.lineup import face_shape
-from egm_studio.study.plan import assignments
+from egm_studio.study.plan import AUTOMATIC_AT_0, assignments
 from egm_studio.study.shapes import Shape
 from egm_studio.study.study import Study
 
@@ -50,7 +50,8 @@ def setting_rows(settings: Settings) -> Iterator[Row]:
     for name, value in settings:
         if settings.applies(name):
             (typed,) = assignments({name: value})
-            yield [about(name).label, *typed.split("=", 1)]
+            is_automatic = name in AUTOMATIC_AT_0 and not value
+            yield [about(name).label, name, "auto (0)" if is_automatic else typed.partition("=")[2]]
 
 
 def edit_rows(study: Study) -> Iterator[Row]:

@@ -48,11 +48,12 @@ def graph_layers(
     return [Segments(points[edges], width=size), nodes]
 
 
-def power_scale(power: np.ndarray) -> ColourScale:
-    """Colours for discriminant power: logarithmic, as a few sites tower over the rest."""
-    if not (positive := power[power > 0]).size:
+def power_scale(*powers: np.ndarray) -> ColourScale:
+    """Colours that span each of `powers`: logarithmic, as a few sites tower over the rest."""
+    spans = [np.percentile(power[power > 0], (2, 99)) for power in powers if (power > 0).any()]
+    if not spans:
         return ColourScale()
-    low, high = np.percentile(positive, (2, 99)).tolist()
+    low, high = float(np.min(spans)), float(np.max(spans))
     return ColourScale("viridis", (low, max(high, 1.01 * low)), log=True)
 
 

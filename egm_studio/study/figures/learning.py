@@ -1,6 +1,6 @@
 """A person's graphs on a face, at each step of the learning."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -13,18 +13,22 @@ from egm_studio.drawing.scene import (
     ImagePanel,
     Layer,
     Markers,
+    Panel,
     Region,
     Segments,
     Shape,
 )
 from egm_studio.engine.expansion import Step
 from egm_studio.engine.graphs import edges_of
+from egm_studio.study.figures.claim import figure_text
 from egm_studio.study.figures.energy import E_G, energy_plot, verdict
 from egm_studio.study.figures.faces import badge, clearest, picture, power_scale, site_map
 from egm_studio.study.figures.photo import Photograph
 from egm_studio.study.learned import Learned
+from egm_studio.study.overview import fits_graphs
 from egm_studio.study.placement import place_graphs
 from egm_studio.study.power_maps import FaceMap, MapKind, face_map
+from egm_studio.study.review import counted
 from egm_studio.study.study import Study
 
 Beside = Literal["rectangle", "optimum", "baseline"]
@@ -36,7 +40,6 @@ _GRAPH_NAMES = {
     "fiducial": "Fiducial points",
 }
 _RECEDED = 0.7  # The size of the old graph in an expansion, whose own marks must stand out.
-_EDIT_LABELS = ("forbidden", "pinned")
 _MAP_LABELS = {
     "training": "discriminant power p",
     "held-out": "held-out p",
@@ -74,6 +77,21 @@ class LearningScenes:
     beside: GraphPanel
     steps: list[GraphPanel]
     before: Learned | None
+    is_fixed: bool
+
+    def description(self, number: int) -> str:
+        """A step in a few words."""
+        step = self.learned.steps[number]
+        if self.is_fixed:
+            return "A fixed graph: nothing is learned"
+        if number and step is self.learned.steps[-1]:
+            return f"Done after {counted(step.iteration, 'iteration')}"
+        return describe(step)
+
+    def each_legend(self) -> list[Panel]:
+        """The last of the steps' panels for each legend that they have."""
+        panels = (step.panel for step in self.steps)
+        return list({_labels(panel): panel for panel in panels}.values())
 
     def figure(self, step: int | None = None) -> Figure:
         """Both graphs over E_g(r), at a step or at the end."""
@@ -94,14 +112,16 @@ def learning_scenes(
     shown = None
     if display.map and not display.on_photo:
         shown = face_map(study, learned, display.map, display.per_pixel)
-    painter = _Painter(study, learned, image, shown, display.on_photo)
     earlier, before = _baseline(study, learned.person)
+    same_scale = None
+    if display.beside == "baseline" and before and display.map in (None, "training"):
+        same_scale = ColourBar(power_scale(learned.power, before.power), _MAP_LABELS["training"])
+    painter = _Painter(study, learned, image, shown, display.on_photo, same_scale)
     if display.beside == "baseline" and earlier and before:
         path = image if image in earlier.faces else before.image
-        same_scale = painter.colour_bar if display.map in (None, "training") else None
         old = _Painter(earlier, before, path, None, display.on_photo, same_scale)
         beside = old.whole_graph(
-            before.graphs[-1], before.energy[-1], "Before: the baseline", verdict(before)
+            before.graphs[-1], before.energy[-1], "Before: the baseline", old.verdict
         )
         if same_scale:
             beside = replace(beside, panel=replace(beside.panel, colour_bar=None))
@@ -111,7 +131,7 @@ def learning_scenes(
         energy = learned.optimum_energy if kind == "optimum" else learned.energy[0]
         beside = painter.whole_graph(nodes, energy, _GRAPH_NAMES[kind])
         beside = replace(beside, panel=replace(beside.panel, colour_bar=None))
-    return LearningScenes(learned, image, beside, painter.steps(), before)
+    return LearningScenes(learned, image, beside, painter.steps(), before, painter.is_fixed)
 
 
 def describe(step: Step) -> str:
@@ -151,6 +171,8 @@ class _Painter:
         colour_bar: ColourBar | None = None,
     ) -> None:
         self._study, self._learned, self._image = study, learned, image
+        self.is_fixed = not fits_graphs(study)
+        self.verdict = "" if self.is_fixed else verdict(learned)
         self._values = shown.at_sites if shown else learned.power
         kind = shown.kind if shown else "training"
         self.colour_bar = colour_bar or ColourBar(_scale(kind, self._values), _MAP_LABELS[kind])
@@ -170,30 +192,30 @@ class _Painter:
     ) -> GraphPanel:
         ((points, distance),) = self._placed([nodes])
         layers = self._graph(points, nodes, edges_of(self._learned.sites[nodes]))
-        panel = self._panel(layers, title, f"{E_G} {energy:.3g}", distance or remark)
-        return GraphPanel(_with_legend_for(panel, _EDIT_LABELS.__contains__), nodes, points)
+        panel = self._panel(layers, title, f"{E_G} {figure_text(energy)}", distance or remark)
+        return GraphPanel(panel, nodes, points)
 
     def steps(self) -> list[GraphPanel]:
         learned, panels = self._learned, []
         placed = self._placed([step.nodes for step in learned.steps])
         title = f"{_GRAPH_NAMES[self._study.settings.graph]} of {learned.person}"
+        if self._study.faces[self._image].photo.person != learned.person:
+            title = f"{learned.person}'s graph on {self._image}"
         for number, (step, (points, distance)) in enumerate(
             zip(learned.steps, placed, strict=True)
         ):
             if step.kind != "expand":  # An expansion adds to the graph that was there.
                 nodes, edges = step.nodes, edges_of(learned.sites[step.nodes])
             layers = self._graph(points, nodes, edges, _RECEDED if step.kind == "expand" else 1)
-            if len(learned.steps) > 1:
-                last_seen = placed[max(number - 1, 0)][0]
-                erased = last_seen[step.erased] if step is not learned.steps[-1] else points[:0]
+            if step is not learned.steps[-1]:
+                erased = placed[max(number - 1, 0)][0][step.erased]
                 layers += [
                     self._mark(points[step.added], "added", "plus", 0.72),
                     self._mark(points[step.expanded], "expanded", "diamond", 1.2),
                     self._mark(erased, "erased", "cross", 0.65),
                 ]
-            remark = distance or (verdict(learned) if step is learned.steps[-1] else "")
-            panel = self._panel(layers, title, f"{E_G} {step.energy:.3g}", remark)
-            panel = _with_legend_for(panel, lambda label: label not in _EDIT_LABELS)
+            remark = distance or (self.verdict if step is learned.steps[-1] else "")
+            panel = self._panel(layers, title, f"{E_G} {figure_text(step.energy)}", remark)
             panels.append(GraphPanel(panel, step.nodes, points))
         return panels
 
@@ -204,7 +226,7 @@ class _Painter:
         return [
             (
                 self._photo.place(one.points) if self._photo else one.points,
-                "" if one.distance is None else f"matched at distance {one.distance:.3g}",
+                "" if one.distance is None else f"matched at distance {figure_text(one.distance)}",
             )
             for one in place_graphs(self._study, self._learned, self._image, graphs)
         ]
@@ -216,7 +238,7 @@ class _Painter:
         pinned = learned.pinned[nodes]
         # Half of any even grid is below its own mean, which says nothing of overfitting.
         weak = learned.weak[nodes] & ~pinned & (nodes is not learned.steps[0].nodes)
-        can_be_weak = learned.held_out_power is not None and len(learned.steps) > 1
+        weak &= not self.is_fixed and weight != _RECEDED
 
         def markers(chosen: np.ndarray, shape: Shape, label: str, size: float = 1) -> Markers:
             return Markers(
@@ -227,14 +249,14 @@ class _Painter:
         return [
             Segments(points[nodes][edges], width=weight * unit),
             markers(~weak & ~pinned, "circle", ""),
-            markers(weak, "triangle", "weak held out" if can_be_weak else "", 1.1),
-            markers(pinned, "square", "pinned" if learned.pinned.any() else ""),
+            markers(weak, "triangle", "weak on new photos", 1.1),
+            markers(pinned, "square", "pinned"),
         ]
 
     def _panel(self, layers: list[Layer], title: str, *caption: str) -> ImagePanel:
         hides_drawing = self._photo and self._study.edits.occluders_on(self._image)
         return ImagePanel(
-            [*self._ground, *layers],
+            [*self._ground, *map(_unlisted_if_empty, layers)],
             title=title,
             caption="  ·  ".join(filter(None, caption)),
             badge="matched as synthetic" if hides_drawing else badge(self._study, self._image),
@@ -242,15 +264,14 @@ class _Painter:
         )
 
 
-def _with_legend_for(panel: ImagePanel, wanted: Callable[[str], bool]) -> ImagePanel:
-    """The two faces share one legend between them, which keeps it to one line."""
-    layers = [
-        replace(layer, label="")
-        if isinstance(layer, Markers | Region) and layer.label and not wanted(layer.label)
-        else layer
-        for layer in panel.layers
-    ]
-    return replace(panel, layers=layers)
+def _unlisted_if_empty(layer: Layer) -> Layer:
+    if isinstance(layer, Markers) and not np.size(layer.points):
+        return replace(layer, label="")
+    return layer
+
+
+def _labels(panel: ImagePanel) -> tuple[str, ...]:
+    return tuple(layer.label for layer in panel.layers if isinstance(layer, Markers))
 
 
 def _scale(kind: MapKind, values: np.ndarray) -> ColourScale:

@@ -9,6 +9,7 @@ import numpy as np
 
 from egm_studio.drawing.scene import Figure, ImagePanel, Layer, Markers, Panel
 from egm_studio.engine.expansion import Step
+from egm_studio.study.figures.claim import figure_text
 from egm_studio.study.figures.energy import E_G, energy_plot, verdict
 from egm_studio.study.figures.learning import LearningScenes
 from egm_studio.study.figures.overview import card_panel, gain_text
@@ -28,18 +29,16 @@ def steps_figure(scenes: LearningScenes) -> Figure:
         step, panel = steps[number], scenes.steps[number].panel
         title = f"({letter}) {_step_name(step, step is steps[-1])}"
         caption = f"{len(step.nodes)} nodes"
-        caption += "" if step.kind == "expand" else f", {E_G} = {step.energy:.3g}"
+        caption += "" if step.kind == "expand" else f", {E_G} = {figure_text(step.energy)}"
         layers = _plain_nodes(panel.layers, "node" if number in (0, len(steps) - 1) else "")
-        if step is steps[-1]:
-            layers = [layer for layer in layers if getattr(layer, "label", "") not in _CHANGES]
         panels.append(replace(panel, layers=layers, title=title, caption=caption, colour_bar=None))
     return _grid(panels)
 
 
-def energy_figure(learned: Learned, synthetic: bool) -> Figure:
+def energy_figure(learned: Learned, card: Card) -> Figure:
     """Figure 8: E_g(r) against the iteration."""
-    plot = replace(energy_plot(learned), title=learned.person, badge="synthetic" * synthetic)
-    return Figure([replace(plot, caption=verdict(learned).capitalize())])
+    plot = replace(energy_plot(learned), title=learned.person, badge="synthetic" * card.synthetic)
+    return Figure([replace(plot, caption=verdict(learned).capitalize() if card.fitted else "")])
 
 
 def examples_figure(cards: Sequence[Card]) -> Figure:

@@ -37,9 +37,9 @@ class DisplayOptions(QObject):
         maps, beside = QActionGroup(self), QActionGroup(self)
         for kind, (text, tip) in _MAPS.items():
             maps.addAction(self._choice("Map", text, "map", kind, tip=tip))
-        tip = "Power at every pixel, not only at the lattice's sites"
-        self._switch("Map", "Per pixel", "per_pixel", tip=tip)
         add_action("Next map", self._next_map, "M", submenu="Map")
+        tip = "Show a map of power at every pixel, not only at the lattice's sites"
+        self.per_pixel = self._switch("Map", "Per pixel", "per_pixel", tip=tip)
         for graph, text in _BESIDE.items():
             beside.addAction(self._choice("Compare with", text, "beside", graph))
         tip = "Show the graphs on the original photo"
@@ -58,13 +58,13 @@ class DisplayOptions(QObject):
 
     def follow_baseline(self, exists: bool) -> None:
         """A new baseline takes the left panel, and gives it back when it is dropped."""
-        if exists != self._has_baseline:
-            self._has_baseline = exists
-            self._actions["beside", "baseline"].setEnabled(exists)
-            self._set(beside="baseline" if exists else "rectangle")
+        is_new, self._has_baseline = exists != self._has_baseline, exists
+        self._actions["beside", "baseline"].setEnabled(exists)
+        self._set(beside=("baseline" if exists else "rectangle") if is_new else self.display.beside)
 
     def _set(self, **changes: Any) -> None:
         self.display = replace(self.display, **changes)
+        self.per_pixel.setEnabled(self.display.map not in (None, "stability"))
         for (name, value), action in self._actions.items():
             action.setChecked(getattr(self.display, name) == value)
 

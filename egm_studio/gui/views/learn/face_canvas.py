@@ -9,6 +9,7 @@ from egm_studio.engine.samples import FACE_WIDTH
 from egm_studio.gui.canvas.panel_view import Drag, PanelView
 from egm_studio.gui.state import State
 from egm_studio.gui.views.learn.editing import Editing
+from egm_studio.study.figures.claim import figure_text
 from egm_studio.study.figures.learning import GraphPanel
 from egm_studio.study.shapes import Stroke, covered
 
@@ -73,9 +74,9 @@ class FaceCanvas(PanelView):
     def _label(self, node: int) -> list[Layer]:
         learned = self._editing.learned
         assert self.graph and learned
-        text = f"p {learned.power[node]:.3g}"
+        text = f"p {figure_text(learned.power[node])}"
         if learned.held_out_power is not None:
-            text += f", held out {learned.held_out_power[node]:.3g}"
+            text += f", held out {figure_text(learned.held_out_power[node])}"
         x, y = self.graph.points[node]
         return [Markers([(x, y)], "selected", shape="ring", size=1.5), Text(x, y, text)]
 

@@ -6,14 +6,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QListView,
-    QSplitter,
-    QToolBar,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QListView, QToolBar, QVBoxLayout
 
 from egm_studio.drawing.scene import Figure
 from egm_studio.errors import InputError
@@ -23,6 +16,7 @@ from egm_studio.gui.image_chooser import ImageChooser
 from egm_studio.gui.menus import Menus, menu_button, tool_button
 from egm_studio.gui.plain_text import plain_label
 from egm_studio.gui.state import Selection, State
+from egm_studio.gui.views.learn.arrangement import Arrangement
 from egm_studio.gui.views.learn.display_options import DisplayOptions
 from egm_studio.gui.views.learn.editing import Editing
 from egm_studio.gui.views.learn.face_canvas import FaceCanvas
@@ -30,7 +24,7 @@ from egm_studio.gui.views.learn.timeline import Timeline
 from egm_studio.gui.views.view import View
 from egm_studio.study.figures.energy import energy_plot
 from egm_studio.study.figures.faces import clearest
-from egm_studio.study.figures.learning import LearningScenes, describe, learning_scenes
+from egm_studio.study.figures.learning import LearningScenes, learning_scenes
 from egm_studio.study.learned import Learned
 from egm_studio.study.study import Study
 
@@ -56,6 +50,7 @@ class LearnView(View):
         self.timeline = Timeline(self._add)
         menus["Learn"].addSeparator()
         self.options = DisplayOptions(self, self._add)
+        menus["Learn/Map"].insertSeparator(self.options.per_pixel)
         menus["Learn"].addSeparator()
         tip = "Choose someone else to see the graphs matched onto an impostor"
         order: tuple[Role | None, ...] = ("train", "eval", "test", None)
@@ -81,10 +76,16 @@ class LearnView(View):
     def refresh(self, study: Study) -> None:
         person, image = self.state.selection.person, self.state.selection.image
         assert person
-        self.options.follow_baseline(study.baseline is not None)
+        self._offer_tools(study.settings.model == "graph")
+        if self.toolbar.isEnabled():
+            self.options.follow_baseline(study.baseline is not None)
         display = replace(self.options.display, image=image if isinstance(image, str) else None)
         own = self.editing.training() or [photo.path for photo in study.people[person]]
         self.images.show_image(study, display.image or clearest(study, own))
+        if study.settings.model != "graph":
+            whole = f"{study.settings.model.title()} compare whole faces and have no graph"
+            self.show_problem(f"{whole}: see Match or Evaluate.")
+            return
 
         def learn() -> Generator[Learned, None, LearningScenes]:
             due = time.monotonic() + _PROGRESS_SECONDS
@@ -103,15 +104,12 @@ class LearnView(View):
     def show_selection(self, before: Selection) -> None:
         if not (scenes := self.scenes):
             return
-        steps, display = scenes.learned.steps, self.options.display
+        display = self.options.display
         is_current = display.beside != "baseline"
         self.beside.show_graph(scenes.beside, is_current, is_current and not display.on_photo)
         self.face.show_graph(scenes.steps[self.step], True, not display.on_photo)
         self.energy.show_panel(energy_plot(scenes.learned, self.step, scenes.before))
-        text = describe(steps[self.step])
-        if self.step and self.step == len(steps) - 1:
-            text = f"Done after {steps[-1].iteration} iteration{'s' * (steps[-1].iteration > 1)}"
-        self.timeline.show_step(self.step, len(steps), text)
+        self.timeline.show_step(self.step, len(scenes.steps), scenes.description(self.step))
         for action in self.editing.node_actions:
             action.setEnabled(self.state.selection.node is not None)
 
@@ -167,27 +165,22 @@ class LearnView(View):
         return action
 
     def _lay_out(self) -> None:
-        faces, below = QWidget(), QWidget()
-        row = QHBoxLayout(faces)
-        row.addWidget(self.beside, 1)
-        row.addWidget(self.face, 1)
-        lower_row = QHBoxLayout()
-        lower_row.addWidget(self.images)
-        lower_row.addWidget(self.energy, 1)
-        lower = QVBoxLayout(below)
-        lower.addWidget(self.timeline)
-        lower.addLayout(lower_row, 1)
-        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        splitter.addWidget(faces)
-        splitter.addWidget(below)
-        splitter.setSizes([6400, 3600])
+        faces = Arrangement([self.beside, self.face], self.timeline, self.images, self.energy)
+        self.toolbar = self._toolbar()
         column = QVBoxLayout(self)
-        column.addWidget(self._toolbar())
+        column.addWidget(self.toolbar)
         column.addWidget(self.notes)
-        column.addWidget(splitter, 1)
-        for layout in (row, lower, column):
-            layout.setContentsMargins(0, 0, 0, 0)
-            layout.setSpacing(0)
+        column.addWidget(faces, 1)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+
+    def _offer_tools(self, has_graph: bool) -> None:
+        """The images' roles and drawings matter to every method, and all else only to graphs."""
+        if has_graph != self.toolbar.isEnabled():
+            self.editing.tools["select"].trigger()
+            self.toolbar.setEnabled(has_graph)
+            for action in self._keyed:
+                action.setEnabled(has_graph or action in self.editing.image_actions)
 
     def _toolbar(self) -> QToolBar:
         bar = QToolBar()
@@ -210,6 +203,7 @@ class LearnView(View):
         self.notes.setText(" ".join(scenes.learned.notes))
         self.notes.setVisible(bool(scenes.learned.notes))
         self.beside.show()
+        self.face.keep_room_for(scenes.each_legend())
         self.show_selection(self.state.selection)
 
     def _follow_timeline(self) -> None:
