@@ -63,22 +63,21 @@ class MatchScene:
             for points, size in zip(self.points, (1.7, 1.7, 1.1), strict=True)
         ]
         site = f"Site {graph.sites[node]} at {pair_text(graph.nodes[node])}"
-        place, found = self._captions(
-            f"{site} costs {figure_text(cost)}", f"This node moved by δ = {pair_text(move)}"
-        )
+        place = f"{self._distance}\n{site} costs {figure_text(cost)}"
+        found = f"{self._shift}\nThis node moved by δ = {pair_text(move)}"
         return (
             replace(reference, layers=[*reference.layers, rings[0]], caption=place),
             replace(probe, layers=[*probe.layers, rings[1]], caption=found),
             replace(costs, layers=[*costs.layers, rings[2]]),
         )
 
-    def _captions(self, of_reference: str, of_probe: str) -> tuple[str, str]:
-        """Under each face, a line on the whole graph and the given one on its nodes."""
-        distance, shift = self.claim.distances[self.reference], self.graph.shifts[self.reference]
-        return (
-            f"Distance {figure_text(distance)}\n{of_reference}",
-            f"Graph shifted by s = {pair_text(shift)}\n{of_probe}",
-        )
+    @property
+    def _distance(self) -> str:
+        return f"Distance {figure_text(self.claim.distances[self.reference])}"
+
+    @property
+    def _shift(self) -> str:
+        return f"Graph shifted by s = {pair_text(self.graph.shifts[self.reference])}"
 
     @cached_property
     def surface(self) -> Plot | None:
@@ -93,18 +92,17 @@ class MatchScene:
         lines, nodes = graph_layers(self.points[1], costs, scale, edges, 0.75)
         moves = np.stack([probe.place(graph.nodes + shift), self.points[1]], 1)
         layers = [lines, Segments(moves, "added", width=3), nodes]
-        captions = self._captions("Click a node to inspect it", "Green: each node's own move δ")
         return (
             reference.panel(
                 graph_layers(self.points[0], costs, scale, edges, 0.75),
                 title=f"Reference: {reference.name}",
-                caption=captions[0],
+                caption=f"{self._distance}. Click a node",
                 colour_bar=ColourBar(scale, "Node cost"),
             ),
             probe.panel(
                 [*layers, Markers(self.points[1][self._weightiest], "expanded", shape="ring")],
                 title=f"Probe: {probe.name}",
-                caption=captions[1],
+                caption=f"{self._shift}\nGreen: each node's own move δ",
             ),
             self._cost_plot(),
         )
