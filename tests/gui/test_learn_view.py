@@ -126,7 +126,7 @@ def test_settings_recompute_and_a_refusal_is_a_message(user, learn):
 
 
 def test_cancel_leaves_the_view_marked_until_recomputed(user, learn, qtbot):
-    user.state.change("Slow", user.state.study.using(geometry="paper"))
+    user.state.change("Slow", user.state.study.using(geometry="paper", scales=14))
     qtbot.waitUntil(user.window.status.cancel_button.isVisible, timeout=20_000)
     user.click(user.window.status.cancel_button)
     assert learn.face.outdated and "Cancelled" in user.window.messages.label.text()
