@@ -40,7 +40,7 @@ class Thumbnail:
         """An image of a study that is ready, captioned with its role."""
         role = study.split.role_of(path)
         synthetic = bool(study.edits.occluders_on(path))
-        return cls(study.faces[path], role or "unused", ROLE_COLOURS[role], synthetic)
+        return cls(study.faces[path], role or "none", ROLE_COLOURS[role], synthetic)
 
     @property
     def tooltip(self) -> str:

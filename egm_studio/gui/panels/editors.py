@@ -4,7 +4,14 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QSizePolicy, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QSizePolicy,
+    QStyledItemDelegate,
+    QWidget,
+)
 
 Editor = QCheckBox | QComboBox | QDoubleSpinBox
 
@@ -19,6 +26,8 @@ def chooser(options: Mapping[Any, str], changed: Callable[[Any], object]) -> QCo
     """`options` maps each value to its text."""
     box = QComboBox(minimumContentsLength=5, maxVisibleItems=20)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    # Qt would make a new delegate at every change of colours, and never delete the old ones.
+    box.setItemDelegate(QStyledItemDelegate(box))
     offer(box, options)
     box.currentIndexChanged.connect(lambda: changed(box.currentData()))
     _ignore_passing_wheel(box)

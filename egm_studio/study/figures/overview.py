@@ -147,7 +147,7 @@ def _gallery(
         values = gain_text(card), error_text(errors.get(card.person)), order_text(card, order)
         weak = card.weak[card.nodes].sum()
         caption = ", ".join(filter(None, values))
-        caption += f"\n{weak} weak held out (triangles)" if weak else ""
+        caption += f"\n{weak} weak on new photos (triangles)" if weak else ""
         bar = ColourBar(power_scale(card.power), "Power p")
         panels.append(replace(card_panel(card), title=card.person, caption=caption, colour_bar=bar))
     return panels + [ImagePanel([])] * (-len(cards) % columns)
