@@ -93,9 +93,8 @@ def expand_and_erase(
         new = lattice.around(chosen, settings.neighbours == "all").any(0)
         # Among other nodes, a site that was erased from a joint terrain may be worth having.
         new &= terrain.allowed & ~(graph if terrain.joint else examined)
-        if (
-            missing := settings.nodes - ((graph | new) & terrain.allowed).sum()
-        ) > 0 and not new.any():
+        missing = settings.nodes - (graph & terrain.allowed).sum()
+        if missing > 0 and not new.any():
             # The graph is walled in by forbidden sites, so it starts afresh beyond them.
             new[random.permutation(np.flatnonzero(terrain.allowed & ~examined))[:missing]] = True
         examined |= new

@@ -89,11 +89,16 @@ class Edits(Record):
 
     def masked(self, person: str, scale: int = 1) -> np.ndarray:
         """The pixels (112·scale, 92·scale) that are forbidden for a person."""
-        pixels = np.zeros((FACE_HEIGHT * scale, FACE_WIDTH * scale), bool)
-        for mask in self.masks_for(person):
-            pixels[covered(mask.shape, scale)] = not mask.erases
-        return pixels
+        return masked_by(self.masks_for(person), scale)
 
     def occluders_on(self, path: str) -> tuple[Occluder, ...]:
         """An image with any is synthetic, and must be marked so wherever it is shown."""
         return tuple(occluder for occluder in self.occluders if path in occluder.paths)
+
+
+def masked_by(masks: Iterable[Mask], scale: int) -> np.ndarray:
+    """The pixels that `masks` leave forbidden, each painted over those before it."""
+    pixels = np.zeros((FACE_HEIGHT * scale, FACE_WIDTH * scale), bool)
+    for mask in masks:
+        pixels[covered(mask.shape, scale)] = not mask.erases
+    return pixels

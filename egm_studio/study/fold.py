@@ -20,7 +20,7 @@ from egm_studio.errors import InputError
 from egm_studio.evaluation.scores import Scores
 from egm_studio.evaluation.split import Split
 from egm_studio.faces.records import Photo, Role
-from egm_studio.study.edits import Edits, Mask
+from egm_studio.study.edits import Edits, Mask, masked_by
 from egm_studio.study.learned import Learned
 from egm_studio.study.lineup import Lineup
 from egm_studio.study.shapes import widened
@@ -200,5 +200,4 @@ def _rated_jointly(learned: Learned, terrain: JointTerrain) -> Learned:
 
 @lru_cache(maxsize=64)
 def _near_masks(masks: tuple[Mask, ...], scale: int, reach: int) -> np.ndarray:
-    everyone = tuple(mask.but(person=None) for mask in masks)
-    return widened(Edits(masks=everyone).masked("", scale), reach)
+    return widened(masked_by(masks, scale), reach)

@@ -1,14 +1,12 @@
 """The layers that every figure of a face with a graph is made of."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from egm_studio.drawing.scene import (
     ColourScale,
     Heatmap,
-    ImagePanel,
     Layer,
     Markers,
     Picture,
@@ -22,11 +20,6 @@ from egm_studio.study.study import Study
 def picture(face: Face) -> Picture:
     """The aligned face, with its padding shown as such."""
     return Picture(face.pixels, None if face.inside.all() else ~face.inside)
-
-
-def face_panel(study: Study, path: str, layers: Sequence[Layer] = (), **more: Any) -> ImagePanel:
-    """An image of the study under `layers`, marked if it is synthetic or shows no face."""
-    return ImagePanel([picture(study.faces[path]), *layers], badge=badge(study, path), **more)
 
 
 def badge(study: Study, *paths: str) -> str:
