@@ -14,8 +14,9 @@ import click
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
-from egm_studio.faces import eye_finder, eye_model
 from egm_studio.faces.alignment import CANVAS_EYES, DOUBTFUL, HEIGHT, WIDTH, align_by_eyes
+from egm_studio.faces.eyes import finder as eye_finder
+from egm_studio.faces.eyes import model as eye_model
 
 # Each trial takes and returns a grey photo and its eyes, as two complex numbers x + iy.
 

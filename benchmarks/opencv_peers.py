@@ -7,7 +7,7 @@ nearest training image, and becomes a z-score among the client's training impost
 import cv2
 import numpy as np
 
-from egm_studio.engine.thresholds import ScoreScale
+from egm_studio.engine.scoring.thresholds import ScoreScale
 from egm_studio.evaluation.scores import Scores
 
 PEERS = {
@@ -32,7 +32,7 @@ def peer_scores(name, fold, role="test"):
         return nearest
 
     known = np.array([distances(sample) for sample in training])
-    probes = [fold.lineup.sample(photo.path) for photo in split.probes(role)]
+    probes = [fold.face_set.sample(photo.path) for photo in split.probes(role)]
     found = np.array([distances(p) if p else np.full(len(people), np.nan) for p in probes])
     matrix = np.full((len(split.clients), len(probes)), np.nan)
     for person in fold.people:

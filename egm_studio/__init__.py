@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from egm_studio.errors import InputError as InputError
     from egm_studio.evaluation.result import MethodResult as MethodResult
     from egm_studio.evaluation.table import ErrorTable as ErrorTable
+    from egm_studio.figures.plotting import plot as plot
     from egm_studio.study.decision import Decision as Decision
     from egm_studio.study.edits import Edits as Edits
     from egm_studio.study.file.location import PhotosNotFound as PhotosNotFound
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from egm_studio.study.learned import Learned as Learned
     from egm_studio.study.opening import open_study as open_study
     from egm_studio.study.plan import Method as Method
-    from egm_studio.study.plotting import plot as plot
     from egm_studio.study.shapes import Stroke as Stroke
     from egm_studio.study.study import Study as Study
 
@@ -42,7 +42,7 @@ _HOMES = {
     "Learned": "study.learned",
     "open_study": "study.opening",
     "Method": "study.plan",
-    "plot": "study.plotting",
+    "plot": "figures.plotting",
     "Stroke": "study.shapes",
     "Study": "study.study",
 }

@@ -48,7 +48,7 @@ def keep_settings_in(folder: str) -> None:
 
 def _time_the_start(launched: float, folder: str) -> None:
     from egm_studio.cli import main
-    from egm_studio.gui.window import MainWindow
+    from egm_studio.gui.shell.window import MainWindow
 
     def follow(window: MainWindow) -> None:
         said, stalls = set(), Stalls()

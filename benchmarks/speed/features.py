@@ -13,12 +13,12 @@ import numpy as np
 import egm_studio as egm
 from benchmarks.speed import sets
 from benchmarks.speed.timing import Row, best, forget, once
-from egm_studio.evaluation.protocols import make_splits
+from egm_studio.analysis.power_maps import face_map
+from egm_studio.evaluation.protocols.registry import make_splits
 from egm_studio.evaluation.uncertainty import eer_interval
+from egm_studio.export.products import files_of, make
+from egm_studio.export.subject import Subject
 from egm_studio.study.data_set import DataSet, Source
-from egm_studio.study.exports.products import files_of, make
-from egm_studio.study.exports.subject import Subject
-from egm_studio.study.power_maps import face_map
 
 
 def rows(folder: Path) -> Iterator[Row]:

@@ -9,12 +9,12 @@ import numpy as np
 from scipy import ndimage
 
 from benchmarks.speed.timing import Row, best
-from egm_studio.engine.gabor import gabor_magnitudes
-from egm_studio.engine.jets import pack
-from egm_studio.engine.lanes import LANES
-from egm_studio.engine.matching import Matcher
-from egm_studio.engine.morphology import dilation_erosion
-from egm_studio.engine.sweep import Task, block_of, sweep
+from egm_studio.engine._blocks.lanes import LANES
+from egm_studio.engine._blocks.passes import Task, block_of, sweep
+from egm_studio.engine.jets.compute import pack
+from egm_studio.engine.jets.gabor import gabor_magnitudes
+from egm_studio.engine.jets.morphology import dilation_erosion
+from egm_studio.engine.matching.matcher import Matcher
 from egm_studio.study.opening import open_study
 
 cv2.setNumThreads(1)
@@ -42,7 +42,7 @@ def _matching() -> Iterator[Row]:
     """Every client's learned graphs into all of the sample's images, with the jets ready."""
     study = open_study()
     fold, settings = study.fold(), study.settings
-    samples = fold.lineup.samples(study.split.photos)
+    samples = fold.face_set.samples(study.split.photos)
     models = [verifier.model for verifier in fold.verifiers(fold.people)]
     columns = np.arange(len(samples))
 

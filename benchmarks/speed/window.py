@@ -27,9 +27,9 @@ from benchmarks.speed import sets
 from benchmarks.speed.event_loop import Stalls, keep_settings_in, wait_until
 from benchmarks.speed.timing import Row, forget, spelled
 from egm_studio.compiled import COMPILING
-from egm_studio.gui import theme
 from egm_studio.gui.files.request import Request
-from egm_studio.gui.window import MainWindow
+from egm_studio.gui.shell.window import MainWindow
+from egm_studio.gui.widgets import theme
 
 _LEFT = Qt.MouseButton.LeftButton
 _FRAMES, _CARDS = 80, 16

@@ -93,9 +93,9 @@ def export(
     with working():
         from egm_studio.cli.outputs import Outputs
         from egm_studio.cli.request import Request, circumstances, refuse_fixed_repeats
-        from egm_studio.study.exports.products import files_of, make
-        from egm_studio.study.exports.subject import WARNINGS, Subject
-        from egm_studio.study.figures.learning import Display
+        from egm_studio.export.products import files_of, make
+        from egm_studio.export.subject import WARNINGS, Subject
+        from egm_studio.figures.learning import Display
 
         request = Request(**shared)
         saved = _planned(request, methods, focus)

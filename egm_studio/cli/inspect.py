@@ -25,7 +25,7 @@ def inspect(as_json: bool, **shared: Any) -> None:
     with working():
         from egm_studio.cli.request import Request
         from egm_studio.faces.records import Skipped
-        from egm_studio.study.lineup import face_shape
+        from egm_studio.study.face_set import face_shape
 
         saved = Request(**shared, recompute=True).open()
         data, corrected = saved.study.data, saved.study.edits.eyes

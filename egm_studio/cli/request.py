@@ -7,8 +7,8 @@ from typing import Any
 
 from egm_studio.errors import InputError
 from egm_studio.evaluation.split import missing_for_learning
+from egm_studio.study.face_set import face_shape
 from egm_studio.study.file.saved import SavedStudy
-from egm_studio.study.lineup import face_shape
 from egm_studio.study.opening import open_data
 from egm_studio.study.plan import Method
 from egm_studio.study.study import Study

@@ -27,7 +27,7 @@ def reference() -> dict[str, Any]:
     """Every setting, each preset's differences from the defaults, and the protocols."""
     from egm_studio.engine.presets import PRESETS
     from egm_studio.engine.settings import Settings, about, choices, limits
-    from egm_studio.evaluation.protocols import PROTOCOLS
+    from egm_studio.evaluation.protocols.registry import PROTOCOLS
 
     described = [
         {

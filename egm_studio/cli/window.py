@@ -46,6 +46,6 @@ def window(
     from egm_studio.gui.app import run
 
     code = run(paths=data, people_from=people_from, split=split, screenshot=screenshot)
-    from egm_studio.gui.tasks import exit_promptly  # Only `run` knows that Qt can be loaded.
+    from egm_studio.gui.shell.tasks import exit_promptly  # Only `run` knows that Qt can be loaded.
 
     return exit_promptly(code)

@@ -7,15 +7,15 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from egm_studio.engine._blocks.passes import Task, sweep
 from egm_studio.engine.graphs import start_grid
-from egm_studio.engine.jets import jets_at
+from egm_studio.engine.jets.compute import jets_at
 from egm_studio.engine.lattice import Lattice, lattice_of
-from egm_studio.engine.matching import Matcher
+from egm_studio.engine.matching.matcher import Matcher
+from egm_studio.engine.matching.template import Metric, Template
 from egm_studio.engine.samples import Sample, digest
+from egm_studio.engine.scoring.thresholds import ScoreScale
 from egm_studio.engine.settings import Settings
-from egm_studio.engine.sweep import Task, sweep
-from egm_studio.engine.template import Metric, Template
-from egm_studio.engine.thresholds import ScoreScale
 from egm_studio.engine.virtual import virtual_samples
 from egm_studio.errors import InputError
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from egm_studio.evaluation.people import column
+from egm_studio.datasets.naming import natural_key
+from egm_studio.evaluation.protocols.people import column
 from egm_studio.evaluation.scores import Scores, numbered
-from egm_studio.faces.naming import natural_key
 from egm_studio.faces.records import Photo
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+from egm_studio.datasets.tables import Row, read_table
 from egm_studio.errors import InputError
 from egm_studio.evaluation.scores import Scores
 from egm_studio.evaluation.spreadsheet import original_text, spreadsheet_text
-from egm_studio.faces.tables import Row, read_table
 
 HEADER = "probe_template_id,probe_subject_id,bio_ref_subject_id,score"
 _COLUMNS = ("bio_ref_subject_id", "probe_subject_id", "probe_template_id", "score")

@@ -1,1 +1,1 @@
-"""From users' files to aligned faces."""
+"""From a photo to an aligned face."""

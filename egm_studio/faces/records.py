@@ -1,6 +1,6 @@
 """What is known of a data set's files before any pixel is read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -8,6 +8,12 @@ Role = Literal["train", "eval", "test"]
 Point = tuple[float, float]
 Eyes = tuple[Point, Point]
 """Eye centres (x, y) in the upright image's pixels, the smaller x first."""
+
+
+def ordered_eyes(numbers: Sequence[float]) -> Eyes:
+    """Two points from x, y, x, y. Tools disagree on which eye is "right", so x decides."""
+    first, second = sorted([(numbers[0], numbers[1]), (numbers[2], numbers[3])])
+    return first, second
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from egm_studio.gui.platform_check import check_platform
+from egm_studio.gui.shell.platform_check import check_platform
 
 if TYPE_CHECKING:
     from egm_studio.study.study import Study
@@ -28,11 +28,11 @@ def run(
     from PySide6.QtCore import QEventLoop
     from PySide6.QtWidgets import QApplication
 
-    from egm_studio.gui import theme
-    from egm_studio.gui.appearance import saved_scheme
     from egm_studio.gui.lessons.welcome import welcome_once
-    from egm_studio.gui.screenshot import take_screenshot
-    from egm_studio.gui.window import MainWindow
+    from egm_studio.gui.shell.appearance import saved_scheme
+    from egm_studio.gui.shell.screenshot import take_screenshot
+    from egm_studio.gui.shell.window import MainWindow
+    from egm_studio.gui.widgets import theme
 
     app = QApplication.instance() or QApplication(["egm-studio"])
     assert isinstance(app, QApplication)

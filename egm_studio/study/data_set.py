@@ -11,11 +11,11 @@ from typing import Literal
 from numpy.typing import ArrayLike
 
 from egm_studio.bundled import SAMPLE
+from egm_studio.datasets.catalogue import Catalogue, Listing, apply_split, name_people, scan
+from egm_studio.datasets.copies import Copy, training_first, used_once
+from egm_studio.datasets.loading import face_from_array, load_faces, stand_in
 from egm_studio.errors import InputError
-from egm_studio.faces.catalogue import Catalogue, Listing, apply_split, name_people, scan
-from egm_studio.faces.copies import Copy, training_first, used_once
 from egm_studio.faces.face import EyesFrom, Face
-from egm_studio.faces.loading import face_from_array, load_faces, stand_in
 from egm_studio.faces.records import Eyes, Photo, Skipped
 from egm_studio.jobs import parallel_map
 

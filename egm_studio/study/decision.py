@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from egm_studio.engine.verification import score
+from egm_studio.datasets.loading import face_from_array, load_faces
+from egm_studio.datasets.locator import absolute
+from egm_studio.engine.scoring.verification import score
 from egm_studio.errors import InputError
 from egm_studio.faces.face import Face
-from egm_studio.faces.loading import face_from_array, load_faces
-from egm_studio.faces.locator import absolute
 from egm_studio.faces.records import Photo, Skipped
+from egm_studio.study.face_set import FaceSet, sample_of
 from egm_studio.study.fold import Fold
-from egm_studio.study.lineup import Lineup, sample_of
 
 
 @dataclass(frozen=True)
@@ -35,16 +35,16 @@ class Decision:
         return self.score >= self.threshold
 
 
-def probe_face(image: str | Path | ArrayLike | Face, lineup: Lineup) -> Face:
+def probe_face(image: str | Path | ArrayLike | Face, face_set: FaceSet) -> Face:
     """The face in an image of the set, in any other file, or in an array."""
     face: Face | Skipped
-    scale, align = lineup.scale, lineup.align
+    scale, align = face_set.scale, face_set.align
     if isinstance(image, Face):
         face = image
-    elif isinstance(image, str) and image in lineup.faces:
-        face = lineup.faces[image]
+    elif isinstance(image, str) and image in face_set.faces:
+        face = face_set.faces[image]
     elif isinstance(image, str | Path):
-        face = _face_in_file(absolute(Path(image)), lineup)
+        face = _face_in_file(absolute(Path(image)), face_set)
     else:
         face = face_from_array(image, Photo("the array", ""), scale=scale, align=align)
     if isinstance(face, Skipped):
@@ -54,13 +54,13 @@ def probe_face(image: str | Path | ArrayLike | Face, lineup: Lineup) -> Face:
     return face
 
 
-def _face_in_file(file: Path, lineup: Lineup) -> Face | Skipped:
+def _face_in_file(file: Path, face_set: FaceSet) -> Face | Skipped:
     """A file of the set is seen as the study sees it: with its eyes, and as edited."""
-    root = lineup.data.catalogue.root
-    if file.is_relative_to(root) and (own := lineup.faces.get(file.relative_to(root).as_posix())):
+    root = face_set.data.catalogue.root
+    if file.is_relative_to(root) and (own := face_set.faces.get(file.relative_to(root).as_posix())):
         return own
     (face,) = load_faces(
-        file.parent, [Photo(file.name, "")], scale=lineup.scale, align=lineup.align
+        file.parent, [Photo(file.name, "")], scale=face_set.scale, align=face_set.align
     )
     return face
 
@@ -78,6 +78,6 @@ def decide(fold: Fold, shared: Fold, person: str, face: Face) -> Decision:
     notes = tuple(
         f"This is {photo.path}, a training image of {person}, so the score proves nothing."
         for photo in fold.split.training(person)
-        if fold.lineup.faces[photo.path].fingerprint == face.fingerprint
+        if fold.face_set.faces[photo.path].fingerprint == face.fingerprint
     )
     return Decision(person, face.photo.path, value, threshold, rule, notes)

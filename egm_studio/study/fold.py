@@ -8,21 +8,21 @@ from itertools import product
 import numpy as np
 
 from egm_studio.engine.cache import Cache
-from egm_studio.engine.expansion import Terrain
 from egm_studio.engine.gallery import Gallery
-from egm_studio.engine.joint_terrain import JointTerrain
-from egm_studio.engine.learning import Constraints, steps_of, terrain_of
-from egm_studio.engine.power import held_out_power, measure_for, training_power
+from egm_studio.engine.learning.client_graph import Constraints, steps_of, terrain_of
+from egm_studio.engine.learning.expansion import Terrain
+from egm_studio.engine.learning.joint_terrain import JointTerrain
+from egm_studio.engine.learning.power import held_out_power, measure_for, training_power
 from egm_studio.engine.samples import Sample, digest
+from egm_studio.engine.scoring.verification import Verifier, score, train
 from egm_studio.engine.settings import Settings, Stage
-from egm_studio.engine.verification import Verifier, score, train
 from egm_studio.errors import InputError
 from egm_studio.evaluation.scores import Scores
 from egm_studio.evaluation.split import Split
 from egm_studio.faces.records import Photo, Role
 from egm_studio.study.edits import Edits, Mask, masked_by
+from egm_studio.study.face_set import FaceSet
 from egm_studio.study.learned import Learned
-from egm_studio.study.lineup import Lineup
 from egm_studio.study.shapes import widened
 
 _SIZES_TO_TRY: dict[str, dict[str, tuple[int, ...]]] = {
@@ -39,7 +39,7 @@ class Fold:
     `cohort` are further training impostors. Only `scores("test")` reads a test image.
     """
 
-    lineup: Lineup
+    face_set: FaceSet
     split: Split
     cohort: tuple[Photo, ...]
     settings: Settings
@@ -50,7 +50,7 @@ class Fold:
     @cached_property
     def gallery(self) -> Gallery:
         photos = [photo for person in self.split.clients for photo in self.split.training(person)]
-        return Gallery(self.lineup.samples([*photos, *self.cohort]), self.settings, self.seed)
+        return Gallery(self.face_set.samples([*photos, *self.cohort]), self.settings, self.seed)
 
     @cached_property
     def evaluation(self) -> list[Sample]:
@@ -105,7 +105,7 @@ class Fold:
             person, training, measure_for(gallery, client), gallery.lattice.sites, (), power,
             held_out, terrain.allowed, terrain.pinned,
             terrain.energy(terrain.optimum(self.settings.nodes)),
-            self.lineup.faces[training[0]].to_photo, self._notes(person),
+            self.face_set.faces[training[0]].to_photo, self._notes(person),
         )  # fmt: skip
         for step in steps_of(gallery, client, terrain, limits):
             learned = replace(learned, steps=(*learned.steps, step))
@@ -161,7 +161,7 @@ class Fold:
     def _probes(self, role: Role) -> list[Sample]:
         """Impostors first: every client needs their blocks of jets, and few others."""
         photos = sorted(self.split.probes(role), key=lambda p: bool(self.split.training(p.person)))
-        return self.lineup.samples(photos)
+        return self.face_set.samples(photos)
 
     def _checked(self, person: str) -> str:
         if person not in self.gallery.clients:
@@ -172,7 +172,7 @@ class Fold:
         notes = [
             f"No face was found in {photo.path}, so it does not train."
             for photo in self.split.training(person)
-            if not self.lineup.sample(photo.path)
+            if not self.face_set.sample(photo.path)
         ]
         if measure_for(self.gallery, self.gallery.clients[person]) != self.settings.measure:
             notes.append(f"{person} has one training image, so nodes are rated by p3 (21).")

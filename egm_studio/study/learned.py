@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from egm_studio.engine.expansion import Step
+from egm_studio.engine.learning.expansion import Step
 
 
 @dataclass(frozen=True, eq=False)

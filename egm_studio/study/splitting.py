@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 from egm_studio.errors import InputError
-from egm_studio.evaluation.people import by_person
-from egm_studio.evaluation.protocols import (
+from egm_studio.evaluation.protocols.people import by_person
+from egm_studio.evaluation.protocols.registry import (
     PROTOCOLS,
     fitting_protocol,
     make_splits,
@@ -14,7 +14,7 @@ from egm_studio.evaluation.protocols import (
 )
 from egm_studio.evaluation.split import Split
 from egm_studio.faces.records import Photo, Role
-from egm_studio.study.lineup import BORROWED, Lineup
+from egm_studio.study.face_set import BORROWED, FaceSet
 from egm_studio.study.plan import Plan
 
 _BORROWED_FOR_EVALUATION, _BORROWED_FOR_TEST = 4, 8  # People; the rest are training impostors.
@@ -40,18 +40,20 @@ class Splitting:
 
 
 # Most changes leave the split as it is, and drawing it again would delay every brush stroke.
-_last_drawn: WeakKeyDictionary[Lineup, tuple[object, Splitting]] = WeakKeyDictionary()
+_last_drawn: WeakKeyDictionary[FaceSet, tuple[object, Splitting]] = WeakKeyDictionary()
 
 
-def split_photos(lineup: Lineup, plan: Plan, roles_from: str) -> Splitting:
+def split_photos(face_set: FaceSet, plan: Plan, roles_from: str) -> Splitting:
     """Split before the edits are applied, so that editing one image moves no other."""
-    if not lineup.data.faces(lineup.scale, lineup.align):
+    if not face_set.data.faces(face_set.scale, face_set.align):
         raise InputError("None of the images can be read")
     # A protocol draws from the usable files alone, so it leaves the stand-ins out.
-    photos = [face.photo for face in lineup.faces.values() if face.fingerprint or not plan.protocol]
+    photos = [
+        face.photo for face in face_set.faces.values() if face.fingerprint or not plan.protocol
+    ]
     choices = plan.protocol, plan.seed, plan.repeats
-    if (last := _last_drawn.get(lineup)) is None or last[0] != choices:
-        last = _last_drawn[lineup] = choices, _unedited(photos, plan, roles_from)
+    if (last := _last_drawn.get(face_set)) is None or last[0] != choices:
+        last = _last_drawn[face_set] = choices, _unedited(photos, plan, roles_from)
     splitting = last[1]
     if not (plan.edits.roles or plan.edits.excluded):
         return splitting

@@ -19,14 +19,14 @@ from egm_studio.faces.records import Photo, Role
 from egm_studio.study.data_set import DataSet
 from egm_studio.study.decision import Decision, decide, probe_face
 from egm_studio.study.edits import Edits
+from egm_studio.study.face_set import FaceSet, face_shape
 from egm_studio.study.fold import Fold
 from egm_studio.study.learned import Learned
-from egm_studio.study.lineup import Lineup, face_shape
 from egm_studio.study.plan import Method, Plan
 from egm_studio.study.results import Results
 from egm_studio.study.splitting import Splitting, split_photos
 
-_LINEUPS_KEPT = 4
+_FACE_SETS_KEPT = 4
 _PEOPLE_AT_ONCE = 16
 
 
@@ -44,7 +44,7 @@ class Study:
     imported: tuple[MethodResult, ...] = ()
     tested: tuple[str, ...] = ()
     results: Results = field(default_factory=Results)
-    _lineups: dict[object, Lineup] = field(default_factory=dict)
+    _face_sets: dict[object, FaceSet] = field(default_factory=dict)
 
     def but(self, **changes: Any) -> "Study":
         """With other fields of the plan, such as `protocol` or `seed`."""
@@ -69,18 +69,18 @@ class Study:
     @property
     def faces(self) -> dict[str, Face]:
         """Each photo's face by path, as the current method sees it."""
-        return self.lineup(self.settings).faces
+        return self.face_set(self.settings).faces
 
     @cached_property
     def people(self) -> dict[str, tuple[Photo, ...]]:
         """Everyone's photos."""
-        return self.lineup(self.settings).people
+        return self.face_set(self.settings).people
 
     @cached_property
     def splitting(self) -> Splitting:
         source = self.data.source
         roles_from = source.split or (source.paths[0] if source.paths else Path("The list"))
-        return split_photos(self.lineup(self.settings), self.plan, roles_from.name)
+        return split_photos(self.face_set(self.settings), self.plan, roles_from.name)
 
     @property
     def split(self) -> Split:
@@ -110,14 +110,14 @@ class Study:
             return self
         return replace(self, tested=(*self.tested, self.choices))
 
-    def lineup(self, settings: Settings) -> Lineup:
+    def face_set(self, settings: Settings) -> FaceSet:
         shape = *face_shape(settings), self.plan.sample_impostors
         key = self.data, shape, tuple(self.edits.eyes.items()), self.edits.occluders
-        lineup = self._lineups.pop(key, None) or Lineup(self.data, self.edits, *shape)
-        self._lineups[key] = lineup
-        for old in list(self._lineups)[:-_LINEUPS_KEPT]:
-            self._lineups.pop(old, None)
-        return lineup
+        face_set = self._face_sets.pop(key, None) or FaceSet(self.data, self.edits, *shape)
+        self._face_sets[key] = face_set
+        for old in list(self._face_sets)[:-_FACE_SETS_KEPT]:
+            self._face_sets.pop(old, None)
+        return face_set
 
     def fold(self, settings: Settings | None = None, split: Split | None = None) -> Fold:
         """By default the current method on the first split."""
@@ -125,7 +125,7 @@ class Study:
             return self._first_fold
         settings, cohort = settings or self.settings, self.splitting.cohort
         return Fold(
-            self.lineup(settings), split or self.split, cohort, settings, self.plan.seed,
+            self.face_set(settings), split or self.split, cohort, settings, self.plan.seed,
             self.edits, self.results,
         )  # fmt: skip
 
@@ -180,7 +180,7 @@ class Study:
 
     def verify(self, person: str, image: str | Path | ArrayLike | Face) -> Decision:
         """Judge the claim that `image` (a path in the set, a file or an array) shows `person`."""
-        face = probe_face(image, self.lineup(self.settings))
+        face = probe_face(image, self.face_set(self.settings))
         return decide(self.fold_of(person), self.fold(), person, face)
 
     def result(self, method: str | Method | None = None, test: bool = True) -> MethodResult:

@@ -35,6 +35,6 @@ def test_shell_examples(run, windows):
 
 
 def test_the_settings_page_is_current():
-    script = runpy.run_path(str(ROOT / "docs" / "make_settings_page.py"))
+    script = runpy.run_path(str(ROOT / "tools" / "make_settings_page.py"))
     if script["PAGE"].read_text(encoding="utf-8") != script["page"]():
-        pytest.fail("docs/settings.md is out of date: run python docs/make_settings_page.py")
+        pytest.fail("docs/settings.md is out of date: run python tools/make_settings_page.py")

@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 from egm_studio.cli.export import VIEWS
-from egm_studio.study.exports.figures import VIEW_FIGURES
+from egm_studio.export.figures import VIEW_FIGURES
 
 DATA = "photos --split split.csv"
 

@@ -37,7 +37,7 @@ def test_a_small_working_memory_changes_no_score(monkeypatch):
         return tiny.scores_of(tiny.gallery_of(METHODS["e-nmegm-fd"]), tiny.samples(5, (4,)))
 
     ample = scores()
-    monkeypatch.setattr("egm_studio.engine.sweep.WORKING_MEMORY", 1)
+    monkeypatch.setattr("egm_studio.engine._blocks.passes.WORKING_MEMORY", 1)
     assert np.array_equal(scores(), ample)
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import ndimage, signal
 
-from egm_studio.engine.gabor import gabor_magnitudes
-from egm_studio.engine.jets import jet_block, pack
-from egm_studio.engine.morphology import dilation_erosion
+from egm_studio.engine.jets.compute import jet_block, pack
+from egm_studio.engine.jets.gabor import gabor_magnitudes
+from egm_studio.engine.jets.morphology import dilation_erosion
 from egm_studio.engine.settings import Settings
 
 

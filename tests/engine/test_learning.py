@@ -6,13 +6,18 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from egm_studio.engine.expansion import Terrain, expand_and_erase
 from egm_studio.engine.gallery import Gallery
 from egm_studio.engine.graphs import start_grid
 from egm_studio.engine.lattice import make_lattice
-from egm_studio.engine.learning import final_graphs, steps_of, terrain_of
-from egm_studio.engine.measures import MOST_POWER, p1, p2, p3
-from egm_studio.engine.power import held_out_power, sites_of, training_costs, training_power
+from egm_studio.engine.learning.client_graph import final_graphs, steps_of, terrain_of
+from egm_studio.engine.learning.expansion import Terrain, expand_and_erase
+from egm_studio.engine.learning.measures import MOST_POWER, p1, p2, p3
+from egm_studio.engine.learning.power import (
+    held_out_power,
+    sites_of,
+    training_costs,
+    training_power,
+)
 from egm_studio.engine.settings import Settings
 from egm_studio.errors import InputError
 from tests.engine import oracles, tiny

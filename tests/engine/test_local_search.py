@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from egm_studio.engine.jets import pack
-from egm_studio.engine.local_search import LocalSearch
-from egm_studio.engine.matching import Matcher
+from egm_studio.engine.jets.compute import pack
+from egm_studio.engine.matching.local_search import LocalSearch
+from egm_studio.engine.matching.matcher import Matcher
+from egm_studio.engine.matching.template import Metric, Template
 from egm_studio.engine.settings import Settings
-from egm_studio.engine.template import Metric, Template
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -3,10 +3,10 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from egm_studio.engine.jets import jet_block, pack
-from egm_studio.engine.matching import Matcher
+from egm_studio.engine.jets.compute import jet_block, pack
+from egm_studio.engine.matching.matcher import Matcher
+from egm_studio.engine.matching.template import Metric, Template
 from egm_studio.engine.settings import Settings
-from egm_studio.engine.template import Metric, Template
 from tests.engine import oracles, tiny
 
 

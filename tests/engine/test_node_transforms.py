@@ -3,16 +3,16 @@ import pytest
 from scipy import linalg
 from sklearn.decomposition import PCA
 
-from egm_studio.engine.discriminant import (
+from egm_studio.engine.jets.compute import jet_block
+from egm_studio.engine.settings import Settings
+from egm_studio.engine.transforms.discriminant import (
     irregular_transform,
     principal_components,
     regular_transform,
     scatter,
 )
-from egm_studio.engine.jets import jet_block
-from egm_studio.engine.node_lda import lda
-from egm_studio.engine.projections import fit_projection
-from egm_studio.engine.settings import Settings
+from egm_studio.engine.transforms.node_lda import lda
+from egm_studio.engine.transforms.projections import fit_projection
 from egm_studio.engine.virtual import noisy_copy
 from egm_studio.errors import InputError
 from tests.engine import oracles, tiny

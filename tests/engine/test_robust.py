@@ -6,16 +6,17 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from egm_studio.engine import separation, sweep
+from egm_studio.engine._blocks import passes as sweep
 from egm_studio.engine.cache import result_cache
-from egm_studio.engine.expansion import expand_and_erase
 from egm_studio.engine.gallery import Gallery
-from egm_studio.engine.jets import jet_block
-from egm_studio.engine.joint_terrain import JointTerrain
+from egm_studio.engine.jets.compute import jet_block
 from egm_studio.engine.lattice import make_lattice
-from egm_studio.engine.power import measure_for, training_power
+from egm_studio.engine.learning import separation
+from egm_studio.engine.learning.expansion import expand_and_erase
+from egm_studio.engine.learning.joint_terrain import JointTerrain
+from egm_studio.engine.learning.power import measure_for, training_power
 from egm_studio.engine.presets import PRESETS
-from egm_studio.engine.whitening import site_metric
+from egm_studio.engine.transforms.whitening import site_metric
 from egm_studio.errors import InputError
 from egm_studio.jobs import Job, watching
 from egm_studio.study.data_set import sample_set
@@ -36,7 +37,7 @@ def study():
 def gallery_of(study, settings, images=(3, 3, 3, 3)):
     people = zip(study.people.values(), images, strict=False)
     photos = [photo for own, count in people for photo in own[:count]]
-    return Gallery(study.lineup(settings).samples(photos), settings)
+    return Gallery(study.face_set(settings).samples(photos), settings)
 
 
 def random_terrain(seed):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from egm_studio.engine.thresholds import ScoreScale
+from egm_studio.engine.scoring.thresholds import ScoreScale
 
 RANDOM = np.random.default_rng(0)
 DISTANCES, PEOPLE, PROBES = RANDOM.uniform(2, 9, 30), np.arange(30) % 10, RANDOM.uniform(0, 12, 300)

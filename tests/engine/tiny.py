@@ -6,14 +6,14 @@ from functools import cache
 import numpy as np
 
 from egm_studio.bundled import SAMPLE
+from egm_studio.datasets.loading import load_faces
 from egm_studio.engine.cache import jet_cache, result_cache
 from egm_studio.engine.gallery import Gallery
-from egm_studio.engine.jets import jet_block
-from egm_studio.engine.learning import Constraints
-from egm_studio.engine.verification import score, train
-from egm_studio.faces.loading import load_faces
+from egm_studio.engine.jets.compute import jet_block
+from egm_studio.engine.learning.client_graph import Constraints
+from egm_studio.engine.scoring.verification import score, train
 from egm_studio.study.data_set import sample_set
-from egm_studio.study.lineup import sample_of
+from egm_studio.study.face_set import sample_of
 
 
 @cache

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from egm_studio.evaluation.protocols import make_splits
+from egm_studio.evaluation.protocols.registry import make_splits
 from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.scores import Scores
 from egm_studio.faces.records import Photo

@@ -4,16 +4,16 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from egm_studio.datasets.catalogue import scan
 from egm_studio.errors import InputError
-from egm_studio.evaluation import xm2vts
-from egm_studio.evaluation.protocols import (
+from egm_studio.evaluation.protocols import xm2vts
+from egm_studio.evaluation.protocols.registry import (
     PROTOCOLS,
     fitting_protocol,
     make_splits,
     training_only_split,
 )
 from egm_studio.evaluation.split import Split, missing_for_learning, missing_for_rates
-from egm_studio.faces.catalogue import scan
 from egm_studio.faces.records import Photo
 
 

@@ -6,8 +6,8 @@ from PIL import Image
 from scipy import ndimage
 
 from egm_studio.faces.alignment import DOUBTFUL
-from egm_studio.faces.eye_finder import find_eyes
-from egm_studio.faces.eye_training import sample_faces
+from egm_studio.faces.eyes.finder import find_eyes
+from tools.eye_model.train import sample_faces
 
 FACES = sample_faces()
 SOME = list(FACES.values())[::37]

@@ -3,8 +3,8 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from egm_studio.gui import theme
-from egm_studio.gui.window import MainWindow
+from egm_studio.gui.shell.window import MainWindow
+from egm_studio.gui.widgets import theme
 
 PATIENCE_MS = 120_000  # The first test of a fresh clone waits for the compiler.
 

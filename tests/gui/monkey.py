@@ -24,9 +24,9 @@ from PySide6.QtCore import QEvent, QEventLoop, QSettings, Qt, QTimer, qInstallMe
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication
 
-from egm_studio.gui import theme
 from egm_studio.gui.files.request import Request
-from egm_studio.gui.window import MainWindow
+from egm_studio.gui.shell.window import MainWindow
+from egm_studio.gui.widgets import theme
 from tests.gui.monkey_checks import Census, differences, forget_results, on_screen
 from tests.gui.monkey_moves import Moves
 

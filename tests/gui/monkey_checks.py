@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from egm_studio.engine.cache import jet_cache, result_cache
 from egm_studio.gui.canvas.panel_view import PanelView
-from egm_studio.gui.readout import Readout
 from egm_studio.gui.views.view import View
+from egm_studio.gui.widgets.readout import Readout
 from egm_studio.study.study import Study
 
 _UNFINISHED = "Cancelled before every method had finished"
@@ -41,7 +41,7 @@ def forget_results(state):
     """Have the window compute everything again, from the photos and the plan alone."""
     for cache in (jet_cache, result_cache, state.study.results):
         cache.clear()
-    state.study = replace(state.study, _lineups={})
+    state.study = replace(state.study, _face_sets={})
     state.refresh()
 
 

@@ -5,10 +5,10 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from egm_studio.drawing import palette, scene
-from egm_studio.gui import theme
 from egm_studio.gui.canvas import painting
 from egm_studio.gui.canvas.figure_view import FigureView
 from egm_studio.gui.canvas.panel_view import Drag, PanelView
+from egm_studio.gui.widgets import theme
 
 LEFT = Qt.MouseButton.LeftButton
 PIXELS = np.zeros((112, 92), np.uint8)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from egm_studio.gui.files.drafts import drafts_folder
 from egm_studio.gui.files.selection_record import from_record, to_record
-from egm_studio.gui.state import Selection
+from egm_studio.gui.shell.state import Selection
 from egm_studio.study.file.reading import read_study
 from egm_studio.study.study import Study
 from tests.gui.own_photos import DISCARD, answering, make_photos, pressing, typing
@@ -24,8 +24,8 @@ import sys
 from pathlib import Path
 from PySide6.QtWidgets import QApplication, QMainWindow
 from egm_studio.gui.files.documents import Documents
-from egm_studio.gui.menus import Menus
-from egm_studio.gui.state import State
+from egm_studio.gui.shell.menus import Menus
+from egm_studio.gui.shell.state import State
 
 app = QApplication([])
 window = QMainWindow()

@@ -10,7 +10,7 @@ from egm_studio.drawing.scene import Markers
 from egm_studio.evaluation.score_files import scores_csv
 from egm_studio.evaluation.table import ErrorTable
 from egm_studio.evaluation.uncertainty import compare
-from egm_studio.gui.state import Selection
+from egm_studio.gui.shell.state import Selection
 from egm_studio.gui.views.evaluate.table import HEADER_ROWS
 from egm_studio.study.data_set import DataSet, Source, sample_set
 from egm_studio.study.plan import Method

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QFileDialog
 
 from egm_studio.cli import main
 from egm_studio.drawing.axes import spans
-from egm_studio.gui import theme
 from egm_studio.gui.files.on_screen import shot_of
+from egm_studio.gui.widgets import theme
 from egm_studio.jobs import checkpoint
 from tests.study.small_set import copy_photos, write_split
 
@@ -127,7 +127,7 @@ def test_cancel_and_failure_leave_the_disk_as_it_was(user, answer, monkeypatch, 
         while started.wait():
             checkpoint()
 
-    monkeypatch.setattr("egm_studio.study.exports.products.figure_bytes", endless)
+    monkeypatch.setattr("egm_studio.export.products.figure_bytes", endless)
     answer("paper")
     user.window.menus.find("The paper's Figures 6, 8, 9 and 11…").trigger()
     qtbot.waitUntil(started.is_set, timeout=60_000)

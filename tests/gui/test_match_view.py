@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
+from egm_studio.analysis.explanation import first_probe
 from egm_studio.bundled import SAMPLE
 from egm_studio.drawing.scene import Line, Markers
 from egm_studio.drawing.to_matplotlib import to_bytes
-from egm_studio.study.explanation import first_probe
 
 
 def layers(view, kind):

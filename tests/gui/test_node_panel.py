@@ -1,6 +1,6 @@
 """The node inspector, driven as a user drives it."""
 
-from egm_studio.study.figures.claim import figure_text
+from egm_studio.figures.claim import figure_text
 
 
 def test_inspecting_a_node(user):

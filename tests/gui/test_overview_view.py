@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import Qt
 
+from egm_studio.analysis.overview import REGIONS, Card
 from egm_studio.gui.views.overview.card_list import CardList
 from egm_studio.study.opening import open_study
-from egm_studio.study.overview import REGIONS, Card
 from egm_studio.study.plan import Method
 
 LEFT = Qt.MouseButton.LeftButton

@@ -20,7 +20,7 @@ QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, ".")
 sys.exit(main(sys.argv[1:]))
 """
 CLOSE_WHILE_EVALUATING = """
-from egm_studio.gui.window import MainWindow
+from egm_studio.gui.shell.window import MainWindow
 
 def start(window, start=MainWindow.start):
     def close(*progress):

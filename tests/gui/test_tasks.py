@@ -8,7 +8,7 @@ import pytest
 
 from egm_studio import jobs
 from egm_studio.errors import InputError
-from egm_studio.gui.tasks import TaskRunner
+from egm_studio.gui.shell.tasks import TaskRunner
 
 
 @pytest.fixture
@@ -130,7 +130,7 @@ def test_a_workers_cycles_are_collected_on_the_gui_thread(qtbot, runner):
 COMPILING_FOR_EVER = """
 from PySide6.QtWidgets import QApplication
 from egm_studio import jobs
-from egm_studio.gui.tasks import TaskRunner, exit_promptly
+from egm_studio.gui.shell.tasks import TaskRunner, exit_promptly
 
 def compile_for_ever(_):
     import numba, numpy

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QTextDocumentFragment
 
 from egm_studio.errors import InputError
-from egm_studio.gui import icons, plain_text, theme
-from egm_studio.gui.platform_check import check_platform, load_library
+from egm_studio.gui.shell.platform_check import check_platform, load_library
+from egm_studio.gui.widgets import icons, plain_text, theme
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the check is for Linux")
 

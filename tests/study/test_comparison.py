@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from egm_studio.analysis.error_groups import MOST_GROUPS, break_down
 from egm_studio.drawing.scene import Histogram, Line, Markers
 from egm_studio.errors import InputError
 from egm_studio.evaluation.rates import NO_SCORE, Roc
 from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.scores import Scores
+from egm_studio.figures.errors import roc_plot
+from egm_studio.figures.thresholds import Stops, histogram_plot
 from egm_studio.study import sweeps
 from egm_studio.study.comparison import adopting, caveats, contenders, importing
 from egm_studio.study.data_set import sample_set
-from egm_studio.study.error_groups import MOST_GROUPS, break_down
-from egm_studio.study.figures.errors import roc_plot
-from egm_studio.study.figures.thresholds import Stops, histogram_plot
 from egm_studio.study.plan import Method
 from egm_studio.study.study import Study
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
 from egm_studio.drawing.scene import Figure
 from egm_studio.gui.canvas.panel_view import PanelView
-from egm_studio.gui.plain_text import plain_label
+from egm_studio.gui.widgets.plain_text import plain_label
 
 
 class FigureView(QWidget):

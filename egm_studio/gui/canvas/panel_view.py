@@ -16,10 +16,10 @@ from egm_studio.drawing import scene
 from egm_studio.drawing.axes import Box, Span, Viewport, spans
 from egm_studio.drawing.frame import Frame, Margins, widest
 from egm_studio.drawing.marks import Page
-from egm_studio.gui import theme
 from egm_studio.gui.canvas.painting import measure
 from egm_studio.gui.canvas.surface import Surface
-from egm_studio.gui.plain_text import plain_label
+from egm_studio.gui.widgets import theme
+from egm_studio.gui.widgets.plain_text import plain_label
 
 _CLICK_SLOP = 4  # Pixels that the mouse may move in a click.
 _CLOSEST = 1 / 200  # The smallest share of a panel that can fill the view.

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from egm_studio.gui.plain_text import message_box
+from egm_studio.gui.widgets.plain_text import message_box
 
 _LAST_FOLDER = "files/folder"
 _SUFFIX = re.compile(r"\*(\.\w+)")

@@ -20,8 +20,8 @@ from egm_studio.gui.files.recovery import Recovery
 from egm_studio.gui.files.request import Recent, Request
 from egm_studio.gui.files.rereading import read_again
 from egm_studio.gui.files.saver import STUDIES, Saver
-from egm_studio.gui.menus import Menus
-from egm_studio.gui.state import Selection, State
+from egm_studio.gui.shell.menus import Menus
+from egm_studio.gui.shell.state import Selection, State
 
 if TYPE_CHECKING:
     from egm_studio.study.study import Study
@@ -205,7 +205,7 @@ class Documents:
 
 
 def _is_photo(path: Path) -> bool:
-    from egm_studio.faces.walk import is_image
+    from egm_studio.datasets.walk import is_image
 
     with suppress(OSError):
         return path.is_file() and is_image(path)

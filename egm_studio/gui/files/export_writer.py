@@ -10,11 +10,11 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
+from egm_studio.export.subject import Subject
 from egm_studio.gui.files.dialogs import ask_folder, ask_save_path, confirm
-from egm_studio.gui.state import State
+from egm_studio.gui.shell.state import State
 from egm_studio.jobs import checkpoint, report
 from egm_studio.study.exports.files import check_writable, write_atomically
-from egm_studio.study.exports.subject import Subject
 
 _NAMED_AT_MOST = 4
 
@@ -53,7 +53,7 @@ class ExportWriter:
             return
 
         def files() -> dict[str, Any]:
-            from egm_studio.study.exports.products import files_of
+            from egm_studio.export.products import files_of
 
             each = [files_of(subject, what, kind) for kind in kinds] or [files_of(subject, what)]
             return {name: content for found in each for name, content in found.items()}
@@ -65,7 +65,7 @@ class ExportWriter:
             return [name for name in files() if os.path.lexists(folder / name)]
 
         def write(old: list[str]) -> int:
-            from egm_studio.study.exports.products import make
+            from egm_studio.export.products import make
 
             return _replace(folder, make(subject, files()), old)
 

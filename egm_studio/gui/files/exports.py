@@ -11,19 +11,19 @@ from typing import TYPE_CHECKING
 from PIL import Image
 from PySide6.QtGui import QGuiApplication, QImage
 
+from egm_studio.export.export_command import export_command, inspect_command
+from egm_studio.export.subject import Subject
 from egm_studio.gui.files.export_writer import ExportWriter
 from egm_studio.gui.files.on_screen import Shot, learn_subject, shot_of, view_subject
 from egm_studio.gui.views.view import View
 from egm_studio.jobs import report
 from egm_studio.study.command import Command
-from egm_studio.study.exports.export_command import export_command, inspect_command
 from egm_studio.study.exports.files import safe_file_name
 from egm_studio.study.exports.graphs import iterations_csv, nodes_csv
-from egm_studio.study.exports.subject import Subject
 from egm_studio.study.exports.tables import TABLE_FORMATS
 
 if TYPE_CHECKING:
-    from egm_studio.gui.window import MainWindow
+    from egm_studio.gui.shell.window import MainWindow
 
 _FIGURES = "PNG image (*.png);;SVG drawing (*.svg);;PDF document (*.pdf)"
 _CSV = "CSV table (*.csv)"
@@ -161,7 +161,7 @@ class Exports:
         shown = learn_subject(self._window, subject)
 
         def animate(_: str) -> bytes:
-            from egm_studio.study.exports.animation import timeline_gif
+            from egm_studio.export.animation import timeline_gif
 
             return timeline_gif(shown.scenes)
 
@@ -193,7 +193,7 @@ class Exports:
         notes, is_saved = list[str](), self._is_saved
 
         def write(_: str) -> str:
-            from egm_studio.study.exports.report import report_html
+            from egm_studio.export.report import report_html
 
             if export_command(subject, "report").needs_saving and not is_saved:
                 notes.append("Save the study too: the report's command needs its file")

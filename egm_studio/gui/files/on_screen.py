@@ -10,17 +10,17 @@ import numpy as np
 from PySide6.QtCore import QPoint, QRect
 
 from egm_studio.drawing.scene import ColourScale, Figure, Heatmap, Panel, Plot
+from egm_studio.export.subject import Subject
+from egm_studio.figures.learning import Display
+from egm_studio.figures.paper import without_hints
 from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.views.evaluate.view import EvaluateView
 from egm_studio.gui.views.learn.view import LearnView
 from egm_studio.gui.views.match.view import MatchView
 from egm_studio.gui.views.view import View
-from egm_studio.study.exports.subject import Subject
-from egm_studio.study.figures.learning import Display
-from egm_studio.study.figures.paper import without_hints
 
 if TYPE_CHECKING:
-    from egm_studio.gui.window import MainWindow
+    from egm_studio.gui.shell.window import MainWindow
 
 _EMS_AN_INCH = 8  # Exported text is 9 points high.
 _RESTACKED = ("Node", "Photos")  # Their panels stand in a column on screen, and in rows on a page.

@@ -15,11 +15,11 @@ from egm_studio.errors import InputError
 from egm_studio.gui.files.dialogs import ask_folder, confirm
 from egm_studio.gui.files.request import Request
 from egm_studio.gui.files.selection_record import from_record
-from egm_studio.gui.state import Selection, State
+from egm_studio.gui.shell.state import Selection, State
 
 if TYPE_CHECKING:
+    from egm_studio.analysis.review import FirstLook
     from egm_studio.study.file.saved import SavedStudy
-    from egm_studio.study.review import FirstLook
     from egm_studio.study.study import Study
 
 _NOTHING_OPEN = "Nothing is open. Drop a folder of photos here, or use the File menu."
@@ -56,7 +56,7 @@ class Opener:
         may_ask = self.may_ask
 
         def read() -> SavedStudy | InputError:
-            from egm_studio.faces.naming import AmbiguousNaming
+            from egm_studio.datasets.naming import AmbiguousNaming
             from egm_studio.study.file.location import PhotosNotFound
             from egm_studio.study.file.saved import SavedStudy
             from egm_studio.study.opening import open_data
@@ -100,7 +100,7 @@ class Opener:
     def _ask(
         self, request: Request, question: InputError, then: Callable[[Opened], object]
     ) -> None:
-        from egm_studio.faces.naming import AmbiguousNaming
+        from egm_studio.datasets.naming import AmbiguousNaming
         from egm_studio.gui.views.photos.naming_dialog import ask_naming
         from egm_studio.study.file.location import PhotosNotFound
 
@@ -125,9 +125,9 @@ class Opener:
 
 
 def _look(request: Request, saved: SavedStudy) -> Opened:
+    from egm_studio.analysis.review import first_look
     from egm_studio.engine.lattice import lattice_of
     from egm_studio.study.opening import is_study_file
-    from egm_studio.study.review import first_look
 
     file = next((path.absolute() for path in request.paths if is_study_file(path)), None)
     sites = 0

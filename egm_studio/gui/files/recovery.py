@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QMenu
 
 from egm_studio.gui.files.dialogs import confirm
 from egm_studio.gui.files.drafts import Orphan, delete_orphans, find_orphans
-from egm_studio.gui.plain_text import menu_text
-from egm_studio.gui.state import State
+from egm_studio.gui.shell.state import State
+from egm_studio.gui.widgets.plain_text import menu_text
 
 _CHANNEL = "orphans"
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu
 
-from egm_studio.gui.plain_text import menu_text
+from egm_studio.gui.widgets.plain_text import menu_text
 
 _KEY = "files/recent"
 _MOST_RECENT = 10

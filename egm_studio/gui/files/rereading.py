@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from egm_studio.gui.state import State
+from egm_studio.gui.shell.state import State
 
 if TYPE_CHECKING:
     from egm_studio.study.study import Study
@@ -17,7 +17,7 @@ def read_again(state: State, label: str, **changes: Any) -> None:
     assert before
 
     def read() -> Study:
-        from egm_studio.study.rereading import listed_again
+        from egm_studio.analysis.rereading import listed_again
 
         return replace(before, data=listed_again(before.data, **changes))
 

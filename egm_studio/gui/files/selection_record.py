@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from egm_studio.gui.state import Selection
+from egm_studio.gui.shell.state import Selection
 
 
 def to_record(selection: Selection) -> dict[str, Any]:

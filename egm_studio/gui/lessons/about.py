@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from egm_studio.gui.plain_text import message_box
+from egm_studio.gui.widgets.plain_text import message_box
 
 _TEXT = """\
 A workbench for looking inside elastic graph matching. It is a tool for study, and not for access \

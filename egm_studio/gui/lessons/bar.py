@@ -5,7 +5,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout
 
 from egm_studio.gui.lessons.equation import Equation, Outline
-from egm_studio.gui.plain_text import plain_label
+from egm_studio.gui.widgets.plain_text import plain_label
 
 _LINES = 3  # Room for the usual text, so that the view does not jump from step to step.
 

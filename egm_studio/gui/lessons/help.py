@@ -13,7 +13,7 @@ from egm_studio.gui.lessons.shortcuts import ShortcutSheet
 from egm_studio.gui.lessons.teacher import Teacher
 
 if TYPE_CHECKING:
-    from egm_studio.gui.window import MainWindow
+    from egm_studio.gui.shell.window import MainWindow
 
 LESSONS = tuple(script.LESSON for script in (jets, matching, learning, roc, change, eyeglasses))
 

@@ -5,7 +5,7 @@ from html import escape
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QVBoxLayout, QWidget
 
-from egm_studio.gui.menus import Menus
+from egm_studio.gui.shell.menus import Menus
 
 _COLUMNS = 3
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from egm_studio.gui.state import Selection
-from egm_studio.study.figures.learning import Display
-from egm_studio.study.figures.match_modes import Mode
+from egm_studio.figures.learning import Display
+from egm_studio.figures.match_modes import Mode
+from egm_studio.gui.shell.state import Selection
 from egm_studio.study.study import Study
 
 

@@ -15,7 +15,7 @@ from egm_studio.gui.views.view import View
 from egm_studio.study.comparison import contenders
 
 if TYPE_CHECKING:
-    from egm_studio.gui.window import MainWindow
+    from egm_studio.gui.shell.window import MainWindow
 
 
 class Staging:

@@ -16,7 +16,7 @@ from egm_studio.study.opening import open_study
 from egm_studio.study.study import Study
 
 if TYPE_CHECKING:
-    from egm_studio.gui.window import MainWindow
+    from egm_studio.gui.shell.window import MainWindow
 
 _CHANNEL = "lesson"
 _LEAST_VIEW_HEIGHT = 400  # The views give way to the bar, or the window could outgrow a projector.

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSettings
 
 if TYPE_CHECKING:
     from egm_studio.gui.lessons.teacher import Teacher
-    from egm_studio.gui.window import MainWindow
+    from egm_studio.gui.shell.window import MainWindow
 
 _SAID = "help/welcomed"
 

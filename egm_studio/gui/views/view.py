@@ -10,8 +10,8 @@ from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from egm_studio.drawing.scene import Figure
-from egm_studio.gui.menus import Menus
-from egm_studio.gui.state import Selection, State
+from egm_studio.gui.shell.menus import Menus
+from egm_studio.gui.shell.state import Selection, State
 
 if TYPE_CHECKING:
     from egm_studio.study.study import Study

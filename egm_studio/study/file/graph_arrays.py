@@ -4,7 +4,7 @@ from typing import Final
 
 import numpy as np
 
-from egm_studio.engine.expansion import Step
+from egm_studio.engine.learning.expansion import Step
 from egm_studio.study.file.archive import Arrays, Damaged
 from egm_studio.study.file.document import GraphRecord
 from egm_studio.study.learned import Learned

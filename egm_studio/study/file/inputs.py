@@ -14,7 +14,7 @@ from egm_studio.study.fold import Fold
 def inputs_of(fold: Fold, role: Role = "eval") -> str:
     """A hash of the images behind the fold's graphs and "eval" scores, or its "test" scores."""
     photos = [photo for photo in fold.split.photos if role == "test" or photo.role != "test"]
-    faces = fold.lineup.faces
+    faces = fold.face_set.faces
     rows = [
         [
             photo.path,

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Literal
 
 from egm_studio.bundled import SAMPLE
+from egm_studio.datasets.locator import absolute
 from egm_studio.errors import InputError
 from egm_studio.faces.images import read_bytes
-from egm_studio.faces.locator import absolute
 from egm_studio.jobs import parallel_map
 from egm_studio.study.file.document import DataRecord, Location, PhotoRecord
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
+from egm_studio.datasets.annotations import read_annotations
+from egm_studio.datasets.catalogue import Catalogue
+from egm_studio.datasets.locator import absolute
 from egm_studio.errors import InputError
-from egm_studio.faces.annotations import read_annotations
-from egm_studio.faces.catalogue import Catalogue
-from egm_studio.faces.locator import absolute
 from egm_studio.faces.records import Photo, Skipped
 from egm_studio.study.data_set import DataSet, Reading, Source
 from egm_studio.study.file.archive import Archive, Damaged, open_archive

@@ -59,7 +59,7 @@ class StoredResults:
             current = (
                 self._inputs(fold) == record.inputs
                 and learned.person == record.person
-                and all(path in fold.lineup.faces for path in learned.training)
+                and all(path in fold.face_set.faces for path in learned.training)
                 and np.array_equal(learned.sites, fold.gallery.lattice.sites)
             )
             if current:

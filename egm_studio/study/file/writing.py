@@ -13,12 +13,13 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from egm_studio.bundled import SAMPLE
+from egm_studio.datasets.locator import absolute
 from egm_studio.errors import InputError
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.scores import Scores
-from egm_studio.faces.locator import absolute
 from egm_studio.jobs import checkpoint
 from egm_studio.study.exports.files import write_atomically
+from egm_studio.study.face_set import face_shape
 from egm_studio.study.file.archive import Arrays, write_archive
 from egm_studio.study.file.document import (
     DataRecord,
@@ -36,7 +37,6 @@ from egm_studio.study.file.graph_arrays import graph_arrays
 from egm_studio.study.file.inputs import inputs_of
 from egm_studio.study.file.location import route
 from egm_studio.study.learned import Learned
-from egm_studio.study.lineup import face_shape
 from egm_studio.study.study import Study
 
 Result = TypeVar("Result", Learned, Scores)

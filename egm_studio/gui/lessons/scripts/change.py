@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from egm_studio.figures.learning import Display
 from egm_studio.gui.lessons.scripts import equations
 from egm_studio.gui.lessons.scripts.what_if import against, drawn_on, nodes_on
 from egm_studio.gui.lessons.slide import Lesson, Pose, Slide
-from egm_studio.gui.state import Selection
-from egm_studio.study.figures.learning import Display
+from egm_studio.gui.shell.state import Selection
 from egm_studio.study.shapes import covered
 from egm_studio.study.study import Study
 

@@ -1,11 +1,11 @@
 """The eyeglasses trap and its cure: the paper's Figure 10, made to happen and then mended."""
 
+from egm_studio.analysis.explanation import hardest_probe
+from egm_studio.analysis.overview import cards_of, sort_key
 from egm_studio.gui.lessons.scripts import equations
 from egm_studio.gui.lessons.scripts.what_if import against, drawn_on, nodes_on
 from egm_studio.gui.lessons.slide import Lesson, Slide
-from egm_studio.gui.state import Selection
-from egm_studio.study.explanation import hardest_probe
-from egm_studio.study.overview import cards_of, sort_key
+from egm_studio.gui.shell.state import Selection
 from egm_studio.study.study import Study
 
 PERSON = "s3"

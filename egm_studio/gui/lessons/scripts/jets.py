@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from egm_studio.analysis.explanation import explain
+from egm_studio.analysis.jet_fields import jet_fields
 from egm_studio.gui.lessons.scripts import equations
 from egm_studio.gui.lessons.slide import Lesson, Pose, Slide
-from egm_studio.gui.state import Selection
-from egm_studio.study.explanation import explain
-from egm_studio.study.jet_fields import jet_fields
+from egm_studio.gui.shell.state import Selection
 from egm_studio.study.study import Study
 
 _PERSON = "s10"

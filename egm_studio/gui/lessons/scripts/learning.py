@@ -1,9 +1,9 @@
 """Expand and erase: section III-B of the paper."""
 
+from egm_studio.figures.learning import Display
 from egm_studio.gui.lessons.scripts import equations
 from egm_studio.gui.lessons.slide import Lesson, Pose, Slide
-from egm_studio.gui.state import Selection
-from egm_studio.study.figures.learning import Display
+from egm_studio.gui.shell.state import Selection
 from egm_studio.study.study import Study
 
 _PERSON = "s10"

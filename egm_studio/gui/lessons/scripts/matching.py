@@ -1,11 +1,11 @@
 """How a graph matches."""
 
+from egm_studio.analysis.annealing_course import annealing_course
+from egm_studio.analysis.explanation import explain, hardest_probe
+from egm_studio.figures.claim import pair_text
 from egm_studio.gui.lessons.scripts import equations
 from egm_studio.gui.lessons.slide import Lesson, Pose, Slide
-from egm_studio.gui.state import Selection
-from egm_studio.study.annealing_course import annealing_course
-from egm_studio.study.explanation import explain, hardest_probe
-from egm_studio.study.figures.claim import pair_text
+from egm_studio.gui.shell.state import Selection
 from egm_studio.study.study import Study
 
 _PERSON = "s10"

@@ -3,7 +3,7 @@
 from egm_studio.evaluation.rates import OperatingPoint, Roc
 from egm_studio.gui.lessons.scripts import equations
 from egm_studio.gui.lessons.slide import Lesson, Pose, Slide
-from egm_studio.gui.state import Selection
+from egm_studio.gui.shell.state import Selection
 from egm_studio.study.plan import Method
 from egm_studio.study.study import Study
 

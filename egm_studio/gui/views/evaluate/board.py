@@ -3,18 +3,18 @@
 from dataclasses import dataclass, field
 from typing import Self
 
+from egm_studio.analysis.error_groups import column_names
 from egm_studio.drawing.scene import Plot
 from egm_studio.errors import InputError
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.scores import Scores
 from egm_studio.evaluation.split import SET_NAMES
 from egm_studio.evaluation.table import TableRow
+from egm_studio.export.subject import flagged
 from egm_studio.faces.records import Photo, Role
+from egm_studio.figures.errors import Trace
+from egm_studio.figures.thresholds import Stops, histogram_plot
 from egm_studio.study.comparison import Contender, caveats
-from egm_studio.study.error_groups import column_names
-from egm_studio.study.exports.subject import flagged
-from egm_studio.study.figures.errors import Trace
-from egm_studio.study.figures.thresholds import Stops, histogram_plot
 from egm_studio.study.study import Study
 
 

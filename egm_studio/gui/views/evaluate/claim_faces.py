@@ -9,7 +9,7 @@ from PySide6.QtCore import QModelIndex, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 
 from egm_studio.evaluation.scores import Claim, Scores
-from egm_studio.gui.thumbnails import ASPECT, FaceList, Thumbnail
+from egm_studio.gui.widgets.thumbnails import ASPECT, FaceList, Thumbnail
 from egm_studio.study.study import Study
 
 _COLUMNS = 4

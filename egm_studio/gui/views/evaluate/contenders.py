@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFileDialog
 
 from egm_studio.engine.presets import PRESETS
 from egm_studio.evaluation.result import MethodResult
-from egm_studio.gui.plain_text import menu_text
 from egm_studio.gui.views.view import View
+from egm_studio.gui.widgets.plain_text import menu_text
 from egm_studio.study.comparison import importing
 from egm_studio.study.exports.scores import SCORE_FILES, imported_result
 from egm_studio.study.plan import Method

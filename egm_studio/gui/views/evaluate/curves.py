@@ -9,12 +9,12 @@ from PySide6.QtCore import Signal
 from egm_studio.drawing.palette import series, series_dash
 from egm_studio.drawing.scene import Plot
 from egm_studio.evaluation.curves import Curve
+from egm_studio.figures.errors import CurveKind, curve_line, curve_plot, placed
+from egm_studio.figures.thresholds import with_marker, with_rule
 from egm_studio.gui.canvas.panel_view import Drag
 from egm_studio.gui.views.evaluate.board import Board, Outcome
 from egm_studio.gui.views.evaluate.page import Page
 from egm_studio.gui.views.view import View
-from egm_studio.study.figures.errors import CurveKind, curve_line, curve_plot, placed
-from egm_studio.study.figures.thresholds import with_marker, with_rule
 
 _GRAB_EMS = 3
 _CLICK_EMS = (0.7, 2)  # Overlapping curves go to the focus, but a closer one wins.

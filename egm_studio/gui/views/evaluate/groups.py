@@ -5,15 +5,15 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 
+from egm_studio.analysis.error_groups import Breakdown, break_down
 from egm_studio.drawing.scene import Band
-from egm_studio.gui.panels.editors import chooser, offer, show_value
-from egm_studio.gui.plain_text import plain_label
+from egm_studio.figures.comparisons import breakdown_plot
 from egm_studio.gui.views.evaluate.board import Board
 from egm_studio.gui.views.evaluate.mistakes import Subset
 from egm_studio.gui.views.evaluate.page import Page, control_row
 from egm_studio.gui.views.view import View
-from egm_studio.study.error_groups import Breakdown, break_down
-from egm_studio.study.figures.comparisons import breakdown_plot
+from egm_studio.gui.widgets.editors import chooser, offer, show_value
+from egm_studio.gui.widgets.plain_text import plain_label
 
 
 class GroupsPage(Page):

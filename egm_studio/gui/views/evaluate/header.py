@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QTabBar, QVBoxLayout, QWidget
 
-from egm_studio.gui.menus import menu_button
-from egm_studio.gui.panels.editors import chooser, offer, show_value
-from egm_studio.gui.plain_text import plain_label, tooltip_text
+from egm_studio.gui.shell.menus import menu_button
 from egm_studio.gui.views.evaluate.board import Board
 from egm_studio.gui.views.evaluate.page import control_row
+from egm_studio.gui.widgets.editors import chooser, offer, show_value
+from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
 
 if TYPE_CHECKING:
     from egm_studio.gui.views.evaluate.view import EvaluateView

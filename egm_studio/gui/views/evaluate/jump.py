@@ -2,13 +2,13 @@
 
 from functools import partial
 
+from egm_studio.analysis.explanation import explain, judge
 from egm_studio.evaluation.scores import Claim
-from egm_studio.gui.state import State
+from egm_studio.figures.claim import figure_text
+from egm_studio.gui.shell.state import State
 from egm_studio.gui.views.evaluate.board import Board
 from egm_studio.study.comparison import adopting
 from egm_studio.study.decision import Decision
-from egm_studio.study.explanation import explain, judge
-from egm_studio.study.figures.claim import figure_text
 from egm_studio.study.plan import Method, Plan
 
 

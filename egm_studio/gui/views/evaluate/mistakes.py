@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QFont
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
-from egm_studio.gui.menus import tool_button
-from egm_studio.gui.panels.editors import number, show_value
-from egm_studio.gui.plain_text import plain_label
-from egm_studio.gui.readout import Readout
+from egm_studio.gui.shell.menus import tool_button
 from egm_studio.gui.views.evaluate.board import Board
 from egm_studio.gui.views.evaluate.claim_faces import ClaimFaces
+from egm_studio.gui.widgets.editors import number, show_value
+from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.gui.widgets.readout import Readout
 
 _MOST_FACES = 500  # Qt lays out every row of a list, even those out of sight.
 _FURTHEST = 1e12

@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
 
 from egm_studio.evaluation.uncertainty import Interval, compare, eer_interval
 from egm_studio.faces.records import Role
-from egm_studio.gui.panels.editors import switch
-from egm_studio.gui.plain_text import plain_label
+from egm_studio.figures.comparisons import interval_plot
+from egm_studio.figures.errors import Trace, set_title
 from egm_studio.gui.views.evaluate.board import Board, Outcome
 from egm_studio.gui.views.evaluate.page import Page, control_row
 from egm_studio.gui.views.evaluate.table import ErrorTableView
 from egm_studio.gui.views.view import View
-from egm_studio.study.figures.comparisons import interval_plot
-from egm_studio.study.figures.errors import Trace, set_title
+from egm_studio.gui.widgets.editors import switch
+from egm_studio.gui.widgets.plain_text import plain_label
 
 _KEYS = {
     "eval": "FAE, FRE: false accepts and false rejects on the evaluation set.",

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QLineEdit, QPushButton
 from egm_studio.errors import InputError
 from egm_studio.evaluation.split import SET_NAMES
 from egm_studio.faces.records import Role
-from egm_studio.gui.panels.editors import chooser, offer, show_value
-from egm_studio.gui.plain_text import plain_label
+from egm_studio.figures.comparisons import sweep_places, sweep_plot
 from egm_studio.gui.views.evaluate.board import Board
 from egm_studio.gui.views.evaluate.page import Page, control_row
 from egm_studio.gui.views.view import View
+from egm_studio.gui.widgets.editors import chooser, offer, show_value
+from egm_studio.gui.widgets.plain_text import plain_label
 from egm_studio.study import sweeps
-from egm_studio.study.figures.comparisons import sweep_places, sweep_plot
 
 _INVITATION = (
     "Choose a setting and its values, and press Sweep.\n"

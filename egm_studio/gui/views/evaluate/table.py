@@ -5,7 +5,7 @@ from PySide6.QtGui import QFont, QPalette
 from PySide6.QtWidgets import QSizePolicy, QTableWidget, QTableWidgetItem
 
 from egm_studio.evaluation.table import PAPER_TABLE, ErrorTable, TableRow
-from egm_studio.gui.plain_text import tooltip_text
+from egm_studio.gui.widgets.plain_text import tooltip_text
 
 HEADER_ROWS = 3
 PUBLISHED = "Published in the paper, on XM2VTS: other faces, so not to be compared with the above"

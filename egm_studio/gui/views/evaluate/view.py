@@ -10,9 +10,8 @@ from egm_studio.drawing.scene import Figure
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.scores import Claim
 from egm_studio.faces.records import Role
-from egm_studio.gui.menus import Menus
-from egm_studio.gui.plain_text import plain_label
-from egm_studio.gui.state import State
+from egm_studio.gui.shell.menus import Menus
+from egm_studio.gui.shell.state import State
 from egm_studio.gui.views.evaluate.board import Board, Outcome
 from egm_studio.gui.views.evaluate.contenders import Contenders
 from egm_studio.gui.views.evaluate.curves import CurvePage, HistogramPage
@@ -24,6 +23,7 @@ from egm_studio.gui.views.evaluate.page import Page
 from egm_studio.gui.views.evaluate.summary import SummaryPage
 from egm_studio.gui.views.evaluate.sweep import SweepPage
 from egm_studio.gui.views.view import View
+from egm_studio.gui.widgets.plain_text import plain_label
 from egm_studio.study.comparison import Contender, contenders
 from egm_studio.study.study import Study
 

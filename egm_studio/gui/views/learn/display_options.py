@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QActionGroup
 
-from egm_studio.study.figures.learning import Display
+from egm_studio.figures.learning import Display
 
 _MAPS = {
     None: ("No map", "The face alone"),

@@ -6,11 +6,11 @@ import numpy as np
 
 from egm_studio.drawing.scene import Layer, Markers, Picture, Region, Segments, Text
 from egm_studio.engine.samples import FACE_WIDTH
+from egm_studio.figures.claim import figure_text
+from egm_studio.figures.learning import GraphPanel
 from egm_studio.gui.canvas.panel_view import Drag, PanelView
-from egm_studio.gui.state import State
+from egm_studio.gui.shell.state import State
 from egm_studio.gui.views.learn.editing import Editing
-from egm_studio.study.figures.claim import figure_text
-from egm_studio.study.figures.learning import GraphPanel
 from egm_studio.study.shapes import Stroke, covered
 
 _STROKE_COLOURS = {"forbid": "warning", "allow": "accepted", "draw": "outline"}

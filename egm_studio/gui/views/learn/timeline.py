@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 
-from egm_studio.gui.menus import tool_button
-from egm_studio.gui.player import Player
-from egm_studio.gui.readout import Readout
+from egm_studio.gui.shell.menus import tool_button
+from egm_studio.gui.widgets.player import Player
+from egm_studio.gui.widgets.readout import Readout
 
 
 class Timeline(Player):

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 
 from egm_studio.engine.samples import Sample
-from egm_studio.gui.image_chooser import ImageChooser
-from egm_studio.gui.panels.editors import chooser, offer, show_value
-from egm_studio.gui.state import State
-from egm_studio.study.figures.claim import reference_name
+from egm_studio.figures.claim import reference_name
+from egm_studio.gui.shell.state import State
+from egm_studio.gui.widgets.editors import chooser, offer, show_value
+from egm_studio.gui.widgets.image_chooser import ImageChooser
 
 _NEAREST = ""
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from egm_studio.drawing.scene import Figure
+from egm_studio.figures.match_modes import Content
 from egm_studio.gui.canvas.panel_view import PanelView
-from egm_studio.study.figures.match_modes import Content
 
 _LOW = 2.1  # Wider than this many heights, as under large type, the plots go beside the faces.
 

@@ -3,10 +3,10 @@
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
-from egm_studio.gui.icons import icon
-from egm_studio.gui.plain_text import plain_label
-from egm_studio.study.explanation import Explanation, Verdict
-from egm_studio.study.figures.claim import cautions, headline, reasons
+from egm_studio.analysis.explanation import Explanation, Verdict
+from egm_studio.figures.claim import cautions, headline, reasons
+from egm_studio.gui.widgets.icons import icon
+from egm_studio.gui.widgets.plain_text import plain_label
 
 
 class VerdictBar(QWidget):

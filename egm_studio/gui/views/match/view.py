@@ -6,17 +6,10 @@ from pathlib import Path
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QVBoxLayout
 
+from egm_studio.analysis.explanation import Explanation, Verdict, explain, hardest_probe, judge
 from egm_studio.drawing.scene import Figure
-from egm_studio.gui.menus import Menus, tool_button
-from egm_studio.gui.player import Player
-from egm_studio.gui.state import Selection, State
-from egm_studio.gui.views.match.pickers import Pickers
-from egm_studio.gui.views.match.stage import Stage
-from egm_studio.gui.views.match.verdict import VerdictBar
-from egm_studio.gui.views.view import View
-from egm_studio.study.explanation import Explanation, Verdict, explain, hardest_probe, judge
-from egm_studio.study.figures.claim import reference_name
-from egm_studio.study.figures.match_modes import (
+from egm_studio.figures.claim import reference_name
+from egm_studio.figures.match_modes import (
     EYE,
     Display,
     JetsDisplay,
@@ -25,6 +18,13 @@ from egm_studio.study.figures.match_modes import (
     Pointer,
     display_of,
 )
+from egm_studio.gui.shell.menus import Menus, tool_button
+from egm_studio.gui.shell.state import Selection, State
+from egm_studio.gui.views.match.pickers import Pickers
+from egm_studio.gui.views.match.stage import Stage
+from egm_studio.gui.views.match.verdict import VerdictBar
+from egm_studio.gui.views.view import View
+from egm_studio.gui.widgets.player import Player
 from egm_studio.study.study import Study
 
 _MODES: dict[Mode, tuple[str, str, str]] = {

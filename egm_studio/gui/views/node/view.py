@@ -9,22 +9,22 @@ import numpy as np
 from PySide6.QtCore import QEvent, QModelIndex, QSize, Qt
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QStackedLayout, QVBoxLayout, QWidget
 
+from egm_studio.analysis.node_evidence import NodeEvidence
 from egm_studio.drawing.scene import Figure
 from egm_studio.faces.face import Face
+from egm_studio.figures import node as figures
+from egm_studio.figures.claim import pair_text
+from egm_studio.figures.node_scenes import NodeScenes
 from egm_studio.gui.canvas.panel_view import PanelView
-from egm_studio.gui.menus import Menus
-from egm_studio.gui.plain_text import plain_label
-from egm_studio.gui.state import Selection, State
-from egm_studio.gui.thumbnails import FaceList, Thumbnail
+from egm_studio.gui.shell.menus import Menus
+from egm_studio.gui.shell.state import Selection, State
 from egm_studio.gui.views.view import View
-from egm_studio.study.figures import node as figures
-from egm_studio.study.figures.claim import pair_text
-from egm_studio.study.figures.node_scenes import NodeScenes
-from egm_studio.study.node_evidence import NodeEvidence
+from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.gui.widgets.thumbnails import FaceList, Thumbnail
 from egm_studio.study.study import Study
 
 if TYPE_CHECKING:
-    from egm_studio.gui.window import MainWindow
+    from egm_studio.gui.shell.window import MainWindow
 
 _HOW_TO = (
     "Click a node of a graph in the Learn or the Match view to see why it has its "

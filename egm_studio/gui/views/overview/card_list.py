@@ -18,15 +18,15 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip
 
+from egm_studio.analysis.overview import Card, sort_key
 from egm_studio.drawing.marks import Page
-from egm_studio.gui import theme
+from egm_studio.figures.overview import error_text, gain_text
 from egm_studio.gui.canvas.painting import measure, rectangle
-from egm_studio.gui.icons import to_pixmap
-from egm_studio.gui.plain_text import tooltip_text
-from egm_studio.gui.thumbnails import Index
 from egm_studio.gui.views.overview.card_painting import card_pixmap, card_size, face_box
-from egm_studio.study.figures.overview import error_text, gain_text
-from egm_studio.study.overview import Card, sort_key
+from egm_studio.gui.widgets import theme
+from egm_studio.gui.widgets.icons import to_pixmap
+from egm_studio.gui.widgets.plain_text import tooltip_text
+from egm_studio.gui.widgets.thumbnails import Index
 
 _NARROWEST, _WIDEST = 8.5, 12  # In ems: the least width of a card in a small and a large window.
 _SCREENS_KEPT = 4

@@ -3,14 +3,14 @@
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QPainter, QPixmap
 
+from egm_studio.analysis.overview import Card
 from egm_studio.drawing.axes import Box, spans
 from egm_studio.drawing.frame import Frame, Margins
 from egm_studio.drawing.layers import Pen
 from egm_studio.drawing.marks import Label, Mark, Page
+from egm_studio.figures.overview import card_panel, error_text, gain_text, order_text
 from egm_studio.gui.canvas.painting import MarksItem
-from egm_studio.gui.thumbnails import ASPECT
-from egm_studio.study.figures.overview import card_panel, error_text, gain_text, order_text
-from egm_studio.study.overview import Card
+from egm_studio.gui.widgets.thumbnails import ASPECT
 
 # In ems.
 _MARGIN, _LINE = 0.4, 1.3

@@ -8,17 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
 
-from egm_studio.drawing.scene import Figure
-from egm_studio.errors import InputError
-from egm_studio.gui.canvas.panel_view import PanelView
-from egm_studio.gui.menus import Menus
-from egm_studio.gui.panels.editors import chooser, offer, show_value
-from egm_studio.gui.plain_text import plain_label, tooltip_text
-from egm_studio.gui.state import Selection, State
-from egm_studio.gui.views.overview.card_list import CardList
-from egm_studio.gui.views.view import View
-from egm_studio.study.figures.overview import density_panel, overview_figure, regions_panel
-from egm_studio.study.overview import (
+from egm_studio.analysis.overview import (
     REGIONS,
     Card,
     Landing,
@@ -27,6 +17,16 @@ from egm_studio.study.overview import (
     own_error_rates,
     region_of,
 )
+from egm_studio.drawing.scene import Figure
+from egm_studio.errors import InputError
+from egm_studio.figures.overview import density_panel, overview_figure, regions_panel
+from egm_studio.gui.canvas.panel_view import PanelView
+from egm_studio.gui.shell.menus import Menus
+from egm_studio.gui.shell.state import Selection, State
+from egm_studio.gui.views.overview.card_list import CardList
+from egm_studio.gui.views.view import View
+from egm_studio.gui.widgets.editors import chooser, offer, show_value
+from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
 from egm_studio.study.study import Study
 
 _ORDERS = {

@@ -8,14 +8,14 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QVBoxLayout, QWidget
 
+from egm_studio.analysis.review import Entry
+from egm_studio.datasets.annotations import ordered_eyes
 from egm_studio.drawing.scene import Picture
-from egm_studio.faces.annotations import ordered_eyes
+from egm_studio.figures.eye_placing import Original, aligned_panel, original_panel
+from egm_studio.figures.faces import picture
 from egm_studio.gui.canvas.panel_view import Drag, PanelView
-from egm_studio.gui.plain_text import plain_label, tooltip_text
+from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
 from egm_studio.study.data_set import DataSet
-from egm_studio.study.figures.eye_placing import Original, aligned_panel, original_panel
-from egm_studio.study.figures.faces import picture
-from egm_studio.study.review import Entry
 from egm_studio.study.study import Study
 
 _CLOSEST_EYES = 5  # Pixels of the reduced photo.

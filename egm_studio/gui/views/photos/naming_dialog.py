@@ -15,11 +15,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from egm_studio.faces.catalogue import list_images
-from egm_studio.gui.plain_text import plain_label
-from egm_studio.gui.tasks import TaskRunner
+from egm_studio.analysis.rereading import NamingPreview, preview_naming
+from egm_studio.datasets.catalogue import list_images
+from egm_studio.gui.shell.tasks import TaskRunner
 from egm_studio.gui.views.photos.text_table import TextTable
-from egm_studio.study.rereading import NamingPreview, preview_naming
+from egm_studio.gui.widgets.plain_text import plain_label
 
 _CHANNEL = "naming"
 _RULES = {

@@ -5,11 +5,11 @@ from dataclasses import replace
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from egm_studio.gui.files.rereading import read_again
-from egm_studio.gui.panels.editors import show_value, switch
-from egm_studio.gui.plain_text import plain_label, tooltip_text
-from egm_studio.gui.state import State
+from egm_studio.gui.shell.state import State
 from egm_studio.gui.views.photos.naming_dialog import ask_naming
 from egm_studio.gui.views.view import View
+from egm_studio.gui.widgets.editors import show_value, switch
+from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
 
 _AS_IS = "The photos are aligned already: only resize them. This holds for every compared method."
 _IGNORE = "Find the eyes automatically, even in photos that came with eye positions."

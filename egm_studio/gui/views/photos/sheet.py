@@ -12,10 +12,10 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
-from egm_studio.gui import theme
-from egm_studio.gui.plain_text import tooltip_text
-from egm_studio.gui.thumbnails import ASPECT, ROLE_COLOURS, Index, paint_face
-from egm_studio.study.review import Entry
+from egm_studio.analysis.review import Entry
+from egm_studio.gui.widgets import theme
+from egm_studio.gui.widgets.plain_text import tooltip_text
+from egm_studio.gui.widgets.thumbnails import ASPECT, ROLE_COLOURS, Index, paint_face
 
 _FACE_EMS = 6.6
 _MARGIN = 4

@@ -6,8 +6,8 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QTableView
 
-from egm_studio.gui.plain_text import tooltip_text
-from egm_studio.gui.thumbnails import Index
+from egm_studio.gui.widgets.plain_text import tooltip_text
+from egm_studio.gui.widgets.thumbnails import Index
 
 Rows = Sequence[Sequence[str]]
 _ROWS_MEASURED = 50

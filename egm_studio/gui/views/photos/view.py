@@ -12,20 +12,20 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from egm_studio.analysis.review import KINDS, Entry, Review, review
 from egm_studio.drawing.scene import Figure
 from egm_studio.faces.face import Face
 from egm_studio.faces.records import Eyes
-from egm_studio.gui.menus import Menus
-from egm_studio.gui.panels.editors import chooser
-from egm_studio.gui.plain_text import plain_label
-from egm_studio.gui.state import Selection, State
+from egm_studio.gui.shell.menus import Menus
+from egm_studio.gui.shell.state import Selection, State
 from egm_studio.gui.views.photos.eye_editor import EyeEditor
 from egm_studio.gui.views.photos.photo_actions import PhotoActions
 from egm_studio.gui.views.photos.reading_bar import ReadingBar
 from egm_studio.gui.views.photos.sheet import Sheet
 from egm_studio.gui.views.photos.text_table import TextTable
 from egm_studio.gui.views.view import View
-from egm_studio.study.review import KINDS, Entry, Review, review
+from egm_studio.gui.widgets.editors import chooser
+from egm_studio.gui.widgets.plain_text import plain_label
 from egm_studio.study.study import Study
 
 

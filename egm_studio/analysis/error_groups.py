@@ -1,0 +1,48 @@
+"""A study's errors by a column of its list, or by the person in the probe."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from egm_studio.evaluation.breakdown import Group, errors_by
+from egm_studio.evaluation.protocols.people import column
+from egm_studio.evaluation.scores import Scores
+from egm_studio.faces.records import Photo
+
+PERSON = "person"
+MOST_GROUPS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    """`groups` are all `total` of them, or the `MOST_GROUPS` with the highest error rates.
+
+    `members` (groups, probes) tells which of the scores' probes are in each.
+    """
+
+    key: str
+    groups: tuple[Group, ...]
+    members: NDArray[np.bool_]
+    total: int
+
+
+def column_names(photos: Sequence[Photo]) -> list[str]:
+    """What errors can be broken down by."""
+    return [*sorted({key for photo in photos for key in photo.columns} - {PERSON}), PERSON]
+
+
+def break_down(key: str, scores: Scores, photos: Sequence[Photo], threshold: float) -> Breakdown:
+    if key == PERSON:
+        photos = list(map(Photo, scores.probes, scores.probe_people))
+        photos = [replace(photo, columns={PERSON: photo.person}) for photo in photos]
+    groups = errors_by(key, scores, photos, threshold)
+    total = len(groups)
+    if total > MOST_GROUPS:
+        groups = sorted(groups, key=lambda group: -(group.far or 0) - (group.frr or 0))
+        del groups[MOST_GROUPS:]
+    value_of = {photo.path: column(photo, key) for photo in photos}
+    values = [value_of.get(path, "") for path in scores.probes]
+    members = np.array([[value == group.value for value in values] for group in groups])
+    return Breakdown(key, tuple(groups), members, total)

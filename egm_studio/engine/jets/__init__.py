@@ -1,0 +1,1 @@
+"""The local descriptions of a face (1)."""

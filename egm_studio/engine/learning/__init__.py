@@ -1,0 +1,1 @@
+"""Choosing a person's nodes by their discriminant power, section III-B."""

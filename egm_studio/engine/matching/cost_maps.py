@@ -1,0 +1,185 @@
+"""The jet cost (2) of every node at every place that it may take. Nearly all time is spent here."""
+
+import numpy as np
+
+from egm_studio.compiled import kernel
+from egm_studio.engine._blocks import lanes
+from egm_studio.engine._blocks.lanes import LANES, load, multiply_add, splat, sqrt, store
+from egm_studio.engine.matching.template import UNIT_FLOOR, Template
+
+_GROUP = 4  # Places that are summed side by side, so that the processor's pipelines stay full.
+_NO_CENTRE, _NO_MATRIX = np.empty((0, 0), np.float32), np.empty((0, 0, 0), np.float32)
+
+
+def cost_maps(template: Template, block: np.ndarray, window: np.ndarray) -> np.ndarray:
+    """Squared costs (R, L, W, lanes) of each node moved by each offset in `window` (W, 2).
+
+    A place beyond the image takes the jet at the nearest edge.
+    """
+    references, count, length = template.jets.shape
+    metric = template.metric
+    if (metric.matrix.shape[2] if metric else length) != block.shape[2]:
+        raise ValueError("the template's jets are not as long as the block's")
+    maps = lanes.empty(references, count, len(window))
+    centre, matrix = (metric.centre, metric.matrix) if metric else (_NO_CENTRE, _NO_MATRIX)
+    unit = bool(metric and metric.unit)
+    _fill_maps(block, template.nodes, window, template.jets, centre, matrix, unit, maps)
+    return maps
+
+
+def window_jets(
+    template: Template, nodes: np.ndarray, block: np.ndarray, window: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The jets around some `nodes` of a template, by index, as its costs see them.
+
+    Returns an array of lanes, and where the jet of each place and node (W, nodes) starts in it.
+    """
+    starts = _window_starts(block, template.nodes[nodes], window)
+    if not (metric := template.metric):
+        return block, starts
+    groups, length = -(-len(window) // _GROUP), metric.matrix.shape[1]
+    mapped = lanes.empty(len(nodes), groups * _GROUP, length)
+    _map_windows(block, starts, nodes, metric.centre, metric.matrix, metric.unit, mapped)
+    rows = np.arange(len(window))[:, None] + np.arange(len(nodes)) * groups * _GROUP
+    return mapped, rows * length
+
+
+def jets_found(block: np.ndarray, nodes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """The jets (R, L, M, lanes) at `nodes` (L, 2) moved by `offsets` (R, L, lanes, 2)."""
+    jets = lanes.empty(len(offsets), len(nodes), block.shape[2])
+    _gather(block, nodes, offsets, jets)
+    return jets
+
+
+@kernel
+def _pixel(height: int, width: int, x: int, y: int) -> int:
+    return min(max(y, 0), height - 1) * width + min(max(x, 0), width - 1)
+
+
+@kernel
+def _window_starts(block: np.ndarray, nodes: np.ndarray, window: np.ndarray) -> np.ndarray:
+    height, width, length, _ = block.shape
+    starts = np.empty((len(window), len(nodes)), np.int64)
+    for place in range(len(window)):
+        for node in range(len(nodes)):
+            x, y = nodes[node, 0] + window[place, 0], nodes[node, 1] + window[place, 1]
+            starts[place, node] = _pixel(height, width, x, y) * length
+    return starts
+
+
+@kernel
+def _four(starts: np.ndarray, first: int, node: int) -> tuple[int, int, int, int]:
+    """A node's starts from place `first` on. The last place fills a short group."""
+    last = len(starts) - 1
+    return (
+        starts[first, node],
+        starts[min(first + 1, last), node],
+        starts[min(first + 2, last), node],
+        starts[min(first + 3, last), node],
+    )
+
+
+@kernel
+def _map_windows(
+    block: np.ndarray,
+    starts: np.ndarray,
+    nodes: np.ndarray,
+    centre: np.ndarray,
+    matrix: np.ndarray,
+    unit: bool,
+    mapped: np.ndarray,
+) -> None:
+    for index in range(len(nodes)):
+        for first in range(0, len(starts), _GROUP):
+            a, b, c, d = _four(starts, first, index)
+            _map_group(block, a, b, c, d, centre, matrix, nodes[index], unit, mapped[index, first:])
+
+
+@kernel
+def _fill_maps(
+    block: np.ndarray,
+    nodes: np.ndarray,
+    window: np.ndarray,
+    jets: np.ndarray,
+    centre: np.ndarray,
+    matrix: np.ndarray,
+    unit: bool,
+    maps: np.ndarray,
+) -> None:
+    references, count, length = jets.shape
+    places, last = len(window), len(window) - 1
+    starts = _window_starts(block, nodes, window)
+    mapped = np.empty((1, _GROUP, length, LANES), np.float32)
+    source = mapped if len(matrix) else block
+    for node in range(count):
+        for first in range(0, places, _GROUP):
+            a, b, c, d = _four(starts, first, node)
+            if len(matrix):
+                _map_group(block, a, b, c, d, centre, matrix, node, unit, mapped[0])
+                a, b, c, d = 0, length, 2 * length, 3 * length
+            for reference in range(references):
+                sum_a = sum_b = sum_c = sum_d = splat(0)
+                for m in range(length):
+                    wanted = splat(jets[reference, node, m])
+                    gap_a, gap_b = load(source, a + m) - wanted, load(source, b + m) - wanted
+                    gap_c, gap_d = load(source, c + m) - wanted, load(source, d + m) - wanted
+                    sum_a = multiply_add(gap_a, gap_a, sum_a)
+                    sum_b = multiply_add(gap_b, gap_b, sum_b)
+                    sum_c = multiply_add(gap_c, gap_c, sum_c)
+                    sum_d = multiply_add(gap_d, gap_d, sum_d)
+                row = (reference * count + node) * places
+                store(maps, row + first, sum_a)
+                store(maps, row + min(first + 1, last), sum_b)
+                store(maps, row + min(first + 2, last), sum_c)
+                store(maps, row + min(first + 3, last), sum_d)
+
+
+@kernel
+def _map_group(
+    block: np.ndarray,
+    a: int,
+    b: int,
+    c: int,
+    d: int,
+    centre: np.ndarray,
+    matrix: np.ndarray,
+    node: int,
+    unit: bool,
+    mapped: np.ndarray,
+) -> None:
+    """Apply a node's metric to the four jets that start at `a`, `b`, `c` and `d`."""
+    _, length, plain_length = matrix.shape
+    for row in range(length):
+        sum_a = sum_b = sum_c = sum_d = splat(0)
+        for m in range(plain_length):
+            weight, middle = splat(matrix[node, row, m]), splat(centre[node, m])
+            sum_a = multiply_add(load(block, a + m) - middle, weight, sum_a)
+            sum_b = multiply_add(load(block, b + m) - middle, weight, sum_b)
+            sum_c = multiply_add(load(block, c + m) - middle, weight, sum_c)
+            sum_d = multiply_add(load(block, d + m) - middle, weight, sum_d)
+        store(mapped, row, sum_a)
+        store(mapped, length + row, sum_b)
+        store(mapped, 2 * length + row, sum_c)
+        store(mapped, 3 * length + row, sum_d)
+    if unit:
+        for first in range(0, _GROUP * length, length):
+            energy = splat(UNIT_FLOOR)
+            for index in range(first, first + length):
+                energy = multiply_add(load(mapped, index), load(mapped, index), energy)
+            gain = splat(1) / sqrt(energy)
+            for index in range(first, first + length):
+                store(mapped, index, load(mapped, index) * gain)
+
+
+@kernel
+def _gather(block: np.ndarray, nodes: np.ndarray, offsets: np.ndarray, jets: np.ndarray) -> None:
+    height, width, length, _ = block.shape
+    pixels = block.reshape(height * width, length, LANES)
+    for node in range(len(nodes)):
+        for reference in range(len(offsets)):
+            for lane in range(LANES):
+                x = nodes[node, 0] + offsets[reference, node, lane, 0]
+                y = nodes[node, 1] + offsets[reference, node, lane, 1]
+                pixel = np.uint64(_pixel(height, width, x, y))
+                for m in range(length):
+                    jets[reference, node, m, lane] = pixels[pixel, m, lane]

@@ -1,0 +1,1 @@
+"""Verifiers, and the scale on which their distances become scores."""

@@ -1,0 +1,135 @@
+"""A client's trained graph model, and the training that makes it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from egm_studio.engine._blocks.passes import Task, batches, sweep
+from egm_studio.engine.gallery import Client, Gallery, genuine_only
+from egm_studio.engine.learning.client_graph import Constraints, final_graphs
+from egm_studio.engine.learning.measures import p1
+from egm_studio.engine.matching.cost_maps import jets_found
+from egm_studio.engine.matching.matcher import Matcher, Matches
+from egm_studio.engine.matching.template import Template
+from egm_studio.engine.scoring.thresholds import ScoreScale
+from egm_studio.engine.transforms.node_lda import lda_templates
+from egm_studio.engine.transforms.projections import Projection, fit_projection
+from egm_studio.engine.transforms.whitening import site_metric
+from egm_studio.jobs import parallel_map
+
+
+@dataclass(frozen=True, eq=False)
+class GraphModel:
+    """A client's reference graphs, with any `projection` and node `weights` (L,) after matching."""
+
+    matcher: Matcher
+    template: Template
+    projection: Projection | None = None
+    weights: np.ndarray | None = None
+
+    def match(self, block: np.ndarray) -> Matches:
+        """Every reference in every image, with the node costs that the distance is made of."""
+        matches = self.matcher.match(self.template, block)
+        costs = matches.costs
+        if self.projection:
+            costs = self.projection.costs(jets_found(block, self.template.nodes, matches.offsets))
+        return replace(matches, costs=self.weighted(costs))
+
+    def matched_jets(self, block: np.ndarray) -> np.ndarray:
+        """The plain jets (R, L, M, lanes) that matching finds."""
+        offsets = self.matcher.match(self.template, block).offsets
+        return jets_found(block, self.template.nodes, offsets)
+
+    def distances(self, block: np.ndarray) -> np.ndarray:
+        """The distance of each image to the client, (lanes,)."""
+        if self.projection or self.weights is not None or self._by_node:
+            return self.total(self.match(block).costs)
+        return self.matcher.distances(self.template, block).min(0)
+
+    def weighted(self, costs: np.ndarray) -> np.ndarray:
+        return costs if self.weights is None else costs * self.weights[:, None]
+
+    def total(self, costs: np.ndarray) -> np.ndarray:
+        """(20) and the minimum over references: from (R, L, N) to (N,)."""
+        return costs.min(0).sum(0) if self._by_node else costs.sum(1).min(0)
+
+    @property
+    def _by_node(self) -> bool:
+        return self.matcher.settings.references == "best-node"
+
+
+def train_graph_models(
+    gallery: Gallery, clients: Sequence[Client], constraints: Mapping[str, Constraints]
+) -> list[tuple[GraphModel, ScoreScale]]:
+    """Each client's model and score scale, from the gallery's training images alone."""
+    settings = gallery.settings
+    graphs = dict(zip(clients, final_graphs(gallery, clients, constraints), strict=True))
+    projects = settings.transform in ("fd", "pca")
+    keeps_jets = projects or settings.weighting or settings.transform == "lda"
+
+    def bytes_of(client: Client) -> int:
+        jets = len(graphs[client]) * settings.jet_length * len(client.columns)
+        return 4 * jets * (len(gallery.training) + len(client.columns) if keeps_jets else 1)
+
+    trained = []
+    for batch in batches(clients, bytes_of):
+        nodes = [gallery.lattice.sites[graphs[client]] for client in batch]
+        templates = gallery.templates(batch, nodes, site_metric(gallery))
+        if settings.transform == "lda":
+            templates = lda_templates(gallery, batch, templates)
+        models = [GraphModel(gallery.matcher, template) for template in templates]
+        if projects or settings.weighting:
+            fitted = _fit_to_matches(gallery, batch, models)
+        else:
+            tasks = [
+                Task(model.distances, gallery.impostors(client))
+                for client, model in zip(batch, models, strict=True)
+            ]
+            distances = sweep(gallery.training, settings, tasks, "Setting thresholds")
+            fitted = list(zip(models, distances, strict=True))
+        trained += [
+            (model, gallery.score_scale(client, impostor))
+            for client, (model, impostor) in zip(batch, fitted, strict=True)
+        ]
+    return trained
+
+
+def _fit_to_matches(
+    gallery: Gallery, clients: Sequence[Client], models: Sequence[GraphModel]
+) -> list[tuple[GraphModel, np.ndarray]]:
+    """Give each model its projection and weights; also returns its impostors' distances."""
+    settings, label = gallery.settings, "Fitting node transforms"
+    pairs = list(zip(clients, models, strict=True))
+    own = sweep(
+        clients[0].pool, settings, [Task(m.matched_jets, c.columns) for c, m in pairs], label
+    )
+    tasks = [Task(model.matched_jets, gallery.impostors(client)) for client, model in pairs]
+    others = sweep(gallery.training, settings, tasks, label)
+    fits = [partial(_fit, *pair, *jets) for pair, *jets in zip(pairs, own, others, strict=True)]
+    return list(parallel_map(lambda fit: fit(), fits, label))
+
+
+def _fit(
+    client: Client, model: GraphModel, own: np.ndarray, others: np.ndarray
+) -> tuple[GraphModel, np.ndarray]:
+    """`own` and `others` are matched jets (R, L, M, images)."""
+    settings, template = model.matcher.settings, model.template
+    if template.metric:
+        own, others = (
+            np.moveaxis(template.mapped(np.moveaxis(jets, -1, 0)), 0, -1) for jets in (own, others)
+        )
+    genuine, impostor = genuine_only(client, own).transpose(1, 2, 0), np.concatenate(others, 2)
+    if settings.transform in ("fd", "pca"):
+        projection = fit_projection(genuine, impostor, template.jets, settings)
+        projection = projection.fused(own, others)
+        model, costs = replace(model, projection=projection), projection.costs(others)
+    else:
+        costs = np.linalg.norm(others - template.jets[..., None], axis=2)
+    if settings.weighting and genuine.size:
+        mean = genuine.mean(2, keepdims=True)
+        fisher = p1(((genuine - mean) ** 2).sum(1), ((impostor - mean) ** 2).sum(1))
+        if fisher.any():
+            model = replace(model, weights=(fisher / fisher.mean()).astype(np.float32))
+    return model, model.total(model.weighted(costs))

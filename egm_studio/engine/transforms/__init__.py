@@ -1,0 +1,1 @@
+"""Maps of a node's jets that bring out who is who, section III-C."""

@@ -1,0 +1,64 @@
+"""A metric for each lattice site that discounts how jets vary between images of one person."""
+
+import numpy as np
+
+from egm_studio.engine._blocks.passes import Task, batches, sweep
+from egm_studio.engine.cache import result_cache
+from egm_studio.engine.gallery import Gallery
+from egm_studio.engine.matching.local_search import LocalSearch
+from egm_studio.engine.matching.template import Metric
+from egm_studio.engine.settings import Stage
+from egm_studio.jobs import parallel_map
+
+_SITES_AT_ONCE = 64
+
+
+def site_metric(gallery: Gallery) -> Metric | None:
+    """The whitening of every lattice site, pooled over all clients, if the settings ask for it."""
+    if gallery.settings.transform != "whitening":
+        return None
+    key = "whitening", gallery.key, gallery.settings.key(Stage.POWER)
+    return result_cache.get(key, lambda: _fit(gallery))
+
+
+def _fit(gallery: Gallery) -> Metric:
+    sites, length = gallery.lattice.sites, gallery.settings.jet_length
+    clients = list(gallery.clients.values())
+    scatter: np.ndarray | float = 0
+    total: np.ndarray | float = 0
+    for batch in batches(clients, lambda c: 12 * len(c.columns) ** 2 * len(sites) * length):
+        templates = gallery.templates(batch, [sites] * len(batch))
+        tasks = [
+            Task(LocalSearch(gallery.matcher, [t[gallery.start]], [t]).jets, client.columns)
+            for client, t in zip(batch, templates, strict=True)
+        ]
+        matched = sweep(batch[0].pool, gallery.settings, tasks, "Measuring variation")
+        parts = list(zip([template.jets for template in templates], matched, strict=True))
+        for part in parallel_map(lambda part: _scatter(*part), parts, "Measuring variation"):
+            scatter = scatter + part
+        total = total + sum(template.jets.sum(0) for template in templates)
+    assert isinstance(scatter, np.ndarray) and isinstance(total, np.ndarray)
+
+    def whiten(first: int) -> np.ndarray:
+        near = gallery.lattice.around(np.arange(first, min(first + _SITES_AT_ONCE, len(sites))))
+        pooled = np.stack([scatter[row].sum(0) for row in near])
+        return whitening_matrices(pooled, gallery.settings.whitening_ridge)
+
+    matrices = parallel_map(whiten, range(0, len(sites), _SITES_AT_ONCE), "Whitening")
+    centre = total / len(clients[0].pool)
+    return Metric(centre.astype(np.float32), np.concatenate(list(matrices)), unit=True)
+
+
+def _scatter(jets: np.ndarray, matched: np.ndarray) -> np.ndarray:
+    """(S, M, M). Copies of an image count here: with one image they are all that there is."""
+    gaps = (matched - jets[..., None]).transpose(1, 2, 0, 3)
+    gaps = gaps.reshape(*gaps.shape[:2], -1)
+    return gaps @ gaps.transpose(0, 2, 1)
+
+
+def whitening_matrices(scatter: np.ndarray, ridge: float) -> np.ndarray:
+    """For each scatter (S, M, M), a matrix A with A·(scatter/mean eigenvalue + ridge)·Aᵀ = I."""
+    size = scatter.shape[1]
+    mean = np.trace(scatter, axis1=1, axis2=2)[:, None, None] / size
+    padded = scatter / np.maximum(mean, np.finfo(np.float32).tiny) + ridge * np.eye(size)
+    return np.ascontiguousarray(np.linalg.inv(np.linalg.cholesky(padded)), np.float32)

@@ -1,0 +1,1 @@
+"""The ways of dividing photos into training, evaluation and test sets."""

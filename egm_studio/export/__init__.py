@@ -1,0 +1,1 @@
+"""Figures, animations, tables and the report, as files."""

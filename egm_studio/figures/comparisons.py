@@ -1,0 +1,104 @@
+"""Error rates side by side: of methods, of a setting's values, and of groups of probes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from egm_studio.analysis.error_groups import Breakdown
+from egm_studio.drawing.palette import series
+from egm_studio.drawing.scene import Axis, Bars, Layer, Line, Markers, Plot, Segments, Text
+from egm_studio.evaluation.uncertainty import CONFIDENCE, Interval
+from egm_studio.figures.errors import Trace
+from egm_studio.study.sweeps import ITERATION, SweepPoint, is_whole, title_of
+
+_EER = "Equal error rate, EER"
+_BAR = 0.4
+
+
+def interval_plot(rows: Sequence[tuple[Trace, Interval]], title: str = "") -> Plot:
+    """Each method's EER within its confidence interval, the first at the top."""
+    layers: list[Layer] = []
+    for row, (trace, interval) in enumerate(rows):
+        eer, low, high = (100 * rate for rate in interval)
+        layers.append(Segments([[(low, -row), (high, -row)]], series(trace.place), width=2.5))
+        layers.append(Markers([(eer, -row)], series(trace.place), size=1.3))
+        text = f"{eer:.2f} ({low:.2f} to {high:.2f})"
+        layers.append(Text(high, -row, text, "muted", side="right"))
+    names = tuple((-row, _shortened(trace.name, 32)) for row, (trace, _) in enumerate(rows))
+    reach = max((140 * interval.high for _, interval in rows), default=0) or 1
+    return Plot(
+        layers,
+        Axis(_EER, "%", limits=(0, reach)),
+        Axis(limits=(0.4 - len(rows), 0.6), ticks=names),
+        title=title,
+        caption=f"{CONFIDENCE:.0%} confidence intervals, from resampling people.",
+    )
+
+
+def sweep_plot(
+    setting: str,
+    values: Sequence[float],
+    points: Sequence[SweepPoint],
+    present: float,
+    title: str = "",
+) -> Plot:
+    """The `points` so far of a sweep over `values`, with a ring at the `present` value."""
+    measured = sweep_places(points)
+    layers: list[Layer] = [Line(*measured.T, marker="circle")]
+    layers += [Text(x, eer, f"{eer:.2f}", "muted") for x, eer in measured]
+    if len(chosen := measured[measured[:, 0] == present]):
+        layers.append(Markers(chosen, "selected", shape="ring", size=1.1, label="Present value"))
+    refused = {point.value for point in points if point.eer is None}
+    ends = [value for value in values if value not in refused] or [present]
+    margin = (max(ends) - min(ends)) / 20 or 0.5
+    limits = min(ends) - margin, max(ends) + margin
+    return Plot(
+        layers,
+        Axis(title_of(setting), limits=limits, integer=is_whole(setting)),
+        Axis(_EER, "%", limits=(0, 1.15 * measured[:, 1].max(initial=1))),
+        title=title,
+        caption="Iteration 0 is the rectangular graph." if setting == ITERATION else "",
+    )
+
+
+def sweep_places(points: Sequence[SweepPoint]) -> np.ndarray:
+    """(n, 2): each value that was not refused, and its EER in per cent."""
+    return np.reshape([(p.value, 100 * p.eer) for p in points if p.eer is not None], (-1, 2))
+
+
+def breakdown_plot(breakdown: Breakdown, title: str = "") -> Plot:
+    """FAR and FRR of group i at x = i, each under its count of errors."""
+    groups = breakdown.groups
+    bars: list[Layer] = []
+    texts: list[Layer] = []
+    top = 1.0
+    for side, colour, label, counts in (
+        (-1, "impostor", "False accepts, FAR", [(g.false_accepts, g.impostor) for g in groups]),
+        (1, "genuine", "False rejects, FRR", [(g.false_rejects, g.genuine) for g in groups]),
+    ):
+        claimed = [(at, wrong, claims) for at, (wrong, claims) in enumerate(counts) if claims]
+        # A group with one kind of claim has its one bar in the middle.
+        x = [at + side * _BAR / 2 * bool(groups[at].genuine and groups[at].impostor)
+             for at, _, _ in claimed]  # fmt: skip
+        rates = [100 * wrong / claims for _, wrong, claims in claimed]
+        top = max([top, *rates])
+        bars.append(Bars(x, rates, colour, width=_BAR, label=label))
+        for at, rate, (_, wrong, claims) in zip(x, rates, claimed, strict=True):
+            texts.append(Text(at, rate, f"{wrong}/{claims}" if len(groups) <= 4 else str(wrong)))
+    room = max(6, 48 // len(groups))
+    names = tuple((at, _shortened(g.value or "(none)", room)) for at, g in enumerate(groups))
+    caption = "The numbers count errors."
+    if breakdown.total > len(groups):
+        caption += f" These are the worst {len(groups)} of {breakdown.total:,} groups."
+    return Plot(
+        [*bars, *texts],
+        Axis(f"The probe's {breakdown.key}", limits=(-0.6, len(groups) - 0.4), ticks=names),
+        Axis("Error rate", "%", limits=(0, 1.15 * top)),
+        title=title,
+        caption=caption,
+    )
+
+
+def _shortened(text: str, most: int) -> str:
+    """Without its middle, as names tend to differ at their ends."""
+    return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-(most // 2) :]}"

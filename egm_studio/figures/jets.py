@@ -1,0 +1,121 @@
+"""The planes of two faces, and their jets at one point."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from egm_studio.analysis.jet_fields import JetFields
+from egm_studio.drawing.scene import (
+    Axis,
+    ColourBar,
+    ColourScale,
+    Heatmap,
+    ImagePanel,
+    Line,
+    Markers,
+    Picture,
+    Plot,
+    Rule,
+)
+from egm_studio.engine.settings import Settings
+from egm_studio.figures.claim import Backdrop, figure_text, pair_text
+
+
+def plane_name(settings: Settings, plane: int) -> str:
+    if settings.jets == "morphological":
+        radius = settings.scales - plane
+        kind = "Dilation" if radius > 0 else "Erosion"
+        return f"{kind}, σ = {abs(radius)}" if radius else "The image itself, σ = 0"
+    if settings.jets == "gabor":
+        scale, direction = divmod(plane, settings.gabor_directions)
+        wavelength = 2 * np.pi / settings.gabor_frequencies[scale]
+        return f"Waves of {wavelength:.3g} px at {180 * direction / settings.gabor_directions:.0f}°"
+    return f"Plane {plane}"
+
+
+def plane_axis(settings: Settings) -> Axis:
+    """For the values of a jet, drawn at 0, 1, 2 and so on."""
+    if settings.jets == "morphological":
+        scales = settings.scales
+        radii = [r for r in range(-scales, scales + 1) if r % -(-scales // 3) == 0]
+        ticks = tuple((float(scales + radius), str(abs(radius))) for radius in radii)
+        return Axis("← dilation · σ (px) · erosion →", ticks=ticks)
+    if settings.jets == "gabor":
+        ticks = tuple(
+            (float(scale * settings.gabor_directions), f"{2 * np.pi / frequency:.3g}")
+            for scale, frequency in enumerate(settings.gabor_frequencies)
+        )
+        return Axis("Wavelength (px), each in all directions", ticks=ticks)
+    return Axis("Plane", integer=True)
+
+
+@dataclass(frozen=True, eq=False)
+class JetScene:
+    """Made on a worker, as it looks at every jet. A `cursor` is a whole pixel (x, y)."""
+
+    settings: Settings
+    backdrops: tuple[Backdrop, Backdrop]
+    fields: JetFields
+    pictures: list[list[Picture]]
+    limits: tuple[float, float]
+    scale: ColourScale
+    _maps: dict[tuple[int, int], Heatmap] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, settings: Settings, backdrops: tuple[Backdrop, Backdrop], fields: JetFields
+    ) -> "JetScene":
+        pictures = [[Picture(pixels) for pixels in pair] for pair in fields.planes]
+        limits = float(fields.jets.min()), float(fields.jets.max())
+        # Two unrelated jets set the scale: the reference's, and the probe's upside down.
+        unrelated = np.linalg.norm(fields.jets[0] - fields.jets[1, ::-1], axis=2)
+        scale = ColourScale("plasma", (0, float(np.percentile(unrelated, 95)) or 1))
+        return cls(settings, backdrops, fields, pictures, limits, scale)
+
+    def pixel(self, x: float, y: float) -> tuple[int, int]:
+        """The nearest pixel of the face."""
+        height, width = self.fields.jets.shape[1:3]
+        return min(max(round(x), 0), width - 1), min(max(round(y), 0), height - 1)
+
+    def planes(self, plane: int, cursor: tuple[int, int]) -> list[ImagePanel]:
+        return [
+            ImagePanel(
+                [picture, Markers(cursor, colour, shape="plus", size=1.5)],
+                title=f"{role}: {backdrop.name}",
+                caption=plane_name(self.settings, plane),
+                badge=backdrop.badge,
+            )
+            for role, colour, backdrop, picture in zip(
+                ("Reference", "Probe"),
+                ("series-0", "series-4"),
+                self.backdrops,
+                self.pictures[plane],
+                strict=True,
+            )
+        ]
+
+    def likeness(self, cursor: tuple[int, int]) -> ImagePanel:
+        """Where in the probe the reference's jet would be cheap."""
+        if cursor not in self._maps:
+            self._maps.clear()
+            self._maps[cursor] = Heatmap(self.fields.costs_from(*cursor), self.scale)
+        heatmap, (x, y) = self._maps[cursor], cursor
+        return ImagePanel(
+            [heatmap, Markers(cursor, "selected", shape="ring")],
+            title="Cost over the probe",
+            caption=f"{figure_text(heatmap.values[y, x])} at {pair_text(np.array(cursor))}",
+            colour_bar=ColourBar(self.scale),
+        )
+
+    def jets(self, plane: int, cursor: tuple[int, int]) -> Plot:
+        reference, probe = self.fields.jets[:, cursor[1], cursor[0]]
+        planes = np.arange(len(probe))
+        return Plot(
+            [
+                Rule(plane, dash="dotted"),
+                Line(planes, reference, "series-0", marker="circle", label="reference"),
+                Line(planes, probe, "series-4", marker="square", label="probe"),
+            ],
+            plane_axis(self.settings),
+            Axis("Jet at the cursor", limits=self.limits),
+        )

@@ -1,0 +1,286 @@
+"""A person's graphs on a face, at each step of the learning."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from egm_studio.analysis.overview import fits_graphs
+from egm_studio.analysis.placement import place_graphs
+from egm_studio.analysis.power_maps import FaceMap, MapKind, face_map
+from egm_studio.analysis.review import counted
+from egm_studio.drawing.scene import (
+    ColourBar,
+    ColourScale,
+    Figure,
+    ImagePanel,
+    Layer,
+    Markers,
+    Panel,
+    Region,
+    Segments,
+    Shape,
+)
+from egm_studio.engine.graphs import edges_of
+from egm_studio.engine.learning.expansion import Step
+from egm_studio.figures.claim import figure_text
+from egm_studio.figures.energy import E_G, energy_plot, verdict
+from egm_studio.figures.faces import badge, clearest, picture, power_scale, site_map
+from egm_studio.figures.photo import Photograph
+from egm_studio.study.learned import Learned
+from egm_studio.study.study import Study
+
+Beside = Literal["rectangle", "optimum", "baseline"]
+
+_GRAPH_NAMES = {
+    "learned": "Learned graph",
+    "rectangle": "Rectangular graph",
+    "optimum": "Lattice optimum",
+    "fiducial": "Fiducial points",
+}
+_RECEDED = 0.7  # The size of the old graph in an expansion, whose own marks must stand out.
+_MAP_LABELS = {
+    "training": "discriminant power p",
+    "held-out": "held-out p",
+    "ratio": "held-out p / training p",
+    "stability": "share of trainings",
+}
+
+
+@dataclass(frozen=True)
+class Display:
+    """How to show a learning: on which `image`, over which map, and `beside` which other graph."""
+
+    image: str | None = None
+    map: MapKind | None = None
+    per_pixel: bool = False
+    on_photo: bool = False
+    beside: Beside = "rectangle"
+
+
+@dataclass(frozen=True, eq=False)
+class GraphPanel:
+    """A panel, the lattice sites of its `nodes`, and where all sites (S, 2) lie in it."""
+
+    panel: ImagePanel
+    nodes: np.ndarray
+    points: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class LearningScenes:
+    """Everything that the timeline shows, made once so that scrubbing only picks from it."""
+
+    learned: Learned
+    image: str
+    beside: GraphPanel
+    steps: list[GraphPanel]
+    before: Learned | None
+    is_fixed: bool
+
+    def description(self, number: int) -> str:
+        """A step in a few words."""
+        step = self.learned.steps[number]
+        if self.is_fixed:
+            return "A fixed graph: nothing is learned"
+        if number and step is self.learned.steps[-1]:
+            return f"Done after {counted(step.iteration, 'iteration')}"
+        return describe(step)
+
+    def each_legend(self) -> list[Panel]:
+        """The last of the steps' panels for each legend that they have."""
+        panels = (step.panel for step in self.steps)
+        return list({_labels(panel): panel for panel in panels}.values())
+
+    def figure(self, step: int | None = None) -> Figure:
+        """Both graphs over E_g(r), at a step or at the end."""
+        panels = self.beside.panel, self.steps[-1 if step is None else step].panel
+        return Figure([*panels, energy_plot(self.learned, step, self.before)], columns=2)
+
+
+def learning_figure(study: Study, learned: Learned) -> Figure:
+    """The rectangular and the learned graph on a training image, and E_g(r)."""
+    return learning_scenes(study, learned).figure()
+
+
+def learning_scenes(
+    study: Study, learned: Learned, display: Display | None = None
+) -> LearningScenes:
+    display = display or Display()
+    image = display.image or clearest(study, learned.training)
+    shown = None
+    if display.map and not display.on_photo:
+        shown = face_map(study, learned, display.map, display.per_pixel)
+    earlier, before = _baseline(study, learned.person)
+    same_scale = None
+    if display.beside == "baseline" and before and display.map in (None, "training"):
+        same_scale = ColourBar(power_scale(learned.power, before.power), _MAP_LABELS["training"])
+    painter = _Painter(study, learned, image, shown, display.on_photo, same_scale)
+    if display.beside == "baseline" and earlier and before:
+        path = image if image in earlier.faces else before.image
+        old = _Painter(earlier, before, path, None, display.on_photo, same_scale)
+        beside = old.whole_graph(
+            before.graphs[-1], before.energy[-1], "Before: the baseline", old.verdict
+        )
+        if same_scale:
+            beside = replace(beside, panel=replace(beside.panel, colour_bar=None))
+    else:
+        kind = "optimum" if display.beside == "optimum" else "rectangle"
+        nodes = _optimum(learned, study) if kind == "optimum" else learned.graphs[0]
+        energy = learned.optimum_energy if kind == "optimum" else learned.energy[0]
+        beside = painter.whole_graph(nodes, energy, _GRAPH_NAMES[kind])
+        beside = replace(beside, panel=replace(beside.panel, colour_bar=None))
+    return LearningScenes(learned, image, beside, painter.steps(), before, painter.is_fixed)
+
+
+def describe(step: Step) -> str:
+    """A step in a few words."""
+    if step.kind == "start":
+        return f"Start: {len(step.nodes)} nodes"
+    if step.kind == "erase":
+        return f"Iteration {step.iteration}: erase {len(step.erased)}, keep {len(step.nodes)}"
+    expanded = f"expand {len(step.expanded)}, " if len(step.expanded) else ""
+    return f"Iteration {step.iteration}: {expanded}add {len(step.added)}"
+
+
+def _optimum(learned: Learned, study: Study) -> np.ndarray:
+    if learned.optimum_energy == learned.energy[-1]:
+        return learned.graphs[-1]
+    terrain = study.fold_of(learned.person).terrain(learned.person, learned.power)
+    return terrain.optimum(study.settings.nodes)
+
+
+def _baseline(study: Study, person: str) -> tuple[Study | None, Learned | None]:
+    if study.baseline is None or study.baseline.method.settings.model != "graph":
+        return None, None
+    earlier = replace(study, plan=study.baseline)
+    return (earlier, earlier.learn(person)) if person in earlier.people else (None, None)
+
+
+class _Painter:
+    """Draws graphs of one learning on one image. Nodes are coloured as the map under them is."""
+
+    def __init__(
+        self,
+        study: Study,
+        learned: Learned,
+        image: str,
+        shown: FaceMap | None,
+        on_photo: bool,
+        colour_bar: ColourBar | None = None,
+    ) -> None:
+        self._study, self._learned, self._image = study, learned, image
+        self.is_fixed = not fits_graphs(study)
+        self.verdict = "" if self.is_fixed else verdict(learned)
+        self._values = shown.at_sites if shown else learned.power
+        kind = shown.kind if shown else "training"
+        self.colour_bar = colour_bar or ColourBar(_scale(kind, self._values), _MAP_LABELS[kind])
+        face = study.faces[image]
+        self._photo = Photograph.read(study, face) if on_photo else None
+        self._ground: list[Layer] = [self._photo.picture if self._photo else picture(face)]
+        if shown:
+            self._ground.append(site_map(shown.points, shown.values, self.colour_bar.scale, 0.6))
+        masked = study.edits.masked(learned.person, study.settings.face_scale)
+        if masked.any() and not on_photo:
+            self._ground.append(Region(masked, label="forbidden"))
+        crowding = min(1, study.settings.spacing / study.settings.face_scale / 3) ** 0.5
+        self._size = crowding * (_face_share(self._photo, face.pixels) if self._photo else 1)
+
+    def whole_graph(
+        self, nodes: np.ndarray, energy: float, title: str, remark: str = ""
+    ) -> GraphPanel:
+        ((points, distance),) = self._placed([nodes])
+        layers = self._graph(points, nodes, edges_of(self._learned.sites[nodes]))
+        panel = self._panel(layers, title, f"{E_G} {figure_text(energy)}", distance or remark)
+        return GraphPanel(panel, nodes, points)
+
+    def steps(self) -> list[GraphPanel]:
+        learned, panels = self._learned, []
+        placed = self._placed([step.nodes for step in learned.steps])
+        title = f"{_GRAPH_NAMES[self._study.settings.graph]} of {learned.person}"
+        if self._study.faces[self._image].photo.person != learned.person:
+            title = f"{learned.person}'s graph on {self._image}"
+        for number, (step, (points, distance)) in enumerate(
+            zip(learned.steps, placed, strict=True)
+        ):
+            if step.kind != "expand":  # An expansion adds to the graph that was there.
+                nodes, edges = step.nodes, edges_of(learned.sites[step.nodes])
+            layers = self._graph(points, nodes, edges, _RECEDED if step.kind == "expand" else 1)
+            if step is not learned.steps[-1]:
+                erased = placed[max(number - 1, 0)][0][step.erased]
+                layers += [
+                    self._mark(points[step.added], "added", "plus", 0.72),
+                    self._mark(points[step.expanded], "expanded", "diamond", 1.2),
+                    self._mark(erased, "erased", "cross", 0.65),
+                ]
+            remark = distance or (self.verdict if step is learned.steps[-1] else "")
+            panel = self._panel(layers, title, f"{E_G} {figure_text(step.energy)}", remark)
+            panels.append(GraphPanel(panel, step.nodes, points))
+        return panels
+
+    def _mark(self, points: np.ndarray, event: str, shape: Shape, size: float) -> Markers:
+        return Markers(points, event, shape=shape, size=size * self._size, label=event)
+
+    def _placed(self, graphs: Sequence[np.ndarray]) -> list[tuple[np.ndarray, str]]:
+        return [
+            (
+                self._photo.place(one.points) if self._photo else one.points,
+                "" if one.distance is None else f"matched at distance {figure_text(one.distance)}",
+            )
+            for one in place_graphs(self._study, self._learned, self._image, graphs)
+        ]
+
+    def _graph(
+        self, points: np.ndarray, nodes: np.ndarray, edges: np.ndarray, weight: float = 1
+    ) -> list[Layer]:
+        learned, unit = self._learned, weight * self._size
+        pinned = learned.pinned[nodes]
+        # Half of any even grid is below its own mean, which says nothing of overfitting.
+        weak = learned.weak[nodes] & ~pinned & (nodes is not learned.steps[0].nodes)
+        weak &= not self.is_fixed and weight != _RECEDED
+
+        def markers(chosen: np.ndarray, shape: Shape, label: str, size: float = 1) -> Markers:
+            return Markers(
+                points[nodes[chosen]], values=self._values[nodes[chosen]], shape=shape,
+                scale=self.colour_bar.scale, size=size * unit, label=label,
+            )  # fmt: skip
+
+        return [
+            Segments(points[nodes][edges], width=weight * unit),
+            markers(~weak & ~pinned, "circle", ""),
+            markers(weak, "triangle", "weak on new photos", 1.1),
+            markers(pinned, "square", "pinned"),
+        ]
+
+    def _panel(self, layers: list[Layer], title: str, *caption: str) -> ImagePanel:
+        hides_drawing = self._photo and self._study.edits.occluders_on(self._image)
+        return ImagePanel(
+            [*self._ground, *map(_unlisted_if_empty, layers)],
+            title=title,
+            caption="  ·  ".join(filter(None, caption)),
+            badge="matched as synthetic" if hides_drawing else badge(self._study, self._image),
+            colour_bar=self.colour_bar,
+        )
+
+
+def _unlisted_if_empty(layer: Layer) -> Layer:
+    if isinstance(layer, Markers) and not np.size(layer.points):
+        return replace(layer, label="")
+    return layer
+
+
+def _labels(panel: ImagePanel) -> tuple[str, ...]:
+    return tuple(layer.label for layer in panel.layers if isinstance(layer, Markers))
+
+
+def _scale(kind: MapKind, values: np.ndarray) -> ColourScale:
+    if kind == "ratio":
+        return ColourScale("diverging", (1 / 8, 8), log=True)
+    return ColourScale("plasma") if kind == "stability" else power_scale(values)
+
+
+def _face_share(photo: Photograph, face: np.ndarray) -> float:
+    """How much smaller the face is drawn within its photo than on its own, within reason."""
+    zoom = np.sqrt(abs(np.linalg.det(photo.from_face[:, :2])))
+    return float(np.clip(zoom * len(face) / max(photo.picture.pixels.shape[:2]), 0.4, 1))

@@ -1,0 +1,242 @@
+"""What the window shows: one study, one selection, and the history of changes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, cast
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from egm_studio.gui.shell.tasks import TaskRunner
+
+if TYPE_CHECKING:
+    from egm_studio.study.edits import Edits
+    from egm_studio.study.study import Study
+
+_UNDO_STEPS = 500
+
+Until = Literal["view left", "edit", "dismissed"]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What links the views. A claim is a `person` with an `image`.
+
+    `image` is a path in the data set, a `Path` to any other photo, or None for the view's own
+    choice. `step` counts the timeline's steps, None being the last. `node` is a lattice site.
+    """
+
+    view: str = "Learn"
+    person: str | None = None
+    image: str | Path | None = None
+    step: int | None = None
+    node: int | None = None
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A sentence for the message bar, with a button if there is something to do about it.
+
+    It stays `until` the user leaves the view that it is about, changes the study, or dismisses it.
+    """
+
+    text: str
+    button: str = ""
+    act: Callable[[], object] | None = None
+    until: Until = "view left"
+
+
+class State(QObject):
+    """`study` holds the latest choices. `shown` is the last study that the worker made ready.
+
+    Only on `shown` may the GUI thread read `faces`, `people`, `split` and `splitting`: on any
+    other study they may have to be computed. A change emits `outdated` at once, and then `ready`,
+    or `refused` with the reason. Loading emits `loading`, then `face_arrived` for each photo.
+    `began` tells of another study altogether.
+    """
+
+    began = Signal()
+    loading = Signal()
+    face_arrived = Signal(object)
+    outdated = Signal()
+    ready = Signal()
+    refused = Signal(str)
+    selected = Signal(object)  # With the selection before.
+    noticed = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.runner = TaskRunner(self)
+        self.history = QUndoStack(self, undoLimit=_UNDO_STEPS)
+        self.study: Study | None = None
+        self.shown: Study | None = None
+        self.selection = Selection()
+        self.problem = ""  # Why the study was refused, until it changes.
+        self._is_replaying = False
+        self.runner.failed.connect(partial(self.notify, until="edit"))
+        self.refused.connect(partial(setattr, self, "problem"))
+        self.outdated.connect(partial(setattr, self, "problem", ""))
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether `shown` is up to date."""
+        return (
+            self.shown is not None and self.shown is self.study and not self.runner.is_busy("load")
+        )
+
+    def load(
+        self,
+        work: Callable[[], Study],
+        then: Callable[[Study], object] | None = None,
+        on_error: Callable[[str], object] | None = None,
+    ) -> None:
+        """Make a study on the worker and read its photos. `then` gets it; by default, `begin`.
+
+        If that fails or is cancelled, the present study stays.
+        """
+
+        def read() -> Generator[object, None, Study]:
+            study = work()
+            settings = study.settings
+            yield from study.data.loading(settings.face_scale, settings.alignment == "eyes")
+            return study
+
+        def fail(message: str) -> None:
+            if self.study:
+                self.refresh()
+            else:
+                self.refused.emit(message)
+            (on_error or self.notify)(message)
+
+        self.runner.cancel("study")
+        self.runner.submit("load", read, then or self.begin, self.face_arrived.emit, fail)
+        self.outdated.emit()
+        self.loading.emit()
+
+    def begin(self, study: Study, selection: Selection | None = None) -> None:
+        """Start on another study, with no history."""
+        self.study, self.shown = study, None
+        self.history.clear()
+        self.history.setClean()  # Clearing an empty history leaves it as it was.
+        self.began.emit()
+        self.select(**vars(selection or Selection(self.selection.view)))
+        self.refresh()
+
+    def bookmark(self) -> Callable[[], None]:
+        """A function that goes back to the present study, selection and history, after `begin`."""
+        history, study, selection = self.history, self.study, self.selection
+        changes = [cast(_Change, history.command(n)).parts for n in range(history.count())]
+        index, clean = history.index(), history.cleanIndex()
+
+        def go_back() -> None:
+            assert study
+            self.runner.cancel("load")
+            self.begin(study, selection)
+            self._is_replaying = True
+            for change in changes:
+                history.push(_Change(self, *change))
+            history.setIndex(max(clean, 0))
+            (history.resetClean if clean < 0 else history.setClean)()
+            history.setIndex(index)
+            self._is_replaying = False
+
+        return go_back
+
+    def change(self, label: str, study: Study) -> None:
+        """Go on with a study derived from the present one, as a step that can be undone."""
+        if self.study and _undoable(study) != _undoable(self.study):
+            self.history.push(_Change(self, label, self.study, study))
+
+    def change_plan(self, label: str, **changes: Any) -> None:
+        if self.study:
+            self.change(label, self.study.but(**changes))
+
+    def edit(self, label: str, change: Callable[[Edits], Edits]) -> None:
+        """For example `state.edit("Pin node", lambda edits: edits.with_pin(person, place))`."""
+        if self.study:
+            self.change_plan(label, edits=change(self.study.edits))
+
+    def mark_tested(self) -> None:
+        """Record that test results were asked for. What was seen cannot be undone."""
+        if self.study and self.study.choices not in self.study.tested:
+            self.study = self.study.marked_tested()
+            self.history.resetClean()
+            self.refresh()
+
+    def select(self, **changes: Any) -> None:
+        """Change parts of the selection. Another person starts with no image, step or node."""
+        before = self.selection
+        if changes.get("person", before.person) != before.person:
+            changes = {"image": None, "step": None, "node": None} | changes
+        self.selection = replace(before, **changes)
+        if self.selection != before:
+            self.selected.emit(before)
+
+    def notify(
+        self,
+        text: str,
+        button: str = "",
+        act: Callable[[], object] | None = None,
+        until: Until = "view left",
+    ) -> None:
+        self.noticed.emit(Notice(text, button, act, until))
+
+    def refresh(self) -> None:
+        """Make the study ready on the worker, after which every view computes what it shows."""
+        study = self.study
+        if study is None or self.runner.is_busy("load"):
+            return
+        self.outdated.emit()
+        self.runner.submit(
+            "study",
+            lambda: (study.people, study.split.clients),
+            lambda _: self._show(study),
+            on_error=self.refused.emit,
+        )
+
+    def _show(self, study: Study) -> None:
+        before, self.shown = self.shown, None
+        if self.selection.person not in study.people:
+            self.select(person=next(iter(study.split.clients or study.people)))
+        if isinstance(self.selection.image, str) and self.selection.image not in study.faces:
+            self.select(image=None)
+        if before and _lattice(before) != _lattice(study):
+            self.select(node=None)
+        self.shown = study
+        self.ready.emit()
+
+    def _adopt(self, study: Study) -> None:
+        assert self.study
+        if self._is_replaying:
+            return
+        self.study = replace(study, tested=self.study.tested)
+        self.select(step=None)
+        self.refresh()
+
+
+def _undoable(study: Study) -> tuple[object, ...]:
+    return study.data, study.plan, study.baseline, study.imported
+
+
+def _lattice(study: Study) -> tuple[object, ...]:
+    return study.settings.spacing, study.settings.lattice, study.settings.geometry
+
+
+class _Change(QUndoCommand):
+    def __init__(self, state: State, label: str, before: Study, after: Study) -> None:
+        super().__init__(label)
+        self._state, self._before, self._after = state, before, after
+
+    @property
+    def parts(self) -> tuple[str, Study, Study]:
+        return self.text(), self._before, self._after
+
+    def redo(self) -> None:
+        self._state._adopt(self._after)
+
+    def undo(self) -> None:
+        self._state._adopt(self._before)

@@ -1,0 +1,1 @@
+"""Small parts that several views use, and their look."""

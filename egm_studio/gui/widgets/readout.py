@@ -1,0 +1,37 @@
+"""A line of text for numbers that follow the mouse."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QFont, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from egm_studio.gui.widgets import theme
+
+
+class Readout(QWidget):
+    """A line that changes in every frame. A QLabel would have the whole window laid out anew."""
+
+    def __init__(self, colour: str = "text", weight: QFont.Weight = QFont.Weight.Normal) -> None:
+        super().__init__()
+        self._text, self._colour, self._weight = "", colour, weight
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def text(self) -> str:
+        return self._text
+
+    def setText(self, text: str) -> None:
+        self._text = text
+        self.setAccessibleName(text)
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        font = self.font()
+        font.setWeight(self._weight)
+        with QPainter(self) as painter:
+            painter.setFont(font)
+            painter.setPen(theme.colour(self._colour if self.isEnabled() else "disabled"))
+            mode = Qt.TextElideMode.ElideRight
+            text = painter.fontMetrics().elidedText(self._text, mode, self.width())
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)

@@ -1,0 +1,79 @@
+"""The faces of a study as its edits leave them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from egm_studio.engine.samples import Sample, digest
+from egm_studio.engine.settings import Settings
+from egm_studio.evaluation.protocols.people import by_person
+from egm_studio.faces.face import Face
+from egm_studio.faces.records import Photo
+from egm_studio.study.data_set import DataSet, sample_set
+from egm_studio.study.edits import Edits
+from egm_studio.study.shapes import covered
+
+BORROWED = "ORL sample: "
+"""Begins the paths and names of the sample's people when they stand in as impostors."""
+
+
+@dataclass(frozen=True, eq=False)
+class FaceSet:
+    """The photos' faces at one size, with corrected eyes and any occluders drawn."""
+
+    data: DataSet
+    edits: Edits
+    scale: int
+    align: bool
+    borrows_sample: bool
+
+    @cached_property
+    def faces(self) -> dict[str, Face]:
+        """By path. Those with `eyes` None show no face: they are for display, never matched."""
+        faces = self.data.with_stand_ins(self.scale, self.align)
+        for path, eyes in self.edits.eyes.items():
+            if path in faces and faces[path].fingerprint and self.align:
+                faces[path] = self.data.corrected(faces[path].photo, eyes, self.scale)
+        if self.borrows_sample:
+            own = {face.fingerprint for face in faces.values()}
+            lent = sample_set().faces(self.scale).values()
+            # Someone who is in the data too must not pose as their own impostor.
+            known = {face.photo.person for face in lent if face.fingerprint in own}
+            for face in lent:
+                if face.photo.person not in known:
+                    photo = Photo(BORROWED + face.photo.path, BORROWED + face.photo.person)
+                    faces[photo.path] = replace(face, photo=photo)
+        for occluder in self.edits.occluders:
+            for path in faces.keys() & occluder.paths:
+                pixels = faces[path].pixels.copy()
+                pixels[covered(occluder.shape, self.scale)] = min(max(occluder.grey, 0), 255)
+                faces[path] = replace(faces[path], pixels=pixels)
+        return faces
+
+    @cached_property
+    def people(self) -> dict[str, tuple[Photo, ...]]:
+        people = by_person(face.photo for face in self.faces.values())
+        return {name: tuple(own) for name, own in people.items()}
+
+    def samples(self, photos: Iterable[Photo]) -> list[Sample]:
+        """What the engine gets of these photos: those that show a face."""
+        return [self._samples[photo.path] for photo in photos if photo.path in self._samples]
+
+    def sample(self, path: str) -> Sample | None:
+        """None if the photo shows no face."""
+        return self._samples.get(path)
+
+    @cached_property
+    def _samples(self) -> dict[str, Sample]:
+        return {path: sample_of(face) for path, face in self.faces.items() if face.eyes}
+
+
+def face_shape(settings: Settings) -> tuple[int, bool]:
+    """The `scale` and `align` with which `DataSet` loads the faces that these settings need."""
+    return settings.face_scale, settings.alignment == "eyes"
+
+
+def sample_of(face: Face) -> Sample:
+    """The face for the engine, which knows it by its pixels. Its `origin` is the photo's path."""
+    key = digest([], face.pixels.tobytes(), face.inside.tobytes())
+    return Sample(key, face.photo.person, face.photo.path, face.pixels, face.inside)

@@ -1,0 +1,198 @@
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from egm_studio.bundled import SAMPLE
+from egm_studio.datasets.catalogue import scan
+from egm_studio.datasets.copies import Copy, used_once
+from egm_studio.datasets.loading import face_from_array, load_faces
+from egm_studio.faces.alignment import CANVAS_EYES, DOUBTFUL
+from egm_studio.faces.eyes import cache as eye_cache
+from egm_studio.faces.eyes import finder as eye_finder
+from egm_studio.faces.eyes import version as finder_version
+from egm_studio.faces.records import Photo
+from egm_studio.jobs import Cancelled, Job, watching
+
+PHOTOS = scan([SAMPLE]).photos
+FIRST = PHOTOS[0]
+FACE = Image.open(SAMPLE / FIRST.path).copy()
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("EGM_STUDIO_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def searches(monkeypatch):
+    """The shape of each array that the eye finder is given."""
+    shapes, find = [], eye_finder.find_eyes
+    monkeypatch.setattr(eye_finder, "find_eyes", lambda g: shapes.append(g.shape) or find(g))
+    return shapes
+
+
+def load_one(root, photo, **options):
+    (face,) = load_faces(root, [photo], **options)
+    return face
+
+
+def canvas_eyes_in_photo(face, scale=1):
+    return np.c_[scale * np.array(CANVAS_EYES), [1, 1]] @ face.to_photo.T
+
+
+def test_the_sample_needs_no_finder():
+    code = (
+        "import sys\n"
+        "from egm_studio.bundled import SAMPLE\n"
+        "from egm_studio.datasets import catalogue, loading\n"
+        "faces = list(loading.load_faces(SAMPLE, catalogue.scan([SAMPLE]).photos))\n"
+        "print(len(faces), *[f.photo.path for f in faces if f.eyes_from == 'set mean'])\n"
+        "print(*{'scipy', 'skimage', 'numba'} & set(sys.modules))"
+    )
+    output = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert output.split() == ["400", "s33/4.pgm", "s35/2.pgm"]
+
+
+@pytest.mark.parametrize("scale", [1, 3])
+def test_annotations_win(scale):
+    face = load_one(SAMPLE, FIRST, scale=scale)
+    assert (face.eyes, face.eyes_from, face.confidence) == (FIRST.eyes, "annotation", 1)
+    assert face.pixels.shape == face.inside.shape == (112 * scale, 92 * scale)
+    assert canvas_eyes_in_photo(face, scale) == pytest.approx(np.array(FIRST.eyes))
+
+
+def test_as_is():
+    face = load_one(SAMPLE, FIRST, align=False)
+    assert (face.eyes, face.eyes_from) == (CANVAS_EYES, "as is")
+    assert np.array_equal(face.pixels, FACE)
+
+
+def test_an_array_gives_the_same_face_as_its_file():
+    for options in ({}, {"align": False}, {"ignore_annotations": True, "scale": 2}):
+        from_file = load_one(SAMPLE, FIRST, **options)
+        from_array = face_from_array(np.asarray(FACE.convert("RGB")) / 255, FIRST, **options)
+        assert np.array_equal(from_array.pixels, from_file.pixels)
+
+
+def large_photo(folder, zoom):
+    """A photo saved on its side, and its upright eyes."""
+    upright = Image.new("L", (2401, 3303), 90)
+    upright.paste(FACE.resize((92 * zoom, 112 * zoom), Image.Resampling.BICUBIC), (700, 900))
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    upright.transpose(Image.Transpose.ROTATE_90).save(folder / "a.jpg", exif=exif, quality=97)
+    return tuple(map(tuple, (np.array(FIRST.eyes) + 0.5) * zoom - 0.5 + (700, 900)))
+
+
+@pytest.mark.parametrize("zoom", [1, 12])
+def test_a_face_of_any_size_in_a_large_photo_stays_sharp_and_in_place(tmp_path, zoom):
+    eyes = large_photo(tmp_path, zoom)
+    face, small = load_one(tmp_path, Photo("a.jpg", "a", eyes)), load_one(SAMPLE, FIRST)
+    assert face.size == (2401, 3303)
+    assert canvas_eyes_in_photo(face) == pytest.approx(np.array(eyes))
+    assert np.abs(face.pixels.astype(int) - small.pixels)[10:100, 10:80].mean() < 2
+
+
+def test_found_eyes_are_in_full_upright_pixels(tmp_path, searches):
+    eyes = large_photo(tmp_path, 12)
+    face = load_one(tmp_path, Photo("a.jpg", "a"))
+    assert face.eyes_from == "found"
+    assert np.abs(np.subtract(face.eyes, eyes)).max() < 0.15 * 35 * 12
+    assert max(searches[0]) <= 1600
+
+
+@pytest.mark.parametrize(
+    "eyes",
+    [((300, 50), (400, 50)), ((0, 0), (0, 0)), ((0.3, 0.4), (0.7, 0.4)), ((np.nan, 1), (9, 9))],
+)
+def test_impossible_annotations_are_replaced_and_flagged(eyes):
+    face = load_one(SAMPLE, replace(FIRST, eyes=eyes))
+    assert face.eyes_from == "found"
+    assert face.confidence < DOUBTFUL
+    assert "not used" in face.warning
+
+
+@pytest.mark.parametrize("size", [(92, 112), (1, 1), (3000, 2)])
+def test_no_face_is_not_aligned(tmp_path, size):
+    Image.new("L", size, 128).save(tmp_path / "blank.png")
+    face = load_one(tmp_path, Photo("blank.png", "a"))
+    assert (face.eyes, face.eyes_from, face.confidence) == (None, "none", 0)
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [("", "set mean"), ("few", "found"), ("loose", "found"), ("size", "found"), ("blank", "none")],
+)
+def test_the_set_mean_is_used_only_where_safe(tmp_path, change, expected):
+    photos = [replace(photo, path=f"{index}.png") for index, photo in enumerate(PHOTOS[:120:10])]
+    for photo, source in zip(photos, PHOTOS[:120:10], strict=True):
+        image = Image.open(SAMPLE / source.path)
+        image.crop((0, 0, 200, 200) if change == "loose" else None).save(tmp_path / photo.path)
+    if change in ("size", "blank"):
+        odd = FACE.resize((120, 146)) if change == "size" else Image.new("L", FACE.size)
+        odd.save(tmp_path / "0.png")
+    photos[0] = replace(photos[0], eyes=None)
+    assert (
+        next(load_faces(tmp_path, photos[: 4 if change == "few" else None])).eyes_from == expected
+    )
+
+
+def test_damage_and_copies_are_skipped_in_place(tmp_path):
+    for name in ("a.pgm", "copy.pgm"):
+        shutil.copy(SAMPLE / FIRST.path, tmp_path / name)
+    FACE.convert("RGB").save(tmp_path / "resaved.png")
+    (tmp_path / "cut.pgm").write_bytes((tmp_path / "a.pgm").read_bytes()[:5000])
+    names = ["cut.pgm", "a.pgm", "gone.pgm", "copy.pgm", "resaved.png"]
+    photos = [replace(FIRST, path=name, person=name[-3:]) for name in names]
+    cut, face, gone, copy, resaved = used_once(load_faces(tmp_path, photos))
+    assert face.photo.path == "a.pgm"
+    assert "cut short" in cut.reason
+    assert "cannot be read" in gone.reason
+    assert copy == Copy("copy.pgm", "the same image as a.pgm")
+    assert resaved.reason == "the same image as a.pgm, filed under pgm"
+
+
+def test_found_eyes_are_reused_until_the_file_or_model_changes(tmp_path, searches, monkeypatch):
+    photo = Photo("a.png", "a")
+    FACE.save(tmp_path / "a.png")
+    first, again = load_one(tmp_path, photo), load_one(tmp_path, photo)
+    assert (len(searches), again.eyes, again.confidence) == (1, first.eyes, first.confidence)
+    Image.new("L", FACE.size).save(tmp_path / "a.png")
+    assert [load_one(tmp_path, photo).eyes for _ in range(2)] == [None, None]
+    assert len(searches) == 2
+    monkeypatch.setattr(finder_version, "version", lambda name: "another release")
+    monkeypatch.setattr(eye_cache, "finder_version", finder_version.finder_version.__wrapped__)
+    load_one(tmp_path, photo)
+    assert len(searches) == 3
+
+
+@pytest.mark.parametrize(
+    "damage", [b"", b"\xff", b"[]", b"null", b'{"face": [1, 1, 1, 1, 1]}', b'{"face": [NaN]}', None]
+)
+def test_a_damaged_or_unwritable_cache_is_harmless(cache, damage):
+    expected = load_one(SAMPLE, FIRST, ignore_annotations=True).eyes
+    (entry,) = cache.rglob("*.*")
+    if damage is None:
+        shutil.rmtree(cache)
+        cache.touch()
+    else:
+        entry.write_bytes(damage)
+    assert load_one(SAMPLE, FIRST, ignore_annotations=True).eyes == expected
+
+
+def test_progress_and_cancel():
+    heard = []
+    job = Job(on_progress=lambda label, done, total: heard.append((done, total)))
+    with watching(job):
+        faces = load_faces(SAMPLE, PHOTOS)
+        assert [next(faces).photo for _ in range(2)] == list(PHOTOS[:2])
+        job.stop.set()
+        with pytest.raises(Cancelled):
+            next(faces)
+    assert heard == [(0, 400), (1, 400)]

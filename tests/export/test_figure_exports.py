@@ -1,0 +1,208 @@
+"""Figures, the animation and the report, read back by programs other than ours."""
+
+import base64
+import csv
+import io
+import os
+import shutil
+import subprocess
+from dataclasses import replace
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import egm_studio as egm
+from egm_studio.drawing.scene import Markers
+from egm_studio.errors import InputError
+from egm_studio.evaluation.result import FoldScores, MethodResult
+from egm_studio.export.animation import timeline_frames, timeline_gif
+from egm_studio.export.figures import PAPER_FIGURES, figure_bytes
+from egm_studio.export.products import files_of, make
+from egm_studio.export.report import report_html
+from egm_studio.export.subject import CHANGED, WARNINGS, Subject
+from egm_studio.figures.paper import _chosen_steps
+from tests.study.small_set import copy_photos, write_split
+
+NAMES = {"s1": "<b>", "s2": "=1+1", "s3": "a_b$c$", "s4": "../x"}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("private")
+
+
+@pytest.fixture(scope="module")
+def study(folder):
+    """Its clients and one of its methods have names that some format would take for code."""
+    photos, split = copy_photos(folder / "photos"), write_split(folder / "split.csv")
+    text = split.read_text() + "\ns1/gone.pgm,s1,test"
+    (photos / "s1" / "gone.pgm").write_bytes(b"P5 damaged")
+    for plain, odd in NAMES.items():
+        text = text.replace(f",{plain},", f",{odd},")
+    split.write_text(text)
+    methods = egm.Method.of("nmegm").but(label="../<i>$x$"), egm.Method.of("e-nmegm")
+    return egm.open_study(photos, split=split).but(compared=methods)
+
+
+@pytest.fixture(scope="module")
+def subject(study):
+    return Subject(study.marked_tested(), "<b>")
+
+
+@pytest.fixture(scope="module")
+def report(subject, folder):
+    scores = subject.current.folds[0].test
+    other = MethodResult(str(folder / "theirs.csv"), (FoldScores(None, scores),))
+    return report_html(Subject(replace(subject.study, imported=(other,)), subject.person))
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.texts, self.addresses = set(), [], []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+
+def texts_of(svg):
+    return [text.text for text in ElementTree.fromstring(svg).iterfind(".//{*}text")]
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not on PATH")
+
+
+def small_grey(file, size=(90, 66)):
+    return np.asarray(Image.open(file).convert("L").resize(size, Image.Resampling.BOX), float)
+
+
+def test_figure_6_goes_from_the_rectangle_to_the_learned_graph(subject):
+    panels = [panel for panel in PAPER_FIGURES["figure-6"](subject).panels if panel.layers]
+    steps, sites = subject.learned.steps, subject.learned.sites
+
+    def marked(panel, label):
+        layers = [one for one in panel.layers if isinstance(one, Markers) and one.label == label]
+        return sorted(map(tuple, np.concatenate([one.points for one in layers])))
+
+    for panel, label, expected in (
+        (0, "node", steps[0].nodes),
+        (1, "added", steps[1].added),
+        (1, "expanded", steps[1].expanded),
+        (2, "erased", steps[2].erased),
+        (-1, "node", steps[-1].nodes),
+    ):
+        assert marked(panels[panel], label) == sorted(map(tuple, sites[expected]))
+
+
+@pytest.mark.parametrize("iterations", [0, 3, 4, 5, 50])
+def test_figure_6_shows_expansions_with_their_erasures(iterations):
+    chosen = _chosen_steps(2 * iterations + 1)
+    assert chosen == sorted(set(chosen)) and (chosen[0], chosen[-1]) == (0, 2 * iterations)
+    assert len(chosen) <= 8 and all(step + 1 in chosen for step in chosen if step % 2)
+
+
+@pytest.mark.parametrize("kind", ["svg", "pdf"])
+def test_other_renderers_draw_the_same_figure(subject, kind, tmp_path):
+    command = {
+        "svg": ["rsvg-convert", "figure.svg", "-w", "900", "-o", "drawn.png"],
+        "pdf": ["pdftoppm", "-png", "-singlefile", "-r", "125", "figure.pdf", "drawn"],
+    }[kind]
+    command[0] = program(command[0])
+    (tmp_path / f"figure.{kind}").write_bytes(figure_bytes(subject, "figure-6", kind))
+    subprocess.run(command, cwd=tmp_path, check=True, timeout=60)
+    ours = small_grey(io.BytesIO(figure_bytes(subject, "figure-6", "png")))
+    assert ours.std() > 40
+    assert np.abs(small_grey(tmp_path / "drawn.png") - ours).mean() < 5
+
+
+def test_names_stay_text_in_figures_and_file_names(subject):
+    assert set(NAMES.values()) <= set(texts_of(figure_bytes(subject, "figure-9", "svg")))
+    legend = texts_of(figure_bytes(subject, "figure-11", "svg"))
+    assert any(text.startswith("../<i>$x$: EER") for text in legend)
+    for name in files_of(subject, "scores"):
+        assert name.count("/") <= 2 and ".." not in name.split("/") and "<" not in name
+    nodes = make(subject, files_of(subject, "all-graphs"))["all-nodes.csv"]
+    people = {row["person"] for row in csv.DictReader(io.StringIO(nodes))}
+    assert people == {"<b>", "'=1+1", "a_b$c$", "../x"}
+
+
+def test_the_animation_has_a_named_frame_for_each_step(study):
+    scenes = Subject(study.using(max_iterations=1), "<b>").scenes
+    titles = [frame.title.split(":")[0] for frame in timeline_frames(scenes)]
+    assert titles == ["Start", "Iteration 1", "Iteration 1"]
+    gif = Image.open(io.BytesIO(timeline_gif(scenes)))
+    assert (gif.n_frames, gif.size) == (3, (1280, 720))
+    with pytest.raises(InputError, match="no timeline"):
+        timeline_frames(Subject(study.using("nmegm"), "<b>").scenes)
+
+
+def test_nothing_of_the_test_set_is_exported_unless_it_was_asked_for(study):
+    untested = Subject(study, "<b>")
+    made = make(untested, files_of(untested, "table") | files_of(untested, "scores"))
+    assert "Test" not in made["table.md"] and "Evaluation" in made["table.md"]
+    assert made["scores/e-nmegm/scores-eval.csv"] and not made["scores/e-nmegm/scores-test.csv"]
+    assert "Evaluation set" in texts_of(figure_bytes(untested, "figure-11", "svg"))
+
+
+def test_flags_go_wherever_the_error_rates_go(subject):
+    study = subject.study.edited(subject.study.edits.with_occluder("frames", ["s1/1.pgm"]))
+    flagged = Subject(study.but(compared=()).using("nmegm").marked_tested(), "<b>")
+    made = make(flagged, files_of(flagged, "table") | files_of(flagged, "scores"))
+    flags = f"synthetic, {CHANGED}"
+    assert all(flags in made[f"table.{end}"] for end in ("csv", "md", "tex"))
+    assert WARNINGS[CHANGED] in made["scores/warning.txt"]
+    assert PAPER_FIGURES["figure-11"](flagged).panels[0].badge == flags
+    assert PAPER_FIGURES["figure-8"](flagged).panels[0].badge == "synthetic"
+    texts = Page(report_html(flagged)).texts
+    assert {WARNINGS[CHANGED], "Synthetic: frames drawn"} <= set(texts)
+    assert any("needs the saved study" in text for text in texts)
+    assert make(subject, files_of(subject, "scores"))["scores/warning.txt"] is None
+
+
+def test_what_a_method_cannot_give_is_left_out_with_its_reason(study):
+    whole = Subject(study.using("eigenfaces"), "<b>")
+    made = make(whole, files_of(whole, "paper", "svg"))
+    assert [name for name, content in made.items() if content] == ["figure-11.svg"]
+    assert "figure-6.svg" in whole.left_out[0] and "no graph" in whole.left_out[0]
+    with pytest.raises(InputError, match="no graph"):
+        make(whole, files_of(whole, "graph"))
+
+
+def test_the_report_stands_alone_and_keeps_names_as_text(report, subject, folder):
+    page = Page(report)
+    assert not page.tags & {"script", "link", "iframe", "i"} and "url(" not in report
+    assert len(page.addresses) == 5
+    assert {*NAMES.values(), "../<i>$x$", "s1/gone.pgm", "…/theirs.csv"} <= set(page.texts)
+    assert f"{100 * subject.current.eer('test'):.2f}" in page.texts
+    assert "egm-studio export study.egm" in "".join(page.texts)
+    assert folder.name not in report and "Olivetti" not in report
+    for address in page.addresses:
+        svg = base64.b64decode(address.removeprefix("data:image/svg+xml;base64,"), validate=True)
+        assert texts_of(svg) and folder.name.encode() not in svg
+
+
+def test_a_browser_shows_the_report_with_its_figures(report, tmp_path):
+    (tmp_path / "report.html").write_text(report, encoding="utf-8")
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    command = [
+        program("chromium"), "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+        "--disable-background-networking", "--disable-component-update", "--disable-sync",
+        f"--user-data-dir={tmp_path / 'profile'}", *["--no-sandbox"] * is_root,
+        "--window-size=1000,2400", f"--screenshot={tmp_path / 'page.png'}",
+        (tmp_path / "report.html").as_uri(),
+    ]  # fmt: skip
+    subprocess.run(command, check=True, capture_output=True, timeout=120)
+    pixels = np.asarray(Image.open(tmp_path / "page.png").convert("RGB"), int)
+    # Only the style sheet has the accent's blue, and only the ROC curves have vermilion.
+    for colour in ((0x0B, 0x6B, 0xCB), (0xD5, 0x5E, 0x00)):
+        assert (np.abs(pixels - colour).max(-1) < 12).sum() > 200
+    assert (np.abs(pixels - 110).max(-1) < 50).mean(1).max() > 0.2  # A row across the faces.
