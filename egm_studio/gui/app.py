@@ -12,6 +12,21 @@ if TYPE_CHECKING:
     from egm_studio.study.study import Study
 
 
+def show(study: Study) -> None:
+    """Open the window on a study, and return when it is closed.
+
+    Parameters
+    ----------
+    study : Study
+        What the window starts with. Parts that you have registered are among its choices.
+
+    Examples
+    --------
+    >>> egm.show(egm.open_study().using("nmegm"))
+    """
+    run(lambda: study)
+
+
 def run(
     study_source: Callable[[], Study] | None = None,
     *,

@@ -1,5 +1,4 @@
 import json
-import sys
 from types import SimpleNamespace
 
 import pytest
@@ -25,7 +24,7 @@ def windows(monkeypatch):
         opened.append(study_source() if study_source else options)
         return 0
 
-    monkeypatch.setitem(sys.modules, "egm_studio.gui.app", SimpleNamespace(run=run))
+    monkeypatch.setattr("egm_studio.gui.app.run", run)
     return opened
 
 

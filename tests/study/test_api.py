@@ -1,7 +1,5 @@
-import ast
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,12 +16,6 @@ def test_importing_is_light_and_no_name_needs_qt():
         "assert open_study and 'PySide6' not in sys.modules\n"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
-
-
-def test_the_typed_names_are_the_real_ones():
-    tree = ast.parse(Path(egm.__file__).read_text())
-    typed = {node.asname for node in ast.walk(tree) if isinstance(node, ast.alias) and node.asname}
-    assert typed | {"show"} == set(dir(egm))
 
 
 def test_every_kind_of_data_opens(photos):

@@ -16,12 +16,46 @@ _ITERATION_COLUMNS = (
 
 
 def nodes_csv(*graphs: Learned) -> str:
-    """A row a node, at (`x`, `y`) in `image` and at (`face_x`, `face_y`) on the aligned face."""
+    """The nodes of some graphs as CSV, with a row for each.
+
+    Parameters
+    ----------
+    *graphs : Learned
+        As `Study.learn` gives them.
+
+    Returns
+    -------
+    str
+        A node is at (`x`, `y`) in `image`, and at (`face_x`, `face_y`) on the aligned face.
+
+    Examples
+    --------
+    >>> graph = egm.open_study().learn("s1")
+    >>> egm.nodes_csv(graph).splitlines()[0]
+    'person,image,node,x,y,face_x,face_y,power,held_out_power,pinned'
+    """
     return csv_text(_NODE_COLUMNS, chain.from_iterable(map(_node_rows, graphs)))
 
 
 def iterations_csv(*graphs: Learned) -> str:
-    """A row an iteration, the rectangle's first: how many nodes it changed, and E_g after it."""
+    """How some graphs were learned, as CSV with a row for each iteration.
+
+    Parameters
+    ----------
+    *graphs : Learned
+        As `Study.learn` gives them.
+
+    Returns
+    -------
+    str
+        How many nodes each iteration changed, and E_g after it. The rectangle's row comes first.
+
+    Examples
+    --------
+    >>> graph = egm.open_study().learn("s1")
+    >>> egm.iterations_csv(graph).splitlines()[1].startswith('"s1",0,')
+    True
+    """
     return csv_text(_ITERATION_COLUMNS, chain.from_iterable(map(_iteration_rows, graphs)))
 
 

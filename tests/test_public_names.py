@@ -1,0 +1,43 @@
+"""Every name on `egm_studio` is documented, and its examples run."""
+
+import doctest
+import inspect
+import runpy
+from functools import cache, wraps
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import egm_studio as egm
+
+DOCUMENTED = [name for name in egm.__all__ if callable(getattr(egm, name))]
+open_study = egm.open_study
+sample = cache(open_study)
+
+
+@wraps(open_study)
+def sharing_the_sample(*args, **options):
+    """So that what one example computes serves the next."""
+    return open_study(*args, **options) if args or options else sample()
+
+
+@pytest.mark.parametrize("name", DOCUMENTED)
+def test_its_examples_run(name, tmp_path, monkeypatch):
+    public = getattr(egm, name)
+    if "Examples\n--------\n>>> " not in (inspect.getdoc(public) or ""):
+        pytest.skip(f"egm.{name} has no numpydoc example")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(vars(egm), "open_study", sharing_the_sample)
+    monkeypatch.setattr("egm_studio.gui.app.run", lambda study_source: study_source())
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
+    for example in doctest.DocTestFinder().find(public, name, globs={"egm": egm, "np": np}):
+        runner.run(example)
+    assert runner.tries and not runner.failures
+
+
+def test_the_api_page_has_every_name():
+    page = runpy.run_path(str(Path(__file__).parents[1] / "tools" / "make_api_page.py"))["page"]()
+    assert all(f"\n## {name}\n" in page for name in egm.__all__)
+    assert "- `*graphs` (Learned): As `Study.learn` gives them." in page
+    assert "```pycon\n>>> egm.show(" in page
