@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from egm_studio.datasets.annotations import ordered_eyes
-from egm_studio.datasets.set_mean import SetMean, set_mean
 from egm_studio.errors import InputError
 from egm_studio.faces import images
 from egm_studio.faces.alignment import (
@@ -38,7 +37,6 @@ class _Options:
     scale: int
     align: bool
     ignore_annotations: bool
-    mean: SetMean | None = None
 
 
 def load_faces(
@@ -48,16 +46,12 @@ def load_faces(
     scale: int = 1,
     align: bool = True,
     ignore_annotations: bool = False,
-    unlisted: Sequence[Photo] = (),
 ) -> Iterator[Face | Skipped]:
     """One result for each photo, in order, computed in parallel as part of the current job.
 
     A damaged file is `Skipped`. Without `align`, images are only resized to the canvas.
-    `unlisted` is as in `Catalogue`.
     """
-    annotations_count = align and not ignore_annotations
-    mean = set_mean(root, [*photos, *unlisted], _WORKING_SIDE) if annotations_count else None
-    options = _Options(scale, align, ignore_annotations, mean)
+    options = _Options(scale, align, ignore_annotations)
 
     def load(photo: Photo) -> Face | Skipped:
         try:
@@ -116,8 +110,6 @@ def _face(
         warning = _fault(supplied, picture.size) if supplied else ""
         if supplied and not warning:
             eyes, eyes_from = ordered_eyes([*supplied[0], *supplied[1]]), "annotation"
-        elif not supplied and options.mean and options.mean.suits(picture):
-            eyes, eyes_from, confidence = options.mean.eyes, "set mean", _NEEDS_A_LOOK
         else:
             eyes, confidence = _find(picture, fingerprint) or (None, 0.0)
             eyes_from = "found" if eyes else "none"

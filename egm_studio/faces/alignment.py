@@ -1,6 +1,7 @@
 """Bring a photo onto the face canvas: by its eyes, or as it is."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,51 +52,44 @@ def fit_as_is(grey: NDArray[np.uint8], scale: int = 1) -> Aligned:
     resized = Image.fromarray(grey).resize(
         (WIDTH * scale, HEIGHT * scale), Image.Resampling.BICUBIC
     )
-    step_x, step_y = grey.shape[1] / resized.width, grey.shape[0] / resized.height
-    to_photo = np.array([[step_x, 0, (step_x - 1) / 2], [0, step_y, (step_y - 1) / 2]])
     pixels = np.array(resized)
+    to_photo = stretching(resized.size, grey.shape[::-1])[:2]
     return Aligned(pixels, np.ones(pixels.shape, bool), to_photo)
+
+
+def stretching(size: Sequence[int], other: Sequence[int]) -> NDArray[np.float64]:
+    """(3, 3): takes (x, y, 1) in an image of `size` (width, height) to it resized to `other`."""
+    x, y = other[0] / size[0], other[1] / size[1]
+    return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
 
 
 def _resample(
     grey: NDArray[np.uint8], step: complex, origin: complex, shape: tuple[int, int]
 ) -> NDArray[np.uint8]:
     """Read canvas point z = x + iy from `grey` at `origin + step * z`."""
+    from skimage.transform import warp  # Slow to import, so the window paints first.
+
     height, width = shape
-    # Pillow counts from the corner of the first pixel, not from its centre.
-    origin += (0.5 + 0.5j) * (1 - step)
     corners = [origin + step * complex(x, y) for x in (0, width) for y in (0, height)]
     shrink = abs(step) if abs(step) > _ALIASING_STEP else 1.0
-    rows, row_window, top, step_y = _cover([z.imag for z in corners], grey.shape[0], shrink)
-    columns, column_window, left, step_x = _cover([z.real for z in corners], grey.shape[1], shrink)
-    part = grey[rows, columns]
+    rows = _under([z.imag for z in corners], 4 * shrink, grey.shape[0])
+    columns = _under([z.real for z in corners], 4 * shrink, grey.shape[1])
+    part = small = grey[rows, columns]
     if shrink > 1:
         size = (math.ceil(part.shape[1] / shrink), math.ceil(part.shape[0] / shrink))
-        part = np.asarray(Image.fromarray(part).resize(size, Image.Resampling.BICUBIC))
-    padded = part.take(row_window, axis=0, mode="clip").take(column_window, axis=1, mode="clip")
-    across = (step.real / step_x, -step.imag / step_x, (origin.real - left) / step_x)
-    down = (step.imag / step_y, step.real / step_y, (origin.imag - top) / step_y)
-    warped = Image.fromarray(padded).transform(
-        (width, height), Image.Transform.AFFINE, across + down, Image.Resampling.BICUBIC
-    )
-    return np.array(warped)
+        small = np.asarray(Image.fromarray(part).resize(size, Image.Resampling.BICUBIC))
+    x, y = origin.real - columns.start, origin.imag - rows.start
+    to_part = np.array([[step.real, -step.imag, x], [step.imag, step.real, y], [0, 0, 1]])
+    to_small = stretching(part.shape[::-1], small.shape[::-1]) @ to_part
+    warped = warp(1.0 * small, to_small, output_shape=shape, order=3, mode="edge", clip=False)
+    # Processors differ in a float's last bits, which must not decide where an exact half goes.
+    return (warped + 0.500001).clip(0, 255).astype(np.uint8)
 
 
-def _cover(
-    corners: list[float], length: int, shrink: float
-) -> tuple[slice, NDArray[np.int64], float, float]:
-    """Plan one axis, so that work and memory follow the face's size and not the photo's.
-
-    Returns the part of the photo to shrink; the indices into the shrunken part (some out of range)
-    of a window over `corners`; and where that window starts and its pixel size, in photo pixels.
-    """
-    low, high = min(corners) - 3 * shrink, max(corners) + 3 * shrink
-    start = min(max(math.floor(low), 0), length - 1)
-    stop = min(max(math.ceil(high), start + 1), length)
-    count = math.ceil((stop - start) / shrink)
-    step = (stop - start) / count if count > 1 else shrink
-    first, last = math.floor((low - start) / step), math.ceil((high - start) / step)
-    return slice(start, stop), np.arange(first, last), start + first * step, step
+def _under(corners: list[float], margin: float, length: int) -> slice:
+    """The pixels of one axis that the canvas needs, so that work follows the face's size."""
+    start = min(max(math.floor(min(corners) - margin), 0), length - 1)
+    return slice(start, min(max(math.ceil(max(corners) + margin), start + 1), length))
 
 
 def _inside(

@@ -233,7 +233,6 @@ class DataSet:
             yield from load_faces(
                 self.catalogue.root, photos, scale=scale, align=align,
                 ignore_annotations=ignore_annotations,
-                unlisted=self.catalogue.unlisted,
             )  # fmt: skip
 
 

@@ -52,11 +52,11 @@ def test_the_sample_needs_no_finder():
         "from egm_studio.bundled import SAMPLE\n"
         "from egm_studio.datasets import catalogue, loading\n"
         "faces = list(loading.load_faces(SAMPLE, catalogue.scan([SAMPLE]).photos))\n"
-        "print(len(faces), *[f.photo.path for f in faces if f.eyes_from == 'set mean'])\n"
-        "print(*{'scipy', 'skimage', 'numba'} & set(sys.modules))"
+        "print(len(faces), *[f.photo.path for f in faces if f.eyes_from != 'annotation'])\n"
+        "print(*{'numba'} & set(sys.modules))"
     )
     output = subprocess.check_output([sys.executable, "-c", code], text=True)
-    assert output.split() == ["400", "s33/4.pgm", "s35/2.pgm"]
+    assert output.split() == ["400"]
 
 
 @pytest.mark.parametrize("scale", [1, 3])
@@ -125,22 +125,10 @@ def test_no_face_is_not_aligned(tmp_path, size):
     assert (face.eyes, face.eyes_from, face.confidence) == (None, "none", 0)
 
 
-@pytest.mark.parametrize(
-    ("change", "expected"),
-    [("", "set mean"), ("few", "found"), ("loose", "found"), ("size", "found"), ("blank", "none")],
-)
-def test_the_set_mean_is_used_only_where_safe(tmp_path, change, expected):
-    photos = [replace(photo, path=f"{index}.png") for index, photo in enumerate(PHOTOS[:120:10])]
-    for photo, source in zip(photos, PHOTOS[:120:10], strict=True):
-        image = Image.open(SAMPLE / source.path)
-        image.crop((0, 0, 200, 200) if change == "loose" else None).save(tmp_path / photo.path)
-    if change in ("size", "blank"):
-        odd = FACE.resize((120, 146)) if change == "size" else Image.new("L", FACE.size)
-        odd.save(tmp_path / "0.png")
-    photos[0] = replace(photos[0], eyes=None)
-    assert (
-        next(load_faces(tmp_path, photos[: 4 if change == "few" else None])).eyes_from == expected
-    )
+def test_no_other_photo_moves_a_face():
+    unannotated = replace(FIRST, eyes=None)
+    among_others = next(load_faces(SAMPLE, [unannotated, *PHOTOS[1:20]]))
+    assert np.array_equal(among_others.pixels, load_one(SAMPLE, unannotated).pixels)
 
 
 def test_damage_and_copies_are_skipped_in_place(tmp_path):

@@ -76,3 +76,11 @@ def test_fitting_stretches_the_whole_image(scale):
     expected = ndimage.map_coordinates(grey, [y, x], float, order=1, mode="nearest")
     assert np.allclose(aligned.to_photo @ [-0.5, -0.5, 1], -0.5)
     assert np.abs(aligned.pixels - expected).max() < 3
+
+
+def test_a_last_bit_of_the_eyes_changes_no_pixel():
+    grey = np.random.default_rng(0).integers(0, 256, (HEIGHT, WIDTH), np.uint8)
+    faces = [align_by_eyes(grey, np.add(CANVAS_EYES, (0.5 + bit, 0))) for bit in (-1e-13, 1e-13)]
+    assert np.array_equal(faces[0].pixels, faces[1].pixels)
+    a, b, c, d = (grey[:, k : WIDTH - 3 + k].astype(int) for k in range(4))
+    assert np.array_equal(faces[0].pixels[:, 1:-2], ((9 * (b + c) - a - d + 8) // 16).clip(0, 255))
