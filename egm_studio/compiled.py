@@ -1,28 +1,52 @@
 """The decorator for compiled loops."""
 
+import hashlib
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 from egm_studio.jobs import announce
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 COMPILING = "Compiling the engine (first run only)"
+_LANES = Path(__file__).parent / "engine" / "_blocks" / "lanes.py"
 
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use, release the GIL in it and keep the result on disk.
 
-    numba does not notice edits to a callee in another file, so kernels that call each other
-    share a file.
+    Edits are noticed in its own file and in `lanes.py`, so kernels that call each other share
+    a file.
     """
-    try:
-        return cast(Function, njit(nogil=True, cache=True, error_model="numpy")(function))
-    except RuntimeError:  # There is no writable folder for the cache.
-        return cast(Function, njit(nogil=True, error_model="numpy")(function))
+    compiled = njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # There is no writable folder for the cache.
+        compiled._cache = _KernelCache(function)
+    return cast(Function, compiled)
+
+
+class _KernelCache(FunctionCache):
+    """numba's own cache misses edits to the lanes, and fails on a damaged file."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # Unpickling damaged bytes can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):  # The kernel runs as well without being kept.
+            super().save_overload(sig, data)
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        return super()._index_key(sig, codegen), hashlib.sha256(_LANES.read_bytes()).digest()
 
 
 class _CompileAnnouncer(event.Listener):

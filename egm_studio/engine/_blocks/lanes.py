@@ -2,7 +2,7 @@
 
 numba's auto-vectoriser cannot keep such sums in registers. LLVM maps these explicit vectors to
 whatever the processor has (AVX-512, AVX2, NEON). Lanes never mix, so an image's result does not
-depend on its neighbours in a block. After editing this file, delete the `__pycache__` beside it.
+depend on its neighbours in a block.
 """
 
 import math
