@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from egm_studio.engine._blocks.passes import block_of
+from egm_studio.engine.scoring.graph_model import GraphModel, fit_graph_models, fits_to_graph
 from egm_studio.engine.transforms.whitening import site_metric
 from egm_studio.jobs import checkpoint
+from egm_studio.study.fold import Fold
 from egm_studio.study.learned import Learned
 from egm_studio.study.study import Study
 
@@ -16,7 +18,8 @@ from egm_studio.study.study import Study
 class Placement:
     """`points` (S, 2) is the whole lattice, translated as the graph was, with its nodes moved too.
 
-    `distance` is D_t(r) of (5), or None if the graph was not matched but simply laid on the face.
+    `distance` is the nearest reference's, after any node transform. It is None if the graph was
+    not matched but simply laid on the face.
     """
 
     points: np.ndarray
@@ -30,17 +33,25 @@ def place_graphs(
     sample = study.face_set(study.settings).sample(path)
     if sample is None or path in learned.training:
         return [Placement(learned.sites)] * len(graphs)
-    gallery = study.fold_of(learned.person).gallery
-    client, matcher = gallery.clients[learned.person], gallery.matcher
-    (template,) = gallery.templates([client], [gallery.lattice.sites], site_metric(gallery))
+    fold = study.fold_of(learned.person)
     block = block_of([sample], study.settings)
     placements = []
-    for nodes in graphs:
+    for nodes, model in zip(graphs, _models(fold, learned.person, graphs), strict=True):
         checkpoint()
-        matches = matcher.match(template[nodes], block)
+        matches = model.match(block)
         distances = matches.costs[..., 0].sum(1)
         nearest = distances.argmin()
-        points = learned.sites + matcher.search.shifts[matches.shifts[nearest, 0]]
+        points = learned.sites + model.matcher.search.shifts[matches.shifts[nearest, 0]]
         points[nodes] = learned.sites[nodes] + matches.offsets[nearest, :, 0]
         placements.append(Placement(points, float(distances[nearest])))
     return placements
+
+
+def _models(fold: Fold, person: str, graphs: Sequence[np.ndarray]) -> list[GraphModel]:
+    """The model that the person's verifier would have with each graph."""
+    gallery = fold.tuned.gallery
+    client = gallery.clients[person]
+    if fits_to_graph(gallery.settings):
+        return [model for model, _ in fit_graph_models(gallery, [client] * len(graphs), graphs)]
+    (template,) = gallery.templates([client], [gallery.lattice.sites], site_metric(gallery))
+    return [GraphModel(gallery.matcher, template[nodes]) for nodes in graphs]

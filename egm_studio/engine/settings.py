@@ -2,6 +2,8 @@
 
 import difflib
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cache, lru_cache
@@ -141,7 +143,7 @@ class Settings(BaseModel):
     matcher: Annotated[Literal["exact", "annealing", "elastic"], _matching(
         "Matcher", "The exact minimum of (5), simulated annealing on (5), or a coarse-to-fine "
         "search on (4), which charges for deformation.")] = "exact"
-    max_shift: Annotated[int, Ge(0), Le(12), _matching(
+    max_shift: Annotated[int, Ge(0), Le(24), _matching(
         "Translation", "How far the whole graph may move each way, in pixels.", "s")] = 3
     max_move: Annotated[int, Ge(0), Le(15), _matching(
         "Node freedom", "How far a node may move on its own, in pixels.", "δ_max")] = 2
@@ -209,11 +211,18 @@ class Settings(BaseModel):
         Stage.TRANSFORM, model=("eigenfaces", "fisherfaces"))] = 50
     geometry: Annotated[Literal["standard", "paper"], _faces(
         "Geometry", "Faces of 92x112, or the paper's, three times as large. Choosing one also "
-        "sets Δ, s and δ_max.")] = "standard"
+        "scales Δ, s and δ_max.")] = "standard"
     alignment: Annotated[Literal["eyes", "aligned", "crops"], _faces(
         "Alignment", "Align by the eyes, or take the images as they are: already aligned, or "
         "loose crops, which also widens the search.")] = "eyes"
     # fmt: on
+
+    def __init__(self, /, **values: Any) -> None:
+        with _explained():
+            super().__init__(**_spelled(values))
+
+    # Stored settings skip this `__init__`, as they may name a plug-in that is away.
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
 
     @property
     def face_scale(self) -> int:
@@ -241,21 +250,12 @@ class Settings(BaseModel):
         reach = gabor if self.jets == "gabor" else self.scales
         return math.ceil(math.hypot(reach, self.local_contrast * self.face_scale))
 
-    def changed(self, **changes: Any) -> Self:
+    def changed(self, /, **changes: Any) -> Self:
         """A copy with `changes`, which may be text as typed. Raises `InputError` on bad ones."""
-        changes = {
-            setting_name(name): _spelled(setting_name(name), value)
-            for name, value in changes.items()
-        }
-        result = self._validated(dict(self) | changes)
-        if (result.geometry, result._is_loose) == (self.geometry, self._is_loose):
-            return result
-        shift, move = (8, 3) if result._is_loose else (3 if self.max_shift else 0, 2)
-        scale = result.face_scale
-        lengths = {"max_shift": min(shift * scale, 12), "max_move": move * scale}
-        if result.geometry != self.geometry:
-            lengths["spacing"] = 3 * scale
-        return self._validated(dict(result) | lengths | changes)
+        changes = _spelled(changes)
+        with _explained():
+            result = self.model_validate(dict(self) | changes)
+            return self.model_validate(dict(result) | self._lengths_for(result) | changes)
 
     def applies(self, name: str) -> bool:
         """Whether the setting has any effect, given the others."""
@@ -273,19 +273,30 @@ class Settings(BaseModel):
             implied = base.changed(**layout)
         return layout | {name: value for name, value in self if value != getattr(implied, name)}
 
-    @property
-    def _is_loose(self) -> bool:
-        return self.alignment == "crops"
+    def _lengths_for(self, other: "Settings") -> dict[str, int]:
+        """These lengths on the faces of `other`, which may be larger or more loosely cropped."""
+        looser = (other.alignment == "crops") - (self.alignment == "crops")
+        lengths = {}
+        for name, widening in _WIDENING_FOR_CROPS.items():
+            length = getattr(self, name) / self.face_scale + looser * widening
+            least, most = limits(name) or (0, math.inf)
+            lengths[name] = int(min(max(round(length * other.face_scale), least), most))
+        if self.move_step == 1:  # Every pixel, whatever the size of the face.
+            del lengths["move_step"]
+        return lengths
 
-    @classmethod
-    def _validated(cls, values: dict[str, Any]) -> Self:
-        try:
-            return cls(**values)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            name, reason = problem["loc"][0], problem["msg"].replace("Input", "it", 1)
-            value = problem["input"]
-            raise InputError(f"The setting {name} cannot be {value!r}: {reason}") from None
+
+_WIDENING_FOR_CROPS = {"spacing": 0, "max_shift": 5, "max_move": 1, "move_step": 0}
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name, reason = problem["loc"][0], problem["msg"].replace("Input", "it", 1)
+        raise InputError(f"The setting {name} cannot be {problem['input']!r}: {reason}") from None
 
 
 @lru_cache(maxsize=1024)
@@ -297,6 +308,8 @@ def _key(settings: Settings, stage: Stage) -> tuple[tuple[str, Any], ...]:
     }
     if stage >= Stage.POWER and settings.transform == "whitening":
         values["transform"] = "whitening"  # It alone acts before the graph is learned.
+    if stage >= Stage.GRAPH and settings.jets not in plugins.BUILT_IN_JETS:
+        values["reach"] = settings.jet_reach  # Masks widen by it.
     return tuple(values.items())
 
 
@@ -313,9 +326,9 @@ def about(name: str) -> About:
 def choices(name: str) -> tuple[str, ...]:
     """The values that a setting can take; none for numbers and switches."""
     if name == "jets":
-        return ("morphological", "gabor", *plugins.jet_functions)
+        return (*plugins.BUILT_IN_JETS, *plugins.jet_functions)
     if name == "measure":
-        return ("p1", "p2", "p3", "separation", *plugins.measures)
+        return (*plugins.BUILT_IN_MEASURES, *plugins.measures)
     return get_args(Settings.model_fields[name].annotation)
 
 
@@ -342,7 +355,12 @@ def setting_name(typed: str) -> str:
     return name
 
 
-def _spelled(name: str, value: Any) -> Any:
+def _spelled(typed: dict[str, Any]) -> dict[str, Any]:
+    values = {setting_name(name): value for name, value in typed.items()}
+    return {name: _chosen(name, value) for name, value in values.items()}
+
+
+def _chosen(name: str, value: Any) -> Any:
     if not (options := choices(name)):
         return value
     for option in options:

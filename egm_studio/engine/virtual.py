@@ -15,18 +15,23 @@ Alteration = Callable[[np.ndarray], np.ndarray]
 
 def virtual_samples(samples: Sequence[Sample], settings: Settings, seed: int) -> list[Sample]:
     """The copies of `samples` that the settings ask for."""
-    alterations: dict[str, Alteration] = {"mirrored": mirrored} if settings.mirror else {}
+    moves: dict[str, Alteration] = {"mirrored": mirrored} if settings.mirror else {}
+    alterations = dict(moves)
     for sign in (-1, 1):
         if degrees := sign * settings.rotation:
-            alterations[f"turned {degrees:+g}°"] = partial(_warped, degrees=degrees, zoom=1)
+            moves[f"turned {degrees:+g}°"] = partial(_warped, degrees=degrees, zoom=1)
         if percent := sign * settings.rescale:
-            zoom = 1 + percent / 100
-            alterations[f"scaled {percent:+g}%"] = partial(_warped, degrees=0, zoom=zoom)
+            moves[f"scaled {percent:+g}%"] = partial(_warped, degrees=0, zoom=1 + percent / 100)
+        alterations |= moves
         if percent := sign * settings.lighting:
             alterations[f"lit {percent:+g}%"] = partial(_side_lit, slope=percent / 100)
     copies = []
     for sample in samples:
-        copies += [_copy(sample, variant, alter) for variant, alter in alterations.items()]
+        for variant, alter in alterations.items():
+            inside = sample.inside
+            if variant in moves and not inside.all():  # The padding moves with the face.
+                inside = alter(inside * np.uint8(255)) > 127
+            copies.append(replace(_copy(sample, variant, alter), inside=inside))
         if settings.noise:
             copies.append(noisy_copy(sample, settings.noise, seed))
     return copies

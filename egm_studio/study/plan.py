@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, ValidationError
 
 from egm_studio.engine.presets import PRESETS, TABLE_ONE, preset
-from egm_studio.engine.settings import Settings, setting_name
+from egm_studio.engine.settings import Settings
 from egm_studio.errors import InputError
 from egm_studio.study.edits import Edits, Record
 
@@ -27,9 +27,7 @@ class Method(Record):
         return cls(preset=name.strip().lower(), settings=preset(name).changed(**changes))
 
     def changed(self, /, **changes: Any) -> Self:
-        # Spelled first, so that no name that a user types can collide with a parameter's.
-        spelled = {setting_name(name): value for name, value in changes.items()}
-        return self.but(settings=self.settings.changed(**spelled), label="")
+        return self.but(settings=self.settings.changed(**changes), label="")
 
     @property
     def changes(self) -> dict[str, Any]:

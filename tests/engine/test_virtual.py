@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -29,3 +31,11 @@ def test_noise_is_seeded_and_as_strong_as_asked():
     assert first.std() == pytest.approx(10, rel=0.05)
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
+
+
+@pytest.mark.parametrize("change", [{"mirror": True}, {"rotation": 20}, {"rescale": 20}])
+def test_padding_moves_with_the_face(change):
+    inside = np.broadcast_to(np.arange(92) >= 20, (112, 92))
+    padded = replace(tiny.repainted(tiny.sample(1, 1), 200 * inside), inside=inside)
+    for copy in virtual_samples([padded], Settings(lighting=10, **change), 0):
+        assert np.mean(copy.inside != (copy.image > 90)) < 0.003

@@ -14,6 +14,7 @@ from egm_studio.engine.matching.cost_maps import jets_found
 from egm_studio.engine.matching.matcher import Matcher, Matches
 from egm_studio.engine.matching.template import Template
 from egm_studio.engine.scoring.thresholds import ScoreScale
+from egm_studio.engine.settings import Settings
 from egm_studio.engine.transforms.node_lda import lda_templates
 from egm_studio.engine.transforms.projections import Projection, fit_projection
 from egm_studio.engine.transforms.whitening import site_metric
@@ -64,18 +65,30 @@ def train_graph_models(
     gallery: Gallery, clients: Sequence[Client], constraints: Mapping[str, Constraints]
 ) -> list[tuple[GraphModel, ScoreScale]]:
     """Each client's model and score scale, from the gallery's training images alone."""
-    settings = gallery.settings
-    graphs = dict(zip(clients, final_graphs(gallery, clients, constraints), strict=True))
-    projects = settings.transform in ("fd", "pca")
-    keeps_jets = projects or settings.weighting or settings.transform == "lda"
+    return fit_graph_models(gallery, clients, final_graphs(gallery, clients, constraints))
 
-    def bytes_of(client: Client) -> int:
-        jets = len(graphs[client]) * settings.jet_length * len(client.columns)
-        return 4 * jets * (len(gallery.training) + len(client.columns) if keeps_jets else 1)
+
+def fits_to_graph(settings: Settings) -> bool:
+    """Whether node costs are transformed or weighted in a way that is fitted to the graph."""
+    return settings.weighting or settings.transform in ("fd", "pca", "lda")
+
+
+def fit_graph_models(
+    gallery: Gallery, clients: Sequence[Client], graphs: Sequence[np.ndarray]
+) -> list[tuple[GraphModel, ScoreScale]]:
+    """The same, for given `graphs` of lattice sites: one for each of `clients`."""
+    settings = gallery.settings
+    projects = settings.transform in ("fd", "pca")
+
+    def bytes_of(pair: tuple[Client, np.ndarray]) -> int:
+        references, nodes = len(pair[0].columns), len(pair[1])
+        images = len(gallery.training) + references if fits_to_graph(settings) else 1
+        return 4 * nodes * settings.jet_length * references * images
 
     trained = []
-    for batch in batches(clients, bytes_of):
-        nodes = [gallery.lattice.sites[graphs[client]] for client in batch]
+    for pairs in batches(list(zip(clients, graphs, strict=True)), bytes_of):
+        batch = [client for client, _ in pairs]
+        nodes = [gallery.lattice.sites[graph] for _, graph in pairs]
         templates = gallery.templates(batch, nodes, site_metric(gallery))
         if settings.transform == "lda":
             templates = lda_templates(gallery, batch, templates)
