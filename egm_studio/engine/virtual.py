@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PIL import Image
 
 from egm_studio.engine.samples import FACE_MIDDLE, FACE_WIDTH, Sample, digest, seeded
 from egm_studio.engine.settings import Settings
@@ -58,16 +57,14 @@ def _copy(sample: Sample, variant: str, alter: Alteration, seed: int = 0) -> Sam
 
 
 def _warped(pixels: np.ndarray, degrees: float, zoom: float) -> np.ndarray:
-    height, width = pixels.shape
-    margin = height // 2
-    turn = np.exp(1j * np.radians(degrees)) / zoom
-    middle = complex(*FACE_MIDDLE) * width / FACE_WIDTH + 0.5 + 0.5j  # Pillow counts from corners.
-    offset = middle * (1 - turn) + complex(margin, margin)
-    matrix = (turn.real, -turn.imag, offset.real, turn.imag, turn.real, offset.imag)
-    padded = Image.fromarray(np.pad(pixels, margin, "edge"))
-    return np.asarray(
-        padded.transform((width, height), Image.Transform.AFFINE, matrix, Image.Resampling.BICUBIC)
+    from skimage.transform import SimilarityTransform, warp  # Slow to import, and seldom needed.
+
+    middle = np.multiply(FACE_MIDDLE, pixels.shape[1] / FACE_WIDTH)
+    turn = SimilarityTransform(scale=1 / zoom, rotation=np.radians(degrees))
+    source = (
+        SimilarityTransform(translation=-middle) + turn + SimilarityTransform(translation=middle)
     )
+    return warp(pixels.astype(float), source, order=3, mode="edge").round().astype(np.uint8)
 
 
 def _side_lit(pixels: np.ndarray, slope: float) -> np.ndarray:
