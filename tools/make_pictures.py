@@ -10,7 +10,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
-from egm_studio.export.animation import timeline_gif
+from egm_studio.export.figures import timeline_gif
 from egm_studio.figures.learning import learning_scenes
 from egm_studio.gui.lessons.scripts import eyeglasses
 from egm_studio.gui.shell.window import MainWindow

@@ -16,8 +16,8 @@ from benchmarks.speed.timing import Row, best, forget, once
 from egm_studio.analysis.power_maps import face_map
 from egm_studio.evaluation.protocols.registry import make_splits
 from egm_studio.evaluation.uncertainty import eer_interval
-from egm_studio.export.products import files_of, make
-from egm_studio.export.subject import Subject
+from egm_studio.export.material import Material
+from egm_studio.export.registry import files_of, make
 from egm_studio.study.data_set import DataSet, Source
 
 
@@ -108,8 +108,8 @@ def _exports(study: egm.Study) -> Iterator[Row]:
     """With the results ready."""
 
     def export(what: str, kind: str) -> None:
-        subject = Subject(study, study.split.clients[0])
-        make(subject, files_of(subject, what, kind))
+        material = Material(study, study.split.clients[0], formats=(kind,))
+        make(material, files_of(material, [what]))
 
     for what, kind, title in (
         *(("learn", kind, f"the Learn view as {kind.upper()}") for kind in ("png", "svg", "pdf")),

@@ -16,12 +16,25 @@ if TYPE_CHECKING:
     from egm_studio.study.file.saved import SavedStudy
     from egm_studio.study.study import Study
 
-USUAL = ("paper", "animation", "report", "graph", "table", "scores")
-VIEWS = (
-    "learn", "node", "match", "annealing", "jets", "overview", "roc", "verification", "det",
-    "histogram", "intervals",
-)  # fmt: skip
-_EVERYTHING = (*USUAL, "all-graphs", *VIEWS)
+
+class _ListingExports(click.Command):
+    """The table of exports is imported only once it is needed."""
+
+    def format_help_text(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from egm_studio.export.registry import EXPORTS
+
+        super().format_help_text(ctx, formatter)
+        rows = [(f"{name} *" if one.usual else name, one.about) for name, one in EXPORTS.items()]
+        with formatter.section("Names for --what (* by default)"):
+            formatter.write_dl([*rows, ("all", "All of these")])
+
+
+def _exports(context: click.Context, option: click.Parameter, typed: tuple[str, ...]) -> list[str]:
+    from egm_studio.export.registry import EXPORTS
+
+    names = [_choice(*EXPORTS, "all").convert(name, option, context) for name in typed]
+    usual = [name for name, export in EXPORTS.items() if export.usual]
+    return list(EXPORTS) if "all" in names else names or usual
 
 
 def _choice(*values: str) -> click.Choice:
@@ -29,10 +42,11 @@ def _choice(*values: str) -> click.Choice:
 
 
 # fmt: off
-@click.command(short_help="Write figures, an animation, tables and an HTML report.")
+@click.command(cls=_ListingExports,
+               short_help="Write figures, an animation, tables and an HTML report.")
 @click.option("--out", required=True, type=options.PATH, metavar="DIR", help="Where to write.")
-@click.option("--what", multiple=True, type=_choice(*_EVERYTHING, "all"), metavar="NAME",
-              help="One of the names above; can be repeated. The default is the first six.")
+@click.option("--what", multiple=True, callback=_exports, metavar="NAME",
+              help="One of the names above; can be repeated.")
 @click.option("--format", "kinds", multiple=True, default=["png"],
               type=_choice("png", "svg", "pdf"),
               help="Of the figures; can be repeated. The default is png.")
@@ -63,26 +77,13 @@ def _choice(*values: str) -> click.Choice:
 @options.force
 @options.as_json
 def export(
-    out: Path, what: tuple[str, ...], kinds: tuple[str, ...], person: str | None,
+    out: Path, what: list[str], kinds: tuple[str, ...], person: str | None,
     methods: tuple[str, ...], focus: str | None, no_test: bool, image: str | None, map_kind: Any,
     per_pixel: bool, on_photo: bool, beside: Any, step: int | None, node: int | None, force: bool,
     as_json: bool, **shared: Any,
 ) -> None:
     # fmt: on
     """Write what the window exports, with no display.
-
-    \b
-    --what       Writes
-    paper        figure-6, -8, -9 and -11: the paper's figures, of your data
-    animation    timeline.gif: the learning, step by step
-    report       report.html: figures, tables, settings and versions in one file
-    graph        nodes.csv and iterations.csv of one person
-    table        table.csv, .md and .tex: Table I
-    scores       scores/METHOD/scores-eval.csv and scores-test.csv in Bob's format
-    all-graphs   all-nodes.csv and all-iterations.csv of every client
-    A view's figure under its name: learn, node, match, annealing, jets, overview,
-                 roc, verification, det, histogram or intervals
-    all          All of these
 
     \b
     Examples:
@@ -93,8 +94,8 @@ def export(
     with working():
         from egm_studio.cli.outputs import Outputs
         from egm_studio.cli.request import Request, circumstances, refuse_fixed_repeats
-        from egm_studio.export.products import files_of, make
-        from egm_studio.export.subject import WARNINGS, Subject
+        from egm_studio.export.material import WARNINGS, Material
+        from egm_studio.export.registry import files_of, make
         from egm_studio.figures.learning import Display
 
         request = Request(**shared)
@@ -108,25 +109,21 @@ def export(
             raise InputError("A map lies on the aligned face: give --map or --on-photo, not both")
         display = Display(None, map_kind, per_pixel, on_photo, beside)
         file = next((path for path in request.data if path.suffix.lower() == ".egm"), None)
-        subject = Subject(
-            study, _person(study, person), not no_test, display, _image(study, image), step, node,
-            file, _overrides(request, methods, focus),
+        material = Material(
+            study, _person(study, person), test=not no_test, display=display,
+            image=_image(study, image), step=step, node=node, saved_as=file,
+            overrides=_overrides(request, methods, focus), formats=kinds,
         )
-        files = {
-            name: content
-            for one in (_EVERYTHING if "all" in what else what or USUAL)
-            for kind in kinds
-            for name, content in files_of(subject, one, kind).items()
-        }
+        files = files_of(material, what)
         outputs, made = Outputs(force, None), dict[str, str | bytes | None]()
         for name in files:
             outputs.add(out / name, partial(made.get, name))
-        made |= make(subject, files)
-        warnings = [WARNINGS[flag] for flag in subject.flags]
+        made.update(make(material, files))
+        warnings = [WARNINGS[flag] for flag in material.flags]
         record = {
-            "person": subject.person,
+            "person": material.person,
             "method": study.plan.method.name,
-            **circumstances(saved, *warnings, *subject.left_out),
+            **circumstances(saved, *warnings, *material.notes),
             "written": outputs.write(saved),
         }
     answer(as_json, record, record["written"])
@@ -146,6 +143,8 @@ def _planned(request: "Request", names: tuple[str, ...], focus: str | None) -> "
 
 def _overrides(request: "Request", names: tuple[str, ...], focus: str | None) -> tuple[str, ...]:
     """The options given that change what a saved study shows."""
+    from egm_studio.export.command import as_options
+
     pairs = [
         ("--split", request.split and request.split.name),
         ("--people-from", None if request.people_from == "auto" else request.people_from),
@@ -155,10 +154,10 @@ def _overrides(request: "Request", names: tuple[str, ...], focus: str | None) ->
         ("--focus", focus),
         *(("--method", name) for name in names),
         *(("--set", f"{name}={value}") for name, value in request.changes.items()),
+        ("--ignore-annotations", request.ignore_annotations),
+        ("--sample-impostors", request.sample_impostors),
     ]
-    words = [str(word) for pair in pairs if pair[1] is not None for word in pair]
-    words += ["--ignore-annotations"] * request.ignore_annotations
-    return (*words, *["--sample-impostors"] * request.sample_impostors)
+    return tuple(as_options(pairs))
 
 
 def _person(study: "Study", person: str | None) -> str:

@@ -5,11 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from egm_studio.errors import InputError
-from egm_studio.study.exports.files import check_writable, write_atomically
+from egm_studio.study.exports.files import Content, check_writable, write_together
 from egm_studio.study.file.saved import SavedStudy
 from egm_studio.study.file.writing import save_study
-
-Content = Callable[[], str | bytes | None]
 
 
 class Outputs:
@@ -17,11 +15,11 @@ class Outputs:
 
     def __init__(self, force: bool, study_file: Path | None) -> None:
         self._force, self._study_file = force, study_file
-        self._contents: dict[Path, Content] = {}
+        self._contents: dict[Path, Callable[[], Content]] = {}
         if study_file:
             check_writable(study_file, force)
 
-    def add(self, path: Path, content: Content) -> None:
+    def add(self, path: Path, content: Callable[[], Content]) -> None:
         """`content` gives None if this run has no such file; an earlier run's is then removed."""
         check_writable(path, self._force)
         if self._study_file and self._study_file.absolute() in path.absolute().parents:
@@ -29,15 +27,14 @@ class Outputs:
         self._contents[path] = content
 
     def write(self, saved: SavedStudy) -> list[str]:
-        """Returns the paths written."""
-        written = []
-        if self._study_file:
-            save_study(saved.study, self._study_file, saved.view)
-            written.append(self._study_file)
-        for path, content in self._contents.items():
-            if (made := content()) is not None:
-                write_atomically(path, made)
-                written.append(path)
-            elif self._force:
-                path.unlink(missing_ok=True)
+        """Write all of them or none, and return their paths."""
+        made = {path: content() for path, content in self._contents.items()}
+        written = [path for path, content in made.items() if content is not None]
+        for path in made:  # It may have appeared during the work.
+            check_writable(path, self._force)
+        if file := self._study_file:
+            write_together(made, then=lambda: save_study(saved.study, file, saved.view))
+            written.insert(0, file)
+        else:
+            write_together(made)
         return [os.fspath(path) for path in written]

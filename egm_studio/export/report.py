@@ -1,21 +1,30 @@
 """A study as one HTML file."""
 
 import base64
+import platform
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from importlib.metadata import version
 
 from egm_studio.bundled import RESOURCES
+from egm_studio.engine.settings import about
 from egm_studio.errors import InputError
+from egm_studio.evaluation.split import SET_NAMES
 from egm_studio.evaluation.uncertainty import CONFIDENCE, RESAMPLES, compare
-from egm_studio.export import report_facts as facts
-from egm_studio.export.export_command import export_command, portable
-from egm_studio.export.figures import figure_bytes
+from egm_studio.export import figures
+from egm_studio.export.command import export_command, portable
 from egm_studio.export.markup import Child, page, table, tag
-from egm_studio.export.subject import CHANGED, SYNTHETIC, WARNINGS, Subject
+from egm_studio.export.material import CHANGED, SYNTHETIC, WARNINGS, Material
 from egm_studio.jobs import report
 from egm_studio.study.comparison import caveats, contenders
-from egm_studio.study.plan import Method, Plan, assignments
+from egm_studio.study.exports.files import without_folders
+from egm_studio.study.face_set import face_shape
+from egm_studio.study.plan import AUTOMATIC_AT_0, Method, Plan, assignments
+from egm_studio.study.shapes import Shape
+from egm_studio.study.study import Study
 
+_LIBRARIES = ("numpy", "scipy", "scikit-image", "numba", "pillow", "matplotlib")
 _CREDIT = (
     "The sample is the ORL Database of Faces, by Olivetti Research Laboratory (AT&T Laboratories "
     "Cambridge): F. Samaria and A. Harter, “Parameterisation of a stochastic model for human face "
@@ -31,13 +40,10 @@ _TEST_TERMS = (
 )
 
 
-def report_html(subject: Subject) -> str:
+def report_html(material: Material) -> str:
     """A section that the study cannot fill says why. No folder above the data's is named."""
-    study = subject.study
-    imported = tuple(replace(r, name=facts.without_folders(r.name)) for r in study.imported)
-    if [r.name for r in imported] != [r.name for r in study.imported]:
-        subject = replace(subject, study=replace(study, imported=imported), left_out=[])
-    sections: dict[str, Callable[[Subject], Iterator[Child]]] = {
+    study = material.study
+    sections: dict[str, Callable[[Material], Iterator[Child]]] = {
         "Error rates": _rates,
         "Graphs": _graphs,
         "Data and split": _split,
@@ -45,13 +51,13 @@ def report_html(subject: Subject) -> str:
         "Settings": _settings,
         "Reproducing this report": _reproducing,
     }
-    body = [tag("header", *_header(subject))]
+    body = [tag("header", *_header(material))]
     for title, section in sections.items():
         report(f"Writing the report: {title.lower()}")
         try:
-            parts = list(section(subject))
+            parts = list(section(material))
         except InputError as error:
-            parts = [tag("p", f"None. {facts.without_folders(str(error)).rstrip('.')}.")]
+            parts = [tag("p", f"None. {without_folders(str(error)).rstrip('.')}.")]
         body.append(tag("section", tag("h2", title), *parts))
     if study.data.source.is_sample or study.plan.sample_impostors:
         body.append(tag("footer", _CREDIT))
@@ -59,30 +65,31 @@ def report_html(subject: Subject) -> str:
     return page(f"{study.data.name}: EGM Studio report", style, *body)
 
 
-def _header(subject: Subject) -> Iterator[Child]:
-    study = subject.study
+def _header(material: Material) -> Iterator[Child]:
+    study = material.study
     splits = len(study.splitting.splits)
-    about = [f"{len(study.people):,} people", f"{len(study.faces):,} images", study.splitting.title]
-    about += [f"{splits} splits"] * (splits > 1) + [f"seed {study.plan.seed}"]
+    facts = [f"{len(study.people):,} people", f"{len(study.faces):,} images", study.splitting.title]
+    facts += [f"{splits} splits"] if splits > 1 else []
+    facts.append(f"seed {study.plan.seed}")
     yield tag("p", "EGM Studio report", class_="kicker")
     yield tag("h1", study.data.name)
-    yield tag("p", " · ".join(about), class_="muted")
+    yield tag("p", " · ".join(facts), class_="muted")
     for flag in (CHANGED, SYNTHETIC):
-        if flag in subject.flags:
+        if flag in material.flags:
             yield tag("p", WARNINGS[flag], class_="warning")
 
 
-def _rates(subject: Subject) -> Iterator[Child]:
-    rates, role, current = subject.table(), subject.role, subject.current
+def _rates(material: Material) -> Iterator[Child]:
+    rates, role, current = material.table(), material.role, material.current
     if role == "eval":
         yield tag("p", "These are the evaluation set's errors. The report has no test results.")
-    for note in (*caveats(subject.study), *subject.left_out):
-        yield tag("p", facts.without_folders(note), class_="note")
+    for note in (*caveats(material.study), *material.notes):
+        yield tag("p", without_folders(note), class_="note")
     yield table(rates.header_rows(), rates.cells(), "numbers")
-    terms = _TERMS + _TEST_TERMS * (role == "test")
+    terms = _TERMS + _TEST_TERMS if role == "test" else _TERMS
     yield tag("p", tag("b", "Table I. "), terms, class_="caption")
     rows = []
-    for (one, result), interval in zip(subject.outcomes.items(), subject.intervals, strict=True):
+    for (one, result), interval in zip(material.outcomes.items(), material.intervals, strict=True):
         verdict = "The method being studied."
         if one.kind == "imported":
             verdict = "Another system, which may have had other claims."
@@ -92,67 +99,110 @@ def _rates(subject: Subject) -> Iterator[Child]:
         rows.append([result.name, eer, f"{low} to {high}", verdict])
     head = ["Method", "EER (%)", f"{CONFIDENCE:.0%} interval", f"Against {current.name}"]
     yield table([head], rows, "intervals")
-    resampling = f"On the {subject.set_name}, from {RESAMPLES:,} resamplings of its people."
+    resampling = f"On the {material.set_name}, from {RESAMPLES:,} resamplings of its people."
     yield tag("p", tag("b", "Confidence intervals. "), resampling, class_="caption")
-    yield tag(
-        "div",
-        _figure(subject, "figure-11", "ROC curves, as in the paper's Figure 11."),
-        _figure(subject, "det", "DET curves: the same rates on normal-deviate axes."),
-        class_="pair",
-    )
+    roc = _figure(figures.curves("roc", material), "ROC curves, as in the paper's Figure 11.")
+    det = _figure(figures.curves("det", material), "DET curves: the same on normal-deviate axes.")
+    yield tag("div", roc, det, class_="pair")
 
 
-def _graphs(subject: Subject) -> Iterator[Child]:
-    learned, method = subject.learned, subject.study.plan.method.name
+def _graphs(material: Material) -> Iterator[Child]:
+    learned, method = material.learned, material.study.plan.method.name
     yield tag("p", f"By {method}. {learned.person} trains on {', '.join(learned.training)}.")
     for note in learned.notes:
         yield tag("p", note, class_="note")
     if len(learned.steps) > 1:
         steps = f"Steps of learning {learned.person}'s graph, as in the paper's Figure 6."
-        yield _figure(subject, "figure-6", f"{steps} r counts the iterations.")
+        yield _figure(figures.steps(material), steps)
         energy = "The graph's mean discriminant power, as in the paper's Figure 8."
-        yield _figure(subject, "figure-8", energy, "narrow")
+        yield _figure(figures.energy(material), energy, "narrow")
     examples = "Graphs of the first people, as in the paper's Figure 9."
     if len(learned.steps) > 1 and learned.held_out_gain is not None:
         examples += (
             " The held-out gain is a graph's power over the rectangle's, on evaluation images."
         )
-    yield _figure(subject, "figure-9", examples)
+    yield _figure(figures.examples(material), examples)
 
 
-def _split(subject: Subject) -> Iterator[Child]:
-    study = subject.study
+def _split(material: Material) -> Iterator[Child]:
+    study = material.study
     splitting = study.splitting
     first = f" These tables show the first of {len(splitting.splits)} splits."
-    yield tag("p", f"Split: {splitting.title}." + first * (len(splitting.splits) > 1))
+    yield tag("p", f"Split: {splitting.title}." + (first if len(splitting.splits) > 1 else ""))
+    split, rows = study.split, []
+    for role, name in SET_NAMES.items():
+        photos = split.probes(role)
+        is_client = Counter(bool(split.training(one)) for one in {p.person for p in photos})
+        counts = [is_client[True], is_client[False], len(photos)]
+        claims = ["", ""] if role == "train" else [f"{n:,}" for n in split.claim_counts(role)]
+        rows.append([name.capitalize(), *(f"{count:,}" for count in counts), *claims])
     head = ["Set", "Clients", "Impostors", "Images", "Genuine claims", "Impostor claims"]
-    yield table([head], facts.split_rows(study), "numbers")
-    roles = table([["Person", "Training", "Evaluation", "Test"]], facts.role_rows(study))
+    yield table([head], rows, "numbers")
+    paths: dict[str, dict[str | None, list[str]]] = {}
+    for photo in split.photos:
+        mark = " (synthetic)" if study.edits.occluders_on(photo.path) else ""
+        paths.setdefault(photo.person, {}).setdefault(photo.role, []).append(photo.path + mark)
+    rows = [[who, *(", ".join(own.get(r, ())) for r in SET_NAMES)] for who, own in paths.items()]
+    roles = table([["Person", "Training", "Evaluation", "Test"]], rows)
     yield tag("details", tag("summary", "Each person's images"), roles)
-    if unused := list(facts.unused_rows(study)):
+    skipped = study.data.skipped(*face_shape(study.settings))
+    unused = [(one.path, f"Skipped: {one.reason}") for one in skipped]
+    faceless = "No face was found: it does not train, and its claims count as rejected"
+    if unused := unused + [(path, faceless) for path in study.without_face]:
         yield tag("h3", "Skipped files and images with no face")
-        yield table([["File", "What happened"]], unused)
+        yield table([["File", "What happened"]], ([*map(without_folders, row)] for row in unused))
     else:
         yield tag("p", "No file was skipped, and every image in use shows a face.")
 
 
-def _edits(subject: Subject) -> Iterator[Child]:
-    rows = list(facts.edit_rows(subject.study))
-    yield table([["Edit", "Applies to"]], rows) if rows else tag("p", "None.")
-    if baseline := subject.study.baseline:
-        rows = list(facts.edit_rows(replace(subject.study, plan=baseline)))
+def _edits(material: Material) -> Iterator[Child]:
+    def listed(study: Study) -> Child:
+        rows = list(_edit_rows(study))
+        return table([["Edit", "Applies to"]], rows) if rows else tag("p", "None.")
+
+    yield listed(material.study)
+    if baseline := material.study.baseline:
         yield tag("h3", "In the baseline")
-        yield table([["Edit", "Applies to"]], rows) if rows else tag("p", "None.")
+        yield listed(replace(material.study, plan=baseline))
 
 
-def _settings(subject: Subject) -> Iterator[Child]:
-    method, others = subject.study.plan.method, []
-    rows = list(facts.setting_rows(method.settings))
+def _edit_rows(study: Study) -> Iterator[list[str]]:
+    """What was done, and to what."""
+    edits = study.edits
+    for occluder in edits.occluders:
+        yield [f"Synthetic: {_shape(occluder.shape)} drawn", ", ".join(occluder.paths)]
+    masks = Counter((_shape(m.shape), m.erases, m.person) for m in edits.masks)
+    for (shape, erases, person), count in masks.items():
+        times = f" ({count} times)" if count > 1 else ""
+        verb = "Allowed again" if erases else "Forbidden"
+        yield [f"{verb}: {shape}{times}", person or "Everyone"]
+    for node in edits.nodes:
+        place = f"({node.place[0]:.4g}, {node.place[1]:.4g})"
+        yield [f"Node {'pinned' if node.pinned else 'deleted'} at {place}", node.person]
+    for path, eyes in edits.eyes.items():
+        yield ["Eyes set to " + " and ".join(f"({x:.1f}, {y:.1f})" for x, y in eyes), path]
+    for path, role in edits.roles.items():
+        yield [f"Moved to the {SET_NAMES[role]} set", path]
+    if edits.excluded:
+        yield ["Excluded", ", ".join(edits.excluded)]
+
+
+def _shape(shape: Shape) -> str:
+    return shape if isinstance(shape, str) else "a brush stroke"
+
+
+def _settings(material: Material) -> Iterator[Child]:
+    method, rows, others = material.study.plan.method, [], []
+    for name, value in method.settings:
+        if method.settings.applies(name):
+            typed = assignments({name: value})[0].partition("=")[2]
+            is_automatic = name in AUTOMATIC_AT_0 and not value
+            rows.append([about(name).label, name, "auto (0)" if is_automatic else typed])
     halves = rows[: (len(rows) + 1) // 2], rows[(len(rows) + 1) // 2 :]
     yield tag("p", f"Those that take effect in {method.name}.")
     head = [["Setting", "Name", "Value"]]
     yield tag("div", *(table(head, half, "settings") for half in halves), class_="pair")
-    for one in contenders(subject.study):
+    for one in contenders(material.study):
         source = one.source.method if isinstance(one.source, Plan) else one.source
         if isinstance(source, Method) and one.kind != "current":
             changes = assignments(source.settings.differences(method.settings))
@@ -161,20 +211,21 @@ def _settings(subject: Subject) -> Iterator[Child]:
         yield table([["Other method", f"Differs from {method.name} in"]], others)
 
 
-def _reproducing(subject: Subject) -> Iterator[Child]:
-    command = portable(export_command(subject, "report"), subject)
+def _reproducing(material: Material) -> Iterator[Child]:
+    command = portable(export_command(material, "report", "both"), material)
     if command.needs_saving:
-        yield tag(
-            "p", "This needs the saved study, which holds what options cannot, such as edits."
-        )
-    elif not subject.study.data.source.is_sample:
+        yield tag("p", "This needs the saved study, which holds what options cannot.")
+    elif not material.study.data.source.is_sample:
         yield tag("p", "Run this in a folder that holds the files which it names.")
     first, *options = command.text.split(" --")  # So that no line breaks within an option.
     yield tag("pre", first, *(part for one in options for part in (" ", tag("span", f"--{one}"))))
-    yield tag("p", facts.versions(), class_="muted")
+    programs = [f"EGM Studio {version('egm-studio')}", f"Python {platform.python_version()}"]
+    programs += [f"{name} {version(name)}" for name in _LIBRARIES]
+    system = f"{platform.system()} {platform.machine()}"
+    yield tag("p", f"{', '.join(programs)}, on {system}.", class_="muted")
 
 
-def _figure(subject: Subject, name: str, caption: str, kind: str = "") -> Child:
-    data = base64.b64encode(figure_bytes(subject, name, "svg")).decode()
+def _figure(figure: figures.SizedFigure, caption: str, kind: str = "") -> Child:
+    data = base64.b64encode(figure.to_bytes("svg")).decode()
     image = tag("img", src=f"data:image/svg+xml;base64,{data}", alt=caption)
     return tag("figure", image, tag("figcaption", caption), class_=kind)

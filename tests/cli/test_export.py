@@ -3,9 +3,9 @@ import re
 import shlex
 from pathlib import Path
 
-from egm_studio.cli.export import VIEWS
-from egm_studio.export.figures import VIEW_FIGURES
+from egm_studio.export.registry import EXPORTS, Export
 
+VIEWS = [name for name, one in EXPORTS.items() if one.figure and not name.startswith("figure")]
 DATA = "photos --split split.csv"
 
 
@@ -42,7 +42,6 @@ def test_a_report_of_a_saved_study_keeps_the_options_that_changed_it(run):
 
 
 def test_every_view_has_a_figure(run):
-    assert tuple(VIEW_FIGURES) == VIEWS
     what = " ".join(f"--what {name}" for name in VIEWS)
     looks = "--map held-out --step 1 --image photos/s1/4.pgm --no-test"
     run(f"export {DATA} --method e-nmegm {what} {looks} --format svg --out views")
@@ -74,3 +73,11 @@ def test_bad_requests_name_their_cause_and_write_nothing(refusal):
     ):
         assert cause in refusal(f"export {DATA} {options} --out out")
     assert not Path("out").exists()
+
+
+def test_one_entry_makes_an_export(run, monkeypatch):
+    files = {"who.txt": lambda material: material.person}
+    monkeypatch.setitem(EXPORTS, "who", Export("who", "graphs", "The name alone", files=files))
+    assert "The name alone" in run("export --help").out
+    run(f"export {DATA} --what WHO --person s2 --out out")
+    assert Path("out/who.txt").read_text() == "s2"

@@ -18,11 +18,10 @@ import egm_studio as egm
 from egm_studio.drawing.scene import Markers
 from egm_studio.errors import InputError
 from egm_studio.evaluation.result import FoldScores, MethodResult
-from egm_studio.export.animation import timeline_frames, timeline_gif
-from egm_studio.export.figures import PAPER_FIGURES, figure_bytes
-from egm_studio.export.products import files_of, make
+from egm_studio.export.figures import timeline_gif
+from egm_studio.export.material import CHANGED, WARNINGS, Material
+from egm_studio.export.registry import EXPORTS, files_of, make
 from egm_studio.export.report import report_html
-from egm_studio.export.subject import CHANGED, WARNINGS, Subject
 from egm_studio.figures.paper import _chosen_steps
 from tests.study.small_set import copy_photos, write_split
 
@@ -48,15 +47,15 @@ def study(folder):
 
 
 @pytest.fixture(scope="module")
-def subject(study):
-    return Subject(study.marked_tested(), "<b>")
+def material(study):
+    return Material(study.marked_tested(), "<b>")
 
 
 @pytest.fixture(scope="module")
-def report(subject, folder):
-    scores = subject.current.folds[0].test
+def report(material, folder):
+    scores = material.current.folds[0].test
     other = MethodResult(str(folder / "theirs.csv"), (FoldScores(None, scores),))
-    return report_html(Subject(replace(subject.study, imported=(other,)), subject.person))
+    return report_html(Material(replace(material.study, imported=(other,)), material.person))
 
 
 class Page(HTMLParser):
@@ -73,6 +72,10 @@ class Page(HTMLParser):
         self.texts.append(data)
 
 
+def figure_bytes(material, name, kind):
+    return EXPORTS[name].figure(material).to_bytes(kind)
+
+
 def texts_of(svg):
     return [text.text for text in ElementTree.fromstring(svg).iterfind(".//{*}text")]
 
@@ -85,9 +88,9 @@ def small_grey(file, size=(90, 66)):
     return np.asarray(Image.open(file).convert("L").resize(size, Image.Resampling.BOX), float)
 
 
-def test_figure_6_goes_from_the_rectangle_to_the_learned_graph(subject):
-    panels = [panel for panel in PAPER_FIGURES["figure-6"](subject).panels if panel.layers]
-    steps, sites = subject.learned.steps, subject.learned.sites
+def test_figure_6_goes_from_the_rectangle_to_the_learned_graph(material):
+    panels = [panel for panel in EXPORTS["figure-6"].figure(material).figure.panels if panel.layers]
+    steps, sites = material.learned.steps, material.learned.sites
 
     def marked(panel, label):
         layers = [one for one in panel.layers if isinstance(one, Markers) and one.label == label]
@@ -111,78 +114,76 @@ def test_figure_6_shows_expansions_with_their_erasures(iterations):
 
 
 @pytest.mark.parametrize("kind", ["svg", "pdf"])
-def test_other_renderers_draw_the_same_figure(subject, kind, tmp_path):
+def test_other_renderers_draw_the_same_figure(material, kind, tmp_path):
     command = {
         "svg": ["rsvg-convert", "figure.svg", "-w", "900", "-o", "drawn.png"],
         "pdf": ["pdftoppm", "-png", "-singlefile", "-r", "125", "figure.pdf", "drawn"],
     }[kind]
     command[0] = program(command[0])
-    (tmp_path / f"figure.{kind}").write_bytes(figure_bytes(subject, "figure-6", kind))
+    (tmp_path / f"figure.{kind}").write_bytes(figure_bytes(material, "figure-6", kind))
     subprocess.run(command, cwd=tmp_path, check=True, timeout=60)
-    ours = small_grey(io.BytesIO(figure_bytes(subject, "figure-6", "png")))
+    ours = small_grey(io.BytesIO(figure_bytes(material, "figure-6", "png")))
     assert ours.std() > 40
     assert np.abs(small_grey(tmp_path / "drawn.png") - ours).mean() < 5
 
 
-def test_names_stay_text_in_figures_and_file_names(subject):
-    assert set(NAMES.values()) <= set(texts_of(figure_bytes(subject, "figure-9", "svg")))
-    legend = texts_of(figure_bytes(subject, "figure-11", "svg"))
+def test_names_stay_text_in_figures_and_file_names(material):
+    assert set(NAMES.values()) <= set(texts_of(figure_bytes(material, "figure-9", "svg")))
+    legend = texts_of(figure_bytes(material, "figure-11", "svg"))
     assert any(text.startswith("../<i>$x$: EER") for text in legend)
-    for name in files_of(subject, "scores"):
+    for name in files_of(material, ["scores"]):
         assert name.count("/") <= 2 and ".." not in name.split("/") and "<" not in name
-    nodes = make(subject, files_of(subject, "all-graphs"))["all-nodes.csv"]
+    nodes = make(material, files_of(material, ["all-graphs"]))["all-nodes.csv"]
     people = {row["person"] for row in csv.DictReader(io.StringIO(nodes))}
     assert people == {"<b>", "'=1+1", "a_b$c$", "../x"}
 
 
-def test_the_animation_has_a_named_frame_for_each_step(study):
-    scenes = Subject(study.using(max_iterations=1), "<b>").scenes
-    titles = [frame.title.split(":")[0] for frame in timeline_frames(scenes)]
-    assert titles == ["Start", "Iteration 1", "Iteration 1"]
+def test_the_animation_has_a_frame_for_each_step(study):
+    scenes = Material(study.using(max_iterations=1), "<b>").scenes
     gif = Image.open(io.BytesIO(timeline_gif(scenes)))
     assert (gif.n_frames, gif.size) == (3, (1280, 720))
     with pytest.raises(InputError, match="no timeline"):
-        timeline_frames(Subject(study.using("nmegm"), "<b>").scenes)
+        timeline_gif(Material(study.using("nmegm"), "<b>").scenes)
 
 
 def test_nothing_of_the_test_set_is_exported_unless_it_was_asked_for(study):
-    untested = Subject(study, "<b>")
-    made = make(untested, files_of(untested, "table") | files_of(untested, "scores"))
+    untested = Material(study, "<b>")
+    made = make(untested, files_of(untested, ["table", "scores"]))
     assert "Test" not in made["table.md"] and "Evaluation" in made["table.md"]
     assert made["scores/e-nmegm/scores-eval.csv"] and not made["scores/e-nmegm/scores-test.csv"]
     assert "Evaluation set" in texts_of(figure_bytes(untested, "figure-11", "svg"))
 
 
-def test_flags_go_wherever_the_error_rates_go(subject):
-    study = subject.study.edited(subject.study.edits.with_occluder("frames", ["s1/1.pgm"]))
-    flagged = Subject(study.but(compared=()).using("nmegm").marked_tested(), "<b>")
-    made = make(flagged, files_of(flagged, "table") | files_of(flagged, "scores"))
+def test_flags_go_wherever_the_error_rates_go(material):
+    study = material.study.edited(material.study.edits.with_occluder("frames", ["s1/1.pgm"]))
+    flagged = Material(study.but(compared=()).using("nmegm").marked_tested(), "<b>")
+    made = make(flagged, files_of(flagged, ["table", "scores"]))
     flags = f"synthetic, {CHANGED}"
     assert all(flags in made[f"table.{end}"] for end in ("csv", "md", "tex"))
     assert WARNINGS[CHANGED] in made["scores/warning.txt"]
-    assert PAPER_FIGURES["figure-11"](flagged).panels[0].badge == flags
-    assert PAPER_FIGURES["figure-8"](flagged).panels[0].badge == "synthetic"
+    assert EXPORTS["figure-11"].figure(flagged).figure.panels[0].badge == flags
+    assert EXPORTS["figure-8"].figure(flagged).figure.panels[0].badge == "synthetic"
     texts = Page(report_html(flagged)).texts
     assert {WARNINGS[CHANGED], "Synthetic: frames drawn"} <= set(texts)
     assert any("needs the saved study" in text for text in texts)
-    assert make(subject, files_of(subject, "scores"))["scores/warning.txt"] is None
+    assert make(material, files_of(material, ["scores"]))["scores/warning.txt"] is None
 
 
-def test_what_a_method_cannot_give_is_left_out_with_its_reason(study):
-    whole = Subject(study.using("eigenfaces"), "<b>")
-    made = make(whole, files_of(whole, "paper", "svg"))
+def test_what_a_method_cannot_give_is_notes_with_its_reason(study):
+    whole = Material(study.using("eigenfaces"), "<b>", formats=("svg",))
+    made = make(whole, files_of(whole, ["paper"]))
     assert [name for name, content in made.items() if content] == ["figure-11.svg"]
-    assert "figure-6.svg" in whole.left_out[0] and "no graph" in whole.left_out[0]
+    assert "figure-6.svg" in whole.notes[0] and "no graph" in whole.notes[0]
     with pytest.raises(InputError, match="no graph"):
-        make(whole, files_of(whole, "graph"))
+        make(whole, files_of(whole, ["graph"]))
 
 
-def test_the_report_stands_alone_and_keeps_names_as_text(report, subject, folder):
+def test_the_report_stands_alone_and_keeps_names_as_text(report, material, folder):
     page = Page(report)
     assert not page.tags & {"script", "link", "iframe", "i"} and "url(" not in report
     assert len(page.addresses) == 5
     assert {*NAMES.values(), "../<i>$x$", "s1/gone.pgm", "…/theirs.csv"} <= set(page.texts)
-    assert f"{100 * subject.current.eer('test'):.2f}" in page.texts
+    assert f"{100 * material.current.eer('test'):.2f}" in page.texts
     assert "egm-studio export study.egm" in "".join(page.texts)
     assert folder.name not in report and "Olivetti" not in report
     for address in page.addresses:

@@ -127,7 +127,7 @@ def test_cancel_and_failure_leave_the_disk_as_it_was(user, answer, monkeypatch, 
         while started.wait():
             checkpoint()
 
-    monkeypatch.setattr("egm_studio.export.products.figure_bytes", endless)
+    monkeypatch.setattr("egm_studio.export.figures.SizedFigure.to_bytes", endless)
     answer("paper")
     user.window.menus.find("The paper's Figures 6, 8, 9 and 11…").trigger()
     qtbot.waitUntil(started.is_set, timeout=60_000)

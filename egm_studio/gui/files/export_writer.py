@@ -1,7 +1,7 @@
 """Making and writing exported files on the worker, and saying where they went."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -10,13 +10,18 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
-from egm_studio.export.subject import Subject
+from egm_studio.export.material import Material
+from egm_studio.export.registry import Files, make
 from egm_studio.gui.files.dialogs import ask_folder, ask_save_path, confirm
 from egm_studio.gui.shell.state import State
-from egm_studio.jobs import checkpoint, report
-from egm_studio.study.exports.files import check_writable, write_atomically
+from egm_studio.jobs import checkpoint
+from egm_studio.study.exports.files import check_writable, write_together
 
 _NAMED_AT_MOST = 4
+_KINDS = {
+    ".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document", ".gif": "Animated GIF",
+    ".csv": "CSV table", ".md": "Markdown", ".tex": "LaTeX", ".html": "Web page",
+}  # fmt: skip
 
 
 class ExportWriter:
@@ -26,56 +31,54 @@ class ExportWriter:
         self._window, self._state = window, state
         self._numbers = count()
 
-    def to_file(
-        self,
-        title: str,
-        filters: str,
-        suggested_name: str,
-        content: Callable[[str], str | bytes],
-        notes: Callable[[], list[str]] = list,
-    ) -> None:
-        """Ask for a file, and write `content(suffix)` to it. `notes` are then told to the user."""
-        if not (path := ask_save_path(self._window, title, filters, suggested_name)):
+    def export(self, title: str, owner: str, material: Material, files: Files, *notes: str) -> None:
+        """Ask for a file if `files` are one in several formats, and otherwise for a folder.
+
+        The suggested name starts with `owner`. `notes` are told once it is written.
+        """
+
+        def done(text: str, folder: Path) -> None:
+            told = (f"{note.rstrip('.')}." for note in (text, *notes, *material.notes))
+            url = QUrl.fromLocalFile(folder)
+            self._state.notify(" ".join(told), "Show folder", lambda: QDesktopServices.openUrl(url))
+
+        if len({Path(name).with_suffix("") for name in files}) > 1:
+            if folder := ask_folder(self._window, title):
+                self._to_folder(folder, material, files, done)
+            return
+        by_suffix = {Path(name).suffix: content for name, content in files.items()}
+        suggested = "-".join(filter(None, [owner, next(iter(files))]))
+        if not (path := ask_save_path(self._window, title, _filters(by_suffix), suggested)):
             return
 
         def write() -> None:
-            report(f"Exporting {path.name}")
             check_writable(path, force=True)
-            made = content(path.suffix.lower())
+            made = make(material, {path.name: by_suffix[path.suffix.lower()]})
             checkpoint()
-            write_atomically(path, made)
+            write_together({path: made[path.name]})
 
-        self.run(write, lambda _: self._announce(f"Exported {path}.", path.parent, notes()))
+        self.run(write, lambda _: done(f"Exported {path}", path.parent))
 
-    def to_folder(self, title: str, subject: Subject, what: str, *kinds: str) -> None:
-        """Ask for a folder, and write the files of `what` into it, figures in each of `kinds`."""
-        if not (folder := ask_folder(self._window, title)):
-            return
-
-        def files() -> dict[str, Any]:
-            from egm_studio.export.products import files_of
-
-            each = [files_of(subject, what, kind) for kind in kinds] or [files_of(subject, what)]
-            return {name: content for found in each for name, content in found.items()}
-
+    def _to_folder(
+        self, folder: Path, material: Material, files: Files, done: Callable[[str, Path], None]
+    ) -> None:
         def look() -> list[str]:
-            report(title)
-            for name in files():
+            for name in files:
                 check_writable(folder / name, force=True)
-            return [name for name in files() if os.path.lexists(folder / name)]
+            return [name for name in files if os.path.lexists(folder / name)]
 
-        def write(old: list[str]) -> int:
-            from egm_studio.export.products import make
-
-            return _replace(folder, make(subject, files()), old)
-
-        def done(written: int) -> None:
-            text = f"Exported {written} file{'s' * (written != 1)} to {folder}."
-            self._announce(text, folder, subject.left_out)
+        def write(old: list[str]) -> str:
+            made = make(material, files)
+            checkpoint()
+            for name in made:  # Only the old files were asked about.
+                check_writable(folder / name, force=name in old)
+            write_together({folder / name: content for name, content in made.items()})
+            written = sum(content is not None for content in made.values())
+            return f"Exported {written} {'file' if written == 1 else 'files'} to {folder}"
 
         def ask(old: list[str]) -> None:
             if not old or confirm(self._window, _question(folder, old), "Replace"):
-                self.run(lambda: write(old), done)
+                self.run(lambda: write(old), lambda text: done(text, folder))
 
         self.run(look, ask)
 
@@ -87,29 +90,15 @@ class ExportWriter:
 
         self._state.runner.submit(f"export/{next(self._numbers)}", work, done, on_error=fail)
 
-    def _announce(self, text: str, folder: Path, notes: list[str]) -> None:
-        sentences = " ".join([text, *(f"{note.rstrip('.')}." for note in notes)])
-        url = QUrl.fromLocalFile(folder)
-        self._state.notify(sentences, "Show folder", lambda: QDesktopServices.openUrl(url))
+
+def _filters(suffixes: Iterable[str]) -> str:
+    return ";;".join(f"{_KINDS.get(suffix, 'File')} (*{suffix})" for suffix in suffixes)
 
 
 def _question(folder: Path, old: list[str]) -> str:
     more = len(old) - _NAMED_AT_MOST
-    listed = ", ".join(old[:_NAMED_AT_MOST]) + f" and {more} more" * (more > 0)
+    listed = ", ".join(old[:_NAMED_AT_MOST]) + (f" and {more} more" if more > 0 else "")
     return (
         f"{folder} already holds {listed}.\n\nEach is replaced, or removed if this export has no "
         "such file, so that old and new results are not mixed."
     )
-
-
-def _replace(folder: Path, made: Mapping[str, str | bytes | None], old: list[str]) -> int:
-    """Only the `old` files were asked about. Returns how many are written."""
-    checkpoint()
-    new = {name: content for name, content in made.items() if content is not None}
-    for name in new:
-        check_writable(folder / name, force=name in old)
-    for name, content in new.items():
-        write_atomically(folder / name, content)
-    for name in set(old) - set(new):
-        (folder / name).unlink(missing_ok=True)
-    return len(new)

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRect
 
-from egm_studio.drawing.scene import ColourScale, Figure, Heatmap, Panel, Plot
-from egm_studio.export.subject import Subject
+from egm_studio.drawing.scene import ColourScale, Heatmap, Panel, Plot
+from egm_studio.export.figures import SizedFigure
+from egm_studio.export.material import Material
 from egm_studio.figures.learning import Display
-from egm_studio.figures.paper import without_hints
 from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.views.evaluate.view import EvaluateView
 from egm_studio.gui.views.learn.view import LearnView
@@ -32,58 +32,44 @@ _EVALUATE_PAGES = {
 }
 
 
-@dataclass(frozen=True)
-class Shot:
-    """`inches` is None where the page's layout is not the screen's, and takes the room it needs."""
-
-    figure: Figure
-    inches: tuple[float, float] | None
-
-    def to_bytes(self, kind: str) -> bytes:
-        """Call it on the worker, which then bears the import of matplotlib too."""
-        from egm_studio.drawing.to_matplotlib import to_bytes
-
-        return to_bytes(self.figure, kind, size=self.inches)
-
-
-def shot_of(view: View) -> Shot | None:
+def shot_of(view: View) -> SizedFigure | None:
     """The view's figure with the screen's zoom, and its proportions to the size of the text."""
     if not (figure := view.figure()):
         return None
     canvases = [one for one in view.findChildren(PanelView) if one.panel and one.isVisible()]
-    figure = without_hints(replace(figure, panels=[_zoomed(p, canvases) for p in figure.panels]))
+    figure = replace(figure, panels=[_zoomed(panel, canvases) for panel in figure.panels])
     places = (QRect(one.mapTo(view, QPoint()), one.size()) for one in canvases)
     area = reduce(QRect.united, places, QRect())
     if view.name in _RESTACKED or len(canvases) != len(figure.panels):
-        return Shot(figure, None)
+        return SizedFigure(figure)
     inch = _EMS_AN_INCH * view.fontInfo().pixelSize()
-    return Shot(
+    return SizedFigure(
         figure, (area.width() / inch, max(area.height() / inch, 2) + 0.3 * bool(figure.title))
     )
 
 
-def learn_subject(window: MainWindow, subject: Subject) -> Subject:
+def learn_material(window: MainWindow, material: Material) -> Material:
     """With the image, step, map and left graph of the Learn view."""
     view, selection = window.views["Learn"], window.state.selection
     assert isinstance(view, LearnView)
     image = selection.image if isinstance(selection.image, str) else None
-    return replace(subject, display=view.options.display, image=image, step=selection.step)
+    return replace(material, display=view.options.display, image=image, step=selection.step)
 
 
-def view_subject(window: MainWindow, subject: Subject) -> tuple[Subject, str]:
-    """The subject as the view in front shows it, and its `--what`, which Photos has none of."""
+def view_material(window: MainWindow, material: Material) -> tuple[Material, str]:
+    """The material as the view in front shows it, and its `--what`, which Photos has none of."""
     selection = window.state.selection
     match view := window.views[selection.view]:
         case LearnView():
-            return learn_subject(window, subject), "learn"
+            return learn_material(window, material), "learn"
         case MatchView():
             display = Display(on_photo=view.on_photos.isChecked())
-            looks = replace(subject, display=display, image=selection.image, node=selection.node)
+            looks = replace(material, display=display, image=selection.image, node=selection.node)
             return looks, view.mode
         case EvaluateView():
             page = next(name for name, page in view.pages.items() if page is view.page)
-            return replace(subject, test=view.role == "test"), _EVALUATE_PAGES.get(page, "table")
-    return subject, "overview" if view.name == "Overview" else ""
+            return replace(material, test=view.role == "test"), _EVALUATE_PAGES.get(page, "table")
+    return material, "overview" if view.name == "Overview" else ""
 
 
 def _zoomed(panel: Panel, canvases: list[PanelView]) -> Panel:

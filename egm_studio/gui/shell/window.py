@@ -45,7 +45,7 @@ _VIEWS = {
 }
 _PARTS = {
     "node": "views.node.view:add_node_panel",
-    "exports": "files.exports:add_exports",
+    "exports": "files.exports:Exports",
     "help": "lessons.help:add_help",
 }
 
@@ -204,5 +204,5 @@ def _import_engine() -> None:
     """The slow imports behind the views. PySide crashes if a worker imports modules that use Qt."""
     for module in iter_modules([str(Path(__file__).parents[2] / "figures")]):
         import_module(f"egm_studio.figures.{module.name}")
-    for name in ("drawing.frame", "drawing.layers", "export.export_command"):
+    for name in ("drawing.frame", "drawing.layers", "export.registry"):
         import_module(f"egm_studio.{name}")

@@ -1,55 +1,62 @@
 """The `egm-studio export` command that makes the same thing again."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
+from typing import Literal
 
-from egm_studio.export.subject import Subject
+from egm_studio.export.material import Material
 from egm_studio.study.command import Command, evaluate_command, learn_command
 from egm_studio.study.comparison import adopting
 
-_OF_GRAPHS = ("learn", "node", "match", "annealing", "jets", "overview")
-_OF_RATES = ("roc", "verification", "det", "histogram", "intervals", "table")
+Shows = Literal["graphs", "rates", "both"]
+"""One method's graphs, all methods' error rates, or both: which options an export depends on."""
+
 _PLANNING = ("--sample-impostors", "--protocol", "--repeats", "--seed")
 
 
-def export_command(subject: Subject, what: str) -> Command:
+def export_command(material: Material, what: str, shows: Shows) -> Command:
     """`what` is a value of `--what`. The study's file is used only where options cannot do."""
-    study, saved_as = subject.study, subject.saved_as
-    if what in _OF_GRAPHS:
-        base = learn_command(study, subject.person, saved_as)
-        options = _looks(subject)
-        has_baseline = subject.display.beside == "baseline"
+    study, saved_as, display = material.study, material.saved_as, material.display
+    if shows == "graphs":
+        base = learn_command(study, material.person, saved_as)
+        options = as_options([
+            ("--image", material.image), ("--step", material.step), ("--node", material.node),
+            ("--map", display.map), ("--beside", display.beside != "rectangle" and display.beside),
+            ("--per-pixel", display.per_pixel), ("--on-photo", display.on_photo),
+        ])  # fmt: skip
+        has_baseline = display.beside == "baseline"
     else:
         base = evaluate_command(adopting(study, study.plan.method), saved_as)
-        options = [] if what in _OF_RATES else ["--person", subject.person]
-        options += ["--no-test"] * (not subject.may_test)
+        options = [] if shows == "rates" else ["--person", material.person]
+        options += [] if material.may_test else ["--no-test"]
         has_baseline = study.baseline is not None
     arguments = base.arguments[1:]
     if has_baseline and not base.needs_saving:
         file = saved_as.absolute() if saved_as else Path("study.egm")
         note = f"Save the study first, as {file.name}: options cannot hold its baseline."
-        person = ("--person", subject.person) if what in _OF_GRAPHS else ()
+        person = ("--person", material.person) if shows == "graphs" else ()
         base, arguments = Command((), True, note), (str(file), *person)
     if base.needs_saving:
-        options += subject.overrides
-    elif what not in _OF_GRAPHS:
+        options += material.overrides
+    elif shows != "graphs":
         options += ["--focus", study.plan.method.preset]
     whole = "export", *arguments, *options, "--what", what, "--out", "exported"
     return replace(base, arguments=whole)
 
 
-def inspect_command(subject: Subject) -> Command:
-    study = subject.study
-    base = evaluate_command(study.but(compared=(study.plan.method,)), subject.saved_as)
+def inspect_command(material: Material) -> Command:
+    study = material.study
+    base = evaluate_command(study.but(compared=(study.plan.method,)), material.saved_as)
     data = takewhile(lambda word: word not in _PLANNING, base.arguments[1:])
     return replace(base, arguments=("inspect", *data))
 
 
-def portable(command: Command, subject: Subject) -> Command:
+def portable(command: Command, material: Material) -> Command:
     """With no word of the folders above the user's files, for a command that others will read."""
-    source, saved_as = subject.study.data.source, subject.saved_as
+    source, saved_as = material.study.data.source, material.saved_as
     files = [file for file in (source.split, saved_as and saved_as.absolute()) if file]
     names = {str(file): file.name for file in files}
     whole = {str(path): path.resolve() for path in source.paths}
@@ -60,14 +67,10 @@ def portable(command: Command, subject: Subject) -> Command:
     return replace(command, arguments=tuple(names.get(word, word) for word in command.arguments))
 
 
-def _looks(subject: Subject) -> list[str]:
-    display = subject.display
-    values = {
-        "--image": subject.image,
-        "--step": subject.step,
-        "--node": subject.node,
-        "--map": display.map,
-        "--beside": None if display.beside == "rectangle" else display.beside,
-    }
-    options = [str(word) for pair in values.items() if pair[1] is not None for word in pair]
-    return options + ["--per-pixel"] * display.per_pixel + ["--on-photo"] * display.on_photo
+def as_options(values: Iterable[tuple[str, object]]) -> list[str]:
+    """True is a flag by itself, and None and False are left out."""
+    words = []
+    for option, value in values:
+        if value is not None and value is not False:
+            words += [option] if value is True else [option, str(value)]
+    return words

@@ -1,0 +1,136 @@
+"""What exports are made from: a study, a person in it, and how they are looked at."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from egm_studio.drawing.scene import Figure, Plot
+from egm_studio.errors import InputError
+from egm_studio.evaluation.result import MethodResult
+from egm_studio.evaluation.split import SET_NAMES
+from egm_studio.evaluation.table import ErrorTable
+from egm_studio.evaluation.uncertainty import Interval, eer_interval
+from egm_studio.faces.records import Role
+from egm_studio.figures.errors import Trace
+from egm_studio.figures.learning import Display, LearningScenes, learning_scenes
+from egm_studio.study.comparison import Contender, contenders
+from egm_studio.study.exports.files import without_folders
+from egm_studio.study.learned import Learned
+from egm_studio.study.study import Study
+
+CHANGED, SYNTHETIC = "changed after testing", "synthetic"
+WARNINGS = {
+    CHANGED: "This study was changed after test results were seen, so its test errors may be "
+    "too low.",
+    SYNTHETIC: "Some images are synthetic: shapes were drawn on them.",
+}
+
+
+def flags_of(study: Study, role: Role) -> list[str]:
+    """The keys of the `WARNINGS` that must go wherever a set's error rates go."""
+    raised = {SYNTHETIC: study.edits.occluders, CHANGED: role == "test" and study.edited_after_test}
+    return [flag for flag in raised if raised[flag]]
+
+
+def flagged(plot: Plot, study: Study, role: Role) -> Plot:
+    return replace(plot, badge=", ".join(flags_of(study, role)))
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    """Results are computed once, when first needed.
+
+    The test set is used only if the study has been marked as tested, and `test` allows it.
+    `image`, `step` and `node` are as the window's selection has them. `saved_as` is the study's
+    file, and `overrides` are the command-line options that turn that file into this study.
+    `formats` are those of figures. `notes` gathers why a method or a file is missing.
+    """
+
+    study: Study
+    person: str
+    test: bool = True
+    display: Display = field(default_factory=Display)
+    image: str | Path | None = None
+    step: int | None = None
+    node: int | None = None
+    saved_as: Path | None = None
+    overrides: tuple[str, ...] = ()
+    formats: tuple[str, ...] = ("png",)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def may_test(self) -> bool:
+        return self.test and self.study.choices in self.study.tested
+
+    @cached_property
+    def role(self) -> Role:
+        return "test" if self.may_test and not self.study.missing_for_rates("test") else "eval"
+
+    @cached_property
+    def learned(self) -> Learned:
+        return self.study.learn(self.person)
+
+    @cached_property
+    def all_learned(self) -> list[Learned]:
+        return list(self.study.learn_all())
+
+    @cached_property
+    def scenes(self) -> LearningScenes:
+        learned = self.learned
+        if isinstance(self.image, Path):
+            raise InputError(f"The learning is shown on the set's images, not on {self.image.name}")
+        return learning_scenes(self.study, learned, replace(self.display, image=self.image))
+
+    @cached_property
+    def outcomes(self) -> dict[Contender, MethodResult]:
+        """The result of each contender that has one on the set of `role`."""
+        study, outcomes = self.study, {}
+        if missing := study.missing_for_rates(self.role):
+            if not study.missing_for_rates("test"):
+                missing = "This split has no evaluation set, and test results were not asked for."
+            raise InputError(missing)
+        for contender in contenders(study):
+            try:
+                result = contender.result(study, self.role)
+                result.score_sets(self.role)
+            except InputError as error:
+                if contender.kind == "current":
+                    raise
+                self.notes.append(f"{contender.name} is left out: {error}")
+            else:
+                outcomes[contender] = replace(result, name=without_folders(result.name))
+        return outcomes
+
+    @property
+    def current(self) -> MethodResult:
+        """The result of the method being studied."""
+        return next(result for one, result in self.outcomes.items() if one.kind == "current")
+
+    @cached_property
+    def traces(self) -> list[Trace]:
+        """In the colours that the window gives them."""
+        names = [contender.name for contender in contenders(self.study)]
+        return [Trace.of(r, self.role, names.index(one.name)) for one, r in self.outcomes.items()]
+
+    @cached_property
+    def intervals(self) -> list[Interval]:
+        return [eer_interval(result, self.role) for result in self.outcomes.values()]
+
+    @property
+    def flags(self) -> list[str]:
+        return flags_of(self.study, self.role)
+
+    @property
+    def set_name(self) -> str:
+        return f"{SET_NAMES[self.role]} set"
+
+    def flagged(self, plot: Plot) -> Figure:
+        return Figure([flagged(plot, self.study, self.role)])
+
+    def table(self) -> ErrorTable:
+        """Table I. The flags are in the names, which every format has and no reader can skip."""
+        suffix = f" ({', '.join(self.flags)})" if self.flags else ""
+        return ErrorTable.of(
+            result if one.kind == "imported" else replace(result, name=result.name + suffix)
+            for one, result in self.outcomes.items()
+        )

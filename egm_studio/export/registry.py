@@ -1,0 +1,148 @@
+"""The one table of exports, behind `egm-studio export`, File > Export and the copied command."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+
+from egm_studio.errors import InputError
+from egm_studio.export import figures
+from egm_studio.export.command import Shows
+from egm_studio.export.material import WARNINGS, Material
+from egm_studio.export.report import report_html
+from egm_studio.faces.records import Role
+from egm_studio.jobs import report
+from egm_studio.study.comparison import contenders
+from egm_studio.study.exports.files import Content, distinct_file_names
+from egm_studio.study.exports.graphs import iterations_csv, nodes_csv
+from egm_studio.study.exports.scores import SCORE_FILES, result_csv
+from egm_studio.study.exports.tables import TABLE_FORMATS
+
+Drawer = Callable[[Material], figures.SizedFigure]
+Files = dict[str, Callable[[Material], Content]]
+"""How to make each file, by its path within a folder."""
+
+
+@dataclass(frozen=True)
+class Export:
+    """`name` is its `--what`, and `about` its help and tooltip.
+
+    It writes a `figure` under its name in each format, `files` (a function, if their names depend
+    on the study), and whatever its `parts` write. It is in File > Export if it has a `menu` text,
+    and is written with no `--what` if it is `usual`.
+    """
+
+    name: str
+    shows: Shows
+    about: str
+    _: KW_ONLY
+    figure: Drawer | None = None
+    files: Files | Callable[[Material], Files] | None = None
+    parts: tuple[str, ...] = ()
+    menu: str = ""
+    usual: bool = False
+
+
+def files_of(material: Material, names: Iterable[str]) -> Files:
+    """The files of some exports. Nothing is computed yet."""
+    found: Files = {}
+    for export in (EXPORTS[name] for name in names):
+        if export.figure:
+            found |= figure_files(export.name, export.figure, material.formats)
+        found |= export.files(material) if callable(export.files) else export.files or {}
+        found |= files_of(material, export.parts)
+    return found
+
+
+def make(material: Material, files: Files) -> Mapping[str, Content]:
+    """The contents. A file that this study cannot give is None, with its reason in `notes`.
+
+    Raises `InputError` if it can give none.
+    """
+    made: dict[str, Content] = dict.fromkeys(files)
+    failures: dict[str, dict[str, None]] = {}
+    for done, (name, content) in enumerate(files.items()):
+        report(f"Making {name}", done, len(files))
+        try:
+            made[name] = content(material)
+        except InputError as error:
+            failures.setdefault(str(error), {})[name.partition("/")[0]] = None
+    if failures and all(content is None for content in made.values()):
+        raise InputError(next(iter(failures)))
+    material.notes.extend(f"No {', '.join(names)}: {why}" for why, names in failures.items())
+    return made
+
+
+def figure_files(name: str, figure: Drawer, formats: Iterable[str]) -> Files:
+    def drawn(kind: str, material: Material) -> bytes:
+        return figure(material).to_bytes(kind)
+
+    return {f"{name}.{kind}": partial(drawn, kind) for kind in formats}
+
+
+def _table(suffix: str, material: Material) -> str:
+    return TABLE_FORMATS[suffix](material.table())
+
+
+def _score_files(material: Material) -> Files:
+    """Bob's format has no place for a remark, so the flags go into a file beside the scores."""
+
+    def scores(name: str, role: Role, material: Material) -> Content:
+        results = (r for one, r in material.outcomes.items() if one.name == name and r.has(role))
+        return next((result_csv(result, role) for result in results), None)
+
+    def warning(material: Material) -> Content:
+        flags = material.flags if material.outcomes else []
+        return "".join(f"{WARNINGS[flag]}\n" for flag in flags) or None
+
+    names = [one.name for one in contenders(material.study) if one.kind != "imported"]
+    files: Files = {
+        f"scores/{folder}/{file}": partial(scores, name, role)
+        for name, folder in zip(names, distinct_file_names(names, ["warning.txt"]), strict=True)
+        for role, file in SCORE_FILES.items()
+    }
+    return files | {"scores/warning.txt": warning}
+
+
+# fmt: off
+EXPORTS = {export.name: export for export in (
+    Export("paper", "both", "The paper's four figures, of your data", usual=True,
+           parts=("figure-6", "figure-8", "figure-9", "figure-11"),
+           menu="The paper's Figures 6, 8, 9 and 11"),
+    Export("animation", "graphs", "The learning step by step, as a GIF for slides", usual=True,
+           files={"timeline.gif": lambda m: figures.timeline_gif(m.scenes)},
+           menu="The timeline as a GIF"),
+    Export("graph", "graphs", "One person's nodes.csv and iterations.csv", usual=True,
+           parts=("nodes", "iterations")),
+    Export("nodes", "graphs", "CSV, with a row for each node", menu="This person's nodes",
+           files={"nodes.csv": lambda m: nodes_csv(m.learned)}),
+    Export("iterations", "graphs", "CSV, with a row for each iteration",
+           files={"iterations.csv": lambda m: iterations_csv(m.learned)},
+           menu="This person's iterations"),
+    Export("all-graphs", "graphs", "Every client's nodes and iterations, in two CSV files",
+           files={"all-nodes.csv": lambda m: nodes_csv(*m.all_learned),
+                  "all-iterations.csv": lambda m: iterations_csv(*m.all_learned)},
+           menu="Everyone's nodes and iterations"),
+    Export("table", "rates", "Table I as CSV, Markdown or LaTeX", usual=True, menu="Table I",
+           files={f"table{suffix}": partial(_table, suffix) for suffix in TABLE_FORMATS}),
+    Export("scores", "rates", "Each method's claims, in Bob's format", usual=True, menu="Scores",
+           files=_score_files),
+    Export("report", "both", "Figures, tables, settings and versions in one HTML file", usual=True,
+           files={"report.html": report_html}, menu="HTML report"),
+    Export("figure-6", "graphs", "Steps of the learning", figure=figures.steps),
+    Export("figure-8", "graphs", "E_g against the iteration", figure=figures.energy),
+    Export("figure-9", "graphs", "Twelve people's graphs", figure=figures.examples),
+    Export("figure-11", "rates", "ROC curves", figure=partial(figures.curves, "roc")),
+    Export("learn", "graphs", "The Learn view", figure=figures.learn),
+    Export("node", "graphs", "The node panel", figure=figures.node),
+    Export("match", "graphs", "A claim's match", figure=partial(figures.claim, "match")),
+    Export("annealing", "graphs", "Its annealing", figure=partial(figures.claim, "annealing")),
+    Export("jets", "graphs", "Its jets", figure=partial(figures.claim, "jets")),
+    Export("overview", "graphs", "The Overview", figure=figures.overview),
+    Export("roc", "rates", "ROC curves", figure=partial(figures.curves, "roc")),
+    Export("verification", "rates", "Verification rate against false acceptance",
+           figure=partial(figures.curves, "verification")),
+    Export("det", "rates", "DET curves", figure=partial(figures.curves, "det")),
+    Export("histogram", "rates", "Genuine and impostor scores", figure=figures.histogram),
+    Export("intervals", "rates", "Each EER with its interval", figure=figures.intervals),
+)}
+# fmt: on
