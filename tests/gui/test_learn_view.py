@@ -170,6 +170,9 @@ def test_nodes_are_explained_moved_pinned_and_deleted(user, learn, qtbot):
     user.click_at(learn.face, *other)
     user.press("Delete")
     assert other not in nodes_drawn(learn.face) and len(nodes_drawn(learn.face)) == 64
+    user.click_at(learn.face, *(other := min(nodes_drawn(learn.face))))
+    user.press("Backspace")
+    assert other not in nodes_drawn(learn.face)
 
 
 def test_roles_and_drawings_change_what_trains(user, learn):

@@ -1,4 +1,5 @@
 import os
+import socket
 import sys
 from pathlib import Path
 
@@ -48,6 +49,31 @@ def test_no_display_is_an_error_unless_none_is_needed(monkeypatch):
         check_platform()
     check_platform(needs_display=False)
     assert os.environ["QT_QPA_PLATFORM"] == "offscreen"
+
+
+@linux_only
+def test_a_stale_wayland_display_is_named_unless_x11_can_stand_in(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)  # The path of a socket must be short.
+    for name, value in (
+        ("QT_QPA_PLATFORM", ""),
+        ("XDG_RUNTIME_DIR", "."),
+        ("WAYLAND_DISPLAY", "w"),
+    ):
+        monkeypatch.setenv(name, value)
+    monkeypatch.delenv("DISPLAY", raising=False)
+    monkeypatch.delenv("WAYLAND_SOCKET", raising=False)
+    monkeypatch.setattr("egm_studio.gui.shell.platform_check.load_library", lambda path: None)
+    with socket.socket(socket.AF_UNIX) as compositor:
+        compositor.bind("w")
+        compositor.listen()
+        check_platform()
+    with pytest.raises(InputError, match="WAYLAND_DISPLAY"):
+        check_platform()
+    monkeypatch.setattr("egm_studio.gui.shell.platform_check._check_x11", lambda: None)
+    check_platform()
+    monkeypatch.setenv("QT_QPA_PLATFORM", "wayland")
+    with pytest.raises(InputError, match="WAYLAND_DISPLAY"):
+        check_platform()
 
 
 @linux_only

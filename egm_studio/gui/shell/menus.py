@@ -38,6 +38,8 @@ class Menus:
         """Append an action. If it is `checkable`, `run` is told whether it is now checked."""
         action = QAction(text, self._window, checkable=checkable)
         action.setShortcut(QKeySequence(shortcut))
+        if shortcut == "Delete":  # The key that says "delete" on a MacBook is Backspace.
+            action.setShortcuts([action.shortcut(), QKeySequence("Backspace")])
         if icon:
             action.setIcon(named_icon(icon))
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)

@@ -6,6 +6,7 @@ Call `check_platform` before importing anything else from `gui`.
 import ctypes
 import os
 import re
+import socket
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,17 +21,19 @@ def check_platform(needs_display: bool = True) -> None:
     """
     if sys.platform != "linux":
         return
-    chosen = re.split("[:;]", os.environ.get("QT_QPA_PLATFORM", ""))[0]
-    if not chosen and os.environ.get("WAYLAND_DISPLAY"):
-        chosen = "wayland"
-    try:
-        if chosen in ("", "xcb"):
-            _check_x11()
-        elif chosen == "wayland":
-            _check_wayland()
-    except InputError:
+    usual = "wayland;xcb" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
+    checks, problems = {"wayland": _check_wayland, "xcb": _check_x11}, []
+    # Qt takes the first of these that works.
+    for choice in (os.environ.get("QT_QPA_PLATFORM") or usual).split(";"):
+        try:
+            if check := checks.get(choice.partition(":")[0]):
+                check()
+            break
+        except InputError as problem:
+            problems.append(problem)
+    else:
         if needs_display:
-            raise
+            raise problems[0]
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     _load_from_qt("lib/libQt6Widgets.so.6")
 
@@ -57,12 +60,16 @@ def _load_from_qt(pattern: str) -> None:
 
 
 def _check_wayland() -> None:
-    try:
-        _load_from_qt("plugins/platforms/libqwayland.so")
-    except InputError:
-        if not os.environ.get("DISPLAY"):
-            raise
-        _check_x11()  # Qt falls back on it.
+    display = os.environ.get("WAYLAND_DISPLAY") or "wayland-0"
+    if "WAYLAND_SOCKET" not in os.environ:  # That is a connection which is open already.
+        with socket.socket(socket.AF_UNIX) as probe:
+            try:
+                probe.connect(str(Path(os.environ.get("XDG_RUNTIME_DIR", "/"), display)))
+            except OSError:
+                raise InputError(
+                    f"The display {display} cannot be opened; check the WAYLAND_DISPLAY variable."
+                ) from None
+    _load_from_qt("plugins/platforms/libqwayland.so")
 
 
 def _check_x11() -> None:

@@ -29,7 +29,8 @@ def take_screenshot(window: MainWindow, file: Path) -> None:
     loop.exec()
     timer.stop()
     sys.excepthook = usual
-    picture = window.grab()
+    picture = window.grab().toImage()
+    picture.setText("Software", "EGM Studio")  # So that it is never taken for a photo.
     window.close()
     if problems or not state.shown:
         raise InputError(problems[0] if problems else window.messages.label.text())

@@ -33,8 +33,9 @@ _BACKLOG = 1000  # Items that a generator may be ahead of the window.
 _THREADS_PER_CHANNEL = 2  # One at work and one stopping; a dragged slider starts no more.
 _JOIN_SECONDS = 0.5
 # The GUI thread lets go of the GIL many times in a frame, and each time waits this long for a
-# worker that runs pure Python, as imports and compilation do.
-_SWITCH_SECONDS = 0.0002
+# worker that runs pure Python, as imports and compilation do. Windows counts the wait in whole
+# milliseconds, and would spin on less than one.
+_SWITCH_SECONDS = 0.001 if sys.platform == "win32" else 0.0002
 _THREAD_NAME = "egm-task"
 
 
