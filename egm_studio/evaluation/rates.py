@@ -34,6 +34,26 @@ class Rates(NamedTuple):
         return self.far + self.frr
 
 
+class ClaimCounts(NamedTuple):
+    """How many claims of each kind lie behind a rate."""
+
+    genuine: int
+    impostor: int
+
+    @property
+    def are_few(self) -> bool:
+        """Whether one claim moves a rate by over a point, so that the rate alone misleads."""
+        return min(self) < 100
+
+    def __str__(self) -> str:
+        return f"{self.genuine:,} genuine and {self.impostor:,} impostor claims"
+
+
+def rate_text(errors: int, claims: int) -> str:
+    """A rate with its counts, as in "2.50% (1 of 40)"."""
+    return f"{errors / claims:.2%} ({errors:,} of {claims:,})" if claims else "no claims"
+
+
 @dataclass(frozen=True, eq=False)
 class Roc:
     """Every pair of error rates that a threshold can give, from the lowest threshold up.

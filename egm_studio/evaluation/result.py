@@ -6,7 +6,7 @@ from statistics import fmean
 
 from egm_studio.errors import InputError
 from egm_studio.evaluation.curves import Curve, plotted_curve
-from egm_studio.evaluation.rates import OperatingPoint, Rates
+from egm_studio.evaluation.rates import ClaimCounts, OperatingPoint, Rates
 from egm_studio.evaluation.scores import Scores
 from egm_studio.evaluation.split import SET_NAMES
 from egm_studio.faces.records import Role
@@ -20,12 +20,41 @@ class FoldScores:
     test: Scores | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class MethodResult:
-    """`folds` are a protocol's folds or repeated splits. Each `role` is "eval" or "test"."""
+    """One method's scores, and its error rates as fractions. A `role` is "eval" or "test".
+
+    Attributes
+    ----------
+    name : str
+        The method's name in tables and legends.
+    folds : tuple of FoldScores
+        A protocol's folds or repeated splits, each with its `evaluation` and `test` scores.
+    notes : tuple of str
+        What was assumed in reading another system's scores.
+
+    Examples
+    --------
+    >>> import egm_studio as egm
+    >>> (result,) = egm.open_study().evaluate("eigenfaces")
+    >>> print(result.claims("test"))
+    150 genuine and 2,100 impostor claims
+    >>> far, frr = result.rates("test")
+    >>> result.eer("test") < max(far, frr)
+    True
+    """
 
     name: str
     folds: tuple[FoldScores, ...]
+    notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        figures = [
+            f"{name} EER {self.eer(role):.2%} on {self.claims(role)}"
+            for role, name in SET_NAMES.items()
+            if self.has(role)
+        ]
+        return f"<{self.name}: {'; '.join(figures) or 'no scores'}>"
 
     def has(self, role: Role) -> bool:
         """Whether every fold has scores for this set."""
@@ -40,6 +69,12 @@ class MethodResult:
     def eer(self, role: Role) -> float:
         """The mean equal error rate."""
         return fmean(scores.roc.eer for scores in self.score_sets(role))
+
+    def claims(self, role: Role) -> ClaimCounts:
+        """The numbers of genuine and of impostor claims, in all the folds together."""
+        sets = self.score_sets(role)
+        genuine = sum(int(scores.is_genuine.sum()) for scores in sets)
+        return ClaimCounts(genuine, sum(map(len, sets)) - genuine)
 
     def curve(self, role: Role) -> Curve:
         """The mean curve, ready to plot."""
@@ -61,8 +96,8 @@ class MethodResult:
     def _sets(self) -> dict[Role, tuple[Scores, ...]]:
         evaluation = self._complete([fold.evaluation for fold in self.folds])
         test = self._complete([fold.test for fold in self.folds])
-        # A fold with a single impostor, as in M2VTS, is too small for a curve of its own.
-        if test and not evaluation and all(_impostor_people(scores) == 1 for scores in test):
+        # A fold with a single impostor photo, as in M2VTS, is too small for a curve of its own.
+        if test and not evaluation and all(_impostor_photos(scores) == 1 for scores in test):
             test = (Scores.pooled(test),)
         return {"eval": evaluation, "test": test}
 
@@ -72,5 +107,6 @@ class MethodResult:
         return present if len(present) == len(sets) else ()
 
 
-def _impostor_people(scores: Scores) -> int:
-    return len(set(scores.probe_people) - set(scores.clients))
+def _impostor_photos(scores: Scores) -> int:
+    clients = set(scores.clients)
+    return sum(person not in clients for person in scores.probe_people)

@@ -1,73 +1,138 @@
 """The paper's Table I, for our results and as published, in a form that any writer can use."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from html import escape
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from egm_studio.evaluation.rates import OPERATING_POINTS
+from egm_studio.evaluation.rates import OPERATING_POINTS, ClaimCounts, OperatingPoint
 from egm_studio.evaluation.result import MethodResult
+from egm_studio.evaluation.scores import Scores
+from egm_studio.evaluation.uncertainty import CONFIDENCE, TOO_FEW, Interval, eer_interval
+from egm_studio.faces.records import Role
 
 ABSENT = "–"
-
-
-class Column(NamedTuple):
-    """`key` names the column in JSON and CSV; `headings` are its three header rows."""
-
-    key: str
-    headings: tuple[str, str, str]
-
-    @property
-    def title(self) -> str:
-        """The headings on one line, for formats with a single header row."""
-        return " ".join(filter(None, self.headings))
-
-
-COLUMNS = (
-    Column("eval_eer", ("Evaluation", "FAE=FRE", "")),
-    Column("eval_fae_at_fre0", ("Evaluation", "FRE=0", "FAE")),
-    Column("eval_fre_at_fae0", ("Evaluation", "FAE=0", "FRE")),
-    Column("test_fa_at_eer", ("Test", "FAE=FRE", "FA")),
-    Column("test_fr_at_eer", ("Test", "FAE=FRE", "FR")),
-    Column("test_fa_at_fre0", ("Test", "FRE=0", "FA")),
-    Column("test_fr_at_fre0", ("Test", "FRE=0", "FR")),
-    Column("test_fa_at_fae0", ("Test", "FAE=0", "FA")),
-    Column("test_fr_at_fae0", ("Test", "FAE=0", "FR")),
-    Column("test_ter_at_eer", ("Test", "TER", "FAE=FRE")),
-    Column("test_ter_at_fre0", ("Test", "TER", "FRE=0")),
-    Column("test_ter_at_fae0", ("Test", "TER", "FAE=0")),
-    Column("test_eer", ("Test", "EER", "")),
+KEYS = (
+    *("eval_eer", "eval_fae_at_fre0", "eval_fre_at_fae0"),
+    *("test_fa_at_eer", "test_fr_at_eer"),
+    *("test_fa_at_fre0", "test_fr_at_fre0"),
+    *("test_fa_at_fae0", "test_fr_at_fae0"),
+    *("test_ter_at_eer", "test_ter_at_fre0", "test_ter_at_fae0"),
+    "test_eer",
 )
 """The paper's twelve columns in its order, and then the test set's own EER."""
-
-
-class TableRow(NamedTuple):
-    """One method's `percent` for each of `COLUMNS`, None where the set for it is absent."""
-
-    name: str
-    percent: tuple[float | None, ...]
-
-    @classmethod
-    def of(cls, result: MethodResult) -> "TableRow":
-        """Means over the folds. With no evaluation set, only the test EER is there."""
-        evaluation: Sequence[float | None] = [None] * 3
-        test: Sequence[float | None] = [None] * 9
-        if result.has("eval"):
-            evaluation = [
-                result.eer("eval"),
-                result.rates("eval", "FRE=0").far,
-                result.rates("eval", "FAE=0").frr,
-            ]
-            if result.has("test"):
-                rates = [result.rates("test", point) for point in OPERATING_POINTS]
-                test = [*(rate for pair in rates for rate in pair), *(r.total for r in rates)]
-        values = (*evaluation, *test, result.eer("test") if result.has("test") else None)
-        return cls(result.name, tuple(None if value is None else 100 * value for value in values))
+_ROLES: tuple[Role, ...] = ("eval", "test")
+COUNT_KEYS = tuple(f"{role}_{kind}_claims" for role in _ROLES for kind in ClaimCounts._fields)
 
 
 @dataclass(frozen=True)
+class TableRow:
+    """One method's figures, without those of a set that it lacks. `percent` goes by `KEYS`."""
+
+    name: str
+    percent: Mapping[str, float]
+    claims: Mapping[Role, ClaimCounts]
+    intervals: Mapping[Role, Interval] = field(default_factory=dict)
+    thresholds: Mapping[OperatingPoint, tuple[float, ...]] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, result: MethodResult) -> "TableRow":
+        """Means over the folds. With no evaluation set, the only rate is the test EER."""
+        roles = [role for role in _ROLES if result.has(role)]
+        rates = {f"{role}_eer": result.eer(role) for role in roles}
+        if "eval" in roles:
+            rates["eval_fae_at_fre0"] = result.rates("eval", "FRE=0").far
+            rates["eval_fre_at_fae0"] = result.rates("eval", "FAE=0").frr
+        if "eval" in roles and "test" in roles:
+            for point, suffix in zip(OPERATING_POINTS, ("eer", "fre0", "fae0"), strict=True):
+                pair = result.rates("test", point)
+                for kind, rate in (("fa", pair.far), ("fr", pair.frr), ("ter", pair.total)):
+                    rates[f"test_{kind}_at_{suffix}"] = rate
+        if "test" in roles and len(result.folds) > 1:
+            rates["pooled_test_eer"] = Scores.pooled(result.score_sets("test")).roc.eer
+        return cls(
+            result.name,
+            {key: 100 * rate for key, rate in rates.items()},
+            claims={role: result.claims(role) for role in roles},
+            intervals={role: eer_interval(result, role) for role in roles},
+            thresholds={at: result.thresholds(at) for at in OPERATING_POINTS if "eval" in roles},
+            notes=result.notes,
+        )
+
+    def numbers(self) -> dict[str, float | None]:
+        """Each of `KEYS` and `COUNT_KEYS`, unrounded, or None where its set is absent."""
+        counts = (count for role in _ROLES for count in self.claims.get(role, (None, None)))
+        rates = {key: self.percent.get(key) for key in KEYS}
+        return rates | dict(zip(COUNT_KEYS, counts, strict=True))
+
+    def to_json(self) -> dict[str, Any]:
+        """Every figure, with None for an interval that the people are too few to give."""
+        intervals = {
+            f"{role}_eer_interval": [100 * one.low, 100 * one.high] if one.is_known else None
+            for role, one in self.intervals.items()
+        }
+        thresholds = {point: list(values) for point, values in self.thresholds.items()}
+        figures = {**self.numbers(), **self.percent, **intervals}
+        return {"name": self.name, **figures, "thresholds": thresholds or None}
+
+
+class Column(NamedTuple):
+    """A column for readers, under the name of its set. `cell` gives None where a row lacks it."""
+
+    group: str
+    heading: str
+    cell: Callable[[TableRow], str | None]
+
+
+def _rate(key: str) -> Callable[[TableRow], str | None]:
+    return lambda row: f"{row.percent[key]:.2f}" if key in row.percent else None
+
+
+def _interval(role: Role) -> Callable[[TableRow], str | None]:
+    """A row shows one interval: that of the test set, once it has one."""
+    return lambda row: row.intervals[role].span if [*row.intervals][-1:] == [role] else None
+
+
+def _claims(role: Role) -> Callable[[TableRow], str | None]:
+    return lambda row: "{:,}/{:,}".format(*row.claims[role]) if role in row.claims else None
+
+
+CLAIMS = "Claims"
+INTERVAL = f"{CONFIDENCE:.0%} interval"
+_COLUMNS = (
+    Column("Evaluation", "EER", _rate("eval_eer")),
+    Column("Evaluation", INTERVAL, _interval("eval")),
+    Column("Evaluation", CLAIMS, _claims("eval")),
+    Column("Test", "FAR", _rate("test_fa_at_eer")),
+    Column("Test", "FRR", _rate("test_fr_at_eer")),
+    Column("Test", "EER", _rate("test_eer")),
+    Column("Test", INTERVAL, _interval("test")),
+    Column("Test", CLAIMS, _claims("test")),
+)
+
+
+@dataclass(frozen=True, repr=False)
 class ErrorTable:
-    """Rows of Table I as plain text. Its views leave out the columns that no row has."""
+    """The paper's Table I in per cent, with intervals and counts. A notebook shows it as a table.
+
+    Readers get each set's EER, and the test errors at the evaluation set's threshold.
+    `to_json` and `table_csv` have the paper's other operating points too.
+
+    Attributes
+    ----------
+    rows : tuple of TableRow
+        One for each method.
+
+    Examples
+    --------
+    >>> import egm_studio as egm
+    >>> table = egm.ErrorTable.of(egm.open_study().evaluate("eigenfaces"))
+    >>> (row,) = table.to_json()["methods"]
+    >>> row["test_genuine_claims"], len(row["test_eer_interval"])
+    (150, 2)
+    """
 
     rows: tuple[TableRow, ...]
 
@@ -78,42 +143,53 @@ class ErrorTable:
 
     @property
     def columns(self) -> list[Column]:
-        """The columns that are shown after the method's name."""
-        return [COLUMNS[index] for index in self._shown]
+        """Those that are shown after the method's name: any that some row has."""
+        return [column for column in _COLUMNS if any(map(column.cell, self.rows))]
 
     def titles(self) -> list[str]:
-        """A single header row, for CSV and Markdown."""
-        return ["Method", *(column.title for column in self.columns)]
+        """A single header row."""
+        return ["Method", *(f"{column.group} {column.heading}" for column in self.columns)]
 
-    def header_rows(self) -> list[list[tuple[str, int]]]:
-        """Three header rows of (text, columns spanned), each starting above the names."""
-        headings = [("", "", "Method"), *(column.headings for column in self.columns)]
-        return [
-            [(path[-1], len(list(run))) for path, run in groupby(h[:depth] for h in headings)]
-            for depth in (1, 2, 3)
-        ]
+    def header_rows(self, columns: list[Column] | None = None) -> list[list[tuple[str, int]]]:
+        """Two header rows of (text, columns spanned), each starting above the names."""
+        columns = columns or self.columns
+        groups = groupby(["", *(column.group for column in columns)])
+        headings = ["Method", *(column.heading for column in columns)]
+        return [[(text, len(list(run))) for text, run in groups], [(text, 1) for text in headings]]
 
-    def cells(self) -> list[list[str]]:
-        """Each row's name, unescaped, and its percentages to two decimals."""
-        return [
-            [row.name, *(_cell(row.percent[index]) for index in self._shown)] for row in self.rows
-        ]
+    def cells(self, columns: list[Column] | None = None) -> list[list[str]]:
+        """Each row's name, unescaped, and its figures as text."""
+        columns = columns or self.columns
+        return [[row.name, *(one.cell(row) or ABSENT for one in columns)] for row in self.rows]
 
-    def to_json(self) -> dict[str, object]:
-        """Every column of every row, unrounded."""
-        keys = [column.key for column in COLUMNS]
-        methods = [
-            {"name": row.name} | dict(zip(keys, row.percent, strict=True)) for row in self.rows
-        ]
-        return {"unit": "percent", "methods": methods}
+    def notes(self, columns: list[Column] | None = None) -> list[str]:
+        """Sentences that say how to read the columns."""
+        headings = {column.heading for column in columns or self.columns}
+        notes = []
+        if "FAR" in headings:
+            notes.append("FAR and FRR are at the threshold of the evaluation set's EER.")
+        if CLAIMS in headings:
+            notes.append("Claims are genuine/impostor, in all splits together.")
+        if any("none" in cells[1:] for cells in self.cells(columns)):
+            notes.append(TOO_FEW)
+        return notes + [note for row in self.rows for note in row.notes]
 
-    @property
-    def _shown(self) -> list[int]:
-        return [i for i in range(len(COLUMNS)) if any(r.percent[i] is not None for r in self.rows)]
+    def to_json(self) -> dict[str, Any]:
+        """Every figure of every row, unrounded."""
+        return {"unit": "percent", "methods": [row.to_json() for row in self.rows]}
 
+    def __repr__(self) -> str:
+        return f"<ErrorTable of {', '.join(row.name for row in self.rows) or 'no method'}>"
 
-def _cell(percent: float | None) -> str:
-    return ABSENT if percent is None else f"{percent:.2f}"
+    def _repr_html_(self) -> str:
+        head = (
+            "".join(f'<th colspan="{n}" style="text-align:center">{text}</th>' for text, n in row)
+            for row in self.header_rows()
+        )
+        body = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in self.cells())
+        rows = "".join(f"<tr>{row}</tr>" for row in (*head, *body))
+        caption = escape(" ".join(["Error rates in per cent.", *self.notes()]))
+        return f'<table><caption style="caption-side:bottom">{caption}</caption>{rows}</table>'
 
 
 _PUBLISHED = {
@@ -122,5 +198,14 @@ _PUBLISHED = {
     "NMEGM-FD": (2.2, 26.5, 52.3, 2.1, 3.0, 11.0, 0.5, 0.2, 13.2, 5.1, 11.5, 13.4),
     "E-NMEGM-FD": (1.2, 14.2, 24.5, 1.93, 1.0, 11.0, 0.0, 0.0, 10.7, 2.93, 11.0, 10.7),
 }
-PAPER_TABLE = ErrorTable(tuple(TableRow(name, (*row, None)) for name, row in _PUBLISHED.items()))
+PAPER_TABLE = ErrorTable(
+    tuple(
+        TableRow(
+            name,
+            dict(zip(KEYS, row, strict=False)),
+            claims={"eval": ClaimCounts(600, 40_000), "test": ClaimCounts(400, 112_000)},
+        )
+        for name, row in _PUBLISHED.items()
+    )
+)
 """Table I as published, on XM2VTS Configuration I. The paper gives no test EER."""

@@ -1,177 +1,367 @@
-"""How far an EER would move with other people: a bootstrap that resamples people, not claims.
+"""How far an EER would move with other people, and whether two methods really differ.
 
-One person's claims rise and fall together, so resampling claims would promise too much.
+One person's claims rise and fall together, so every variance here is taken between people.
+docs/protocols.md gives the method, and benchmarks/interval_coverage.py measures how often it is right.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
+from pathlib import PurePosixPath
+from statistics import NormalDist, fmean
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from egm_studio.evaluation.rates import NO_SCORE, closest_rates
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.scores import Scores, numbered
 from egm_studio.faces.records import Role
-from egm_studio.jobs import checkpoint
 
-RESAMPLES = 1000
 CONFIDENCE = 0.95
-FEWEST_PEOPLE = 10
-"""Below this, the people at hand say too little about other people for a verdict."""
-_BLOCK = 256
+FEWEST_CLIENTS = 5
+FEWEST_IMPOSTORS = 3
+TOO_FEW = f"An interval needs at least {FEWEST_CLIENTS} clients and {FEWEST_IMPOSTORS} impostors."
+_Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+_TELLING_ERRORS = 5
+"""Fewer errors than this do not show whether errors cluster, so near misses stand in."""
+_LENT_FREEDOM = 2
+"""Student's t would make an interval from 3 or 4 impostors hold nearly every rate. Each claim's
+own noise is counted for its client too, which allows these more degrees of freedom."""
+_STEPS = np.geomspace(1e-6, 1, 300)
+_GAPS = np.concatenate([-_STEPS[::-1], [0], _STEPS])
+"""Values of FRR - FAR, at which the folds' curves are averaged."""
 
-Draws = NDArray[np.float32]
-"""(people, resamples): how many times each person was drawn."""
+Floats = NDArray[np.float64]
 
 
 class Interval(NamedTuple):
-    """A measured rate, and the range that holds `CONFIDENCE` of its resampled values."""
+    """A measured rate, or a difference of two, with its 95% confidence interval.
+
+    Attributes
+    ----------
+    estimate, low, high : float
+        Fractions. `low` and `high` are NaN where the people are too few for an interval.
+
+    Examples
+    --------
+    >>> import egm_studio as egm
+    >>> egm.Interval(0.04, 0.021, 0.075)
+    4.00% (95% interval 2.10 to 7.50)
+    """
 
     estimate: float
-    low: float
-    high: float
+    low: float = math.nan
+    high: float = math.nan
+
+    @property
+    def is_known(self) -> bool:
+        """Whether there were enough people for `low` and `high`."""
+        return not math.isnan(self.low)
+
+    @property
+    def span(self) -> str:
+        """The two ends in per cent."""
+        return f"{100 * self.low:z.2f} to {100 * self.high:z.2f}" if self.is_known else "none"
+
+    def __repr__(self) -> str:
+        about = f"{CONFIDENCE:.0%} interval {self.span}" if self.is_known else "no interval"
+        return f"{self.estimate:z.2%} ({about})"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Comparison:
-    """`difference` is the first method's EER less the second's. `better` is a name, if clear."""
+    """What `compare` found. It prints as its verdict.
+
+    Attributes
+    ----------
+    difference : Interval
+        The first method's EER less the second's.
+    better : str or None
+        The name of the better method, if the interval excludes zero.
+    verdict : str
+        The finding as a sentence.
+
+    Examples
+    --------
+    >>> import egm_studio as egm
+    >>> (result,) = egm.open_study().evaluate("eigenfaces")
+    >>> egm.compare(result, result).difference.estimate
+    0.0
+    """
 
     difference: Interval
     better: str | None
     verdict: str
 
-
-def eer_interval(result: MethodResult, role: Role, seed: int = 0) -> Interval:
-    """The mean EER over the result's folds. A person is drawn once for all the folds."""
-    people = _people([result], role)
-    resampled = _mean_eers(result, role, people, _draws(len(people), seed))
-    return _interval(result.eer(role), resampled)
+    def __repr__(self) -> str:
+        return self.verdict
 
 
-def compare(first: MethodResult, second: MethodResult, role: Role, seed: int = 0) -> Comparison:
-    """Measure both methods on the same draws, so that luck which they share cancels."""
-    people = _people([first, second], role)
-    draws = _draws(len(people), seed)
-    resampled = _mean_eers(first, role, people, draws) - _mean_eers(second, role, people, draws)
-    difference = _interval(first.eer(role) - second.eer(role), resampled)
-    if len(people) < FEWEST_PEOPLE:
-        verdict = f"{len(people)} people are too few to tell {first.name} from {second.name}."
-        return Comparison(difference, None, verdict)
+def eer_interval(result: MethodResult, role: Role = "test") -> Interval:
+    """A method's EER, with the range in which it would lie for other people like these.
 
-    ahead, behind, lead = second, first, difference
-    if difference.estimate <= 0:
-        ahead, behind = first, second
-        lead = Interval(-difference.estimate, -difference.high, -difference.low)
-    size = (
-        f"{100 * lead.estimate:z.2f} points of EER ({CONFIDENCE:.0%} interval "
-        f"{100 * lead.low:z.2f} to {100 * lead.high:z.2f})"
+    Parameters
+    ----------
+    result : MethodResult
+        Its folds may share people and photos.
+    role : {"test", "eval"}
+        The set to measure on.
+
+    Returns
+    -------
+    Interval
+        Without ends if there are under 5 clients or under 3 impostors.
+
+    Examples
+    --------
+    >>> import egm_studio as egm
+    >>> (result,) = egm.open_study().evaluate("eigenfaces")
+    >>> eer, low, high = egm.eer_interval(result)
+    >>> low < eer < high
+    True
+    """
+    (sample,) = _samples([result], role)
+    return sample.interval if sample.is_enough else Interval(sample.eer)
+
+
+def compare(first: MethodResult, second: MethodResult, role: Role = "test") -> Comparison:
+    """Tell whether two methods' EERs differ, person by person, so that shared luck cancels.
+
+    Parameters
+    ----------
+    first, second : MethodResult
+        Scores of the same claims, in any order. Other claims get no verdict.
+    role : {"test", "eval"}
+        The set to measure on.
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> import egm_studio as egm
+    >>> results = egm.open_study().evaluate("eigenfaces", "fisherfaces")
+    >>> difference = egm.compare(*results).difference
+    >>> difference.low < difference.estimate < difference.high
+    True
+    """
+    one, other = _samples([first, second], role)
+    estimate = one.eer - other.eer
+    if not np.array_equal(one.claims, other.claims):
+        verdict = f"{first.name} and {second.name} scored different claims, so get no verdict."
+        return Comparison(Interval(estimate), None, verdict)
+    if not one.is_enough:
+        verdict = f"The people are too few to tell {first.name} from {second.name}. {TOO_FEW}"
+        return Comparison(Interval(estimate), None, verdict)
+
+    variance = (
+        np.sum((one.influence - other.influence) ** 2) + (one.one_error + other.one_error) / 2
     )
+    reach = _Z * math.sqrt(variance)
+    difference = Interval(estimate, max(estimate - reach, -1), min(estimate + reach, 1))
+    ahead, behind, lead = second, first, difference
+    if estimate <= 0:
+        ahead, behind = first, second
+        lead = Interval(-estimate, -difference.high, -difference.low)
+    size = f"{100 * lead.estimate:z.2f} points of EER ({CONFIDENCE:.0%} interval {lead.span})"
     if lead.low > 0:
         verdict = f"{ahead.name} is better than {behind.name}, by {size}."
         return Comparison(difference, ahead.name, verdict)
-    verdict = (
-        f"No clear difference: {ahead.name} leads {behind.name} by {size}, which may be chance."
-    )
-    return Comparison(difference, None, verdict)
-
-
-def resampled_eers(scores: Scores, people: dict[str, int], draws: Draws) -> NDArray[np.float64]:
-    """The exact EER of each resample, or NaN if it lacks one kind of claim.
-
-    `people` gives each name's row of `draws`. A genuine claim counts as often as its client was
-    drawn, and an impostor claim as often as its pair of people was. The threshold comes down a
-    block of claims at a time, and a resample is looked at closely only in the block where its
-    FAR overtakes its FRR.
-    """
-    order = np.argsort(-scores.values, kind="stable")
-    claims = _Claims(
-        numbered(scores.clients, people)[scores.client_index[order]],
-        numbered(scores.probe_people, people)[scores.probe_index[order]],
-    )
-    values = scores.values[order]
-    # The numbers of accepted claims that split no tie and take in no unscored claim.
-    cuts = np.append(0, np.flatnonzero(values > np.append(values[1:], NO_SCORE)) + 1)
-    totals = claims.totals(draws)
-    eers = np.where(totals.all(axis=0), 0.5, np.nan)
-    waiting = np.flatnonzero(totals.all(axis=0))
-    draws, totals, accepted = draws[:, waiting], totals[:, waiting], np.zeros((2, len(waiting)))
-    edges = np.append(np.unique(cuts // _BLOCK, return_index=True)[1], len(cuts) - 1)
-    for first, last in pairwise(np.unique(edges)):
-        if not len(waiting):
-            break
-        block = claims.between(cuts[first], cuts[last])
-        after = accepted + block.totals(draws)
-        crossed = ((after / totals).sum(axis=0) >= 1) | (last == len(cuts) - 1)
-        if crossed.any():
-            done = np.flatnonzero(crossed)
-            # A long run of tied scores makes a long block, which must not fill the memory.
-            for part in np.array_split(done, 1 + len(done) * len(block.client) // 1_000_000):
-                running = block.running_totals(draws[:, part])
-                counts = running[..., cuts[first : last + 1][::-1] - cuts[first]]
-                passed, far = (accepted[:, part, None] + counts) / totals[:, part, None]
-                at = np.arange(len(part)), closest_rates(far, 1 - passed)
-                eers[waiting[part]] = (far[at] + 1 - passed[at]) / 2
-            waiting, totals, after = waiting[~crossed], totals[:, ~crossed], after[:, ~crossed]
-            draws = np.compress(~crossed, draws, axis=1)
-        accepted = after
-    return eers
+    verdict = f"{ahead.name} leads {behind.name} by {size}, which may be chance."
+    if not estimate:
+        verdict = f"{ahead.name} and {behind.name} differ by {size}."
+    return Comparison(difference, None, f"No clear difference: {verdict}")
 
 
 class _Claims(NamedTuple):
-    """Each claim's client and probe person, as rows of the draws."""
+    """One fold's claims of one kind, the worst first. People and probes are numbers.
+
+    `badness` is an impostor claim's score, or a genuine claim's score negated.
+    """
 
     client: NDArray[np.int32]
     person: NDArray[np.int32]
-
-    def between(self, start: int, stop: int) -> "_Claims":
-        return _Claims(self.client[start:stop], self.person[start:stop])
-
-    def totals(self, draws: Draws) -> NDArray[np.float64]:
-        """(2, resamples): the numbers of genuine and of impostor claims."""
-        draws = np.ascontiguousarray(draws)
-        totals = np.zeros((2, draws.shape[1]))
-        for start in range(0, len(self.client), _BLOCK):
-            checkpoint()
-            client, person = self.between(start, start + _BLOCK)
-            own = client == person
-            totals[0] += draws[client[own]].sum(axis=0)
-            totals[1] += np.einsum("ij,ij->j", draws[client[~own]], draws[person[~own]])
-        return totals
-
-    def running_totals(self, draws: Draws) -> NDArray[np.float64]:
-        """(2, resamples, claims + 1): `totals` of none of the claims, of the first, and so on."""
-        checkpoint()
-        own, weights = self.client == self.person, draws[self.client].T
-        running = np.zeros((2, draws.shape[1], len(own) + 1))
-        running[0, :, 1:] = weights * own
-        running[1, :, 1:] = weights * draws[self.person].T * ~own
-        return running.cumsum(axis=-1, out=running)
+    probe: NDArray[np.int32]
+    badness: Floats
 
 
-def _people(results: Sequence[MethodResult], role: Role) -> dict[str, int]:
-    sets = [scores for result in results for scores in result.score_sets(role)]
-    names = {name for scores in sets for name in (*scores.clients, *scores.probe_people)}
-    return {name: row for row, name in enumerate(sorted(names))}
+@dataclass(frozen=True)
+class _Kind:
+    """The genuine claims of every fold, or the impostor claims, among so many `people`."""
+
+    folds: Sequence[_Claims]
+    people: int
+    is_genuine: bool
+
+    @cached_property
+    def claims(self) -> NDArray[np.int64]:
+        """A number for each claim, rising, that is the same in any system's scores."""
+        keys = [fold.probe.astype(np.int64) * self.people + fold.client for fold in self.folds]
+        return np.sort(np.concatenate(keys))
+
+    @cached_property
+    def shares(self) -> list[Floats]:
+        """For each fold, (2, people): their shares of its claims, as client and as probe."""
+        return [self._by_person(fold, len(fold.client)) for fold in self.folds]
+
+    def deviations(self, errors: Sequence[int]) -> Floats:
+        """How far each person moves the mean rate, if each fold's worst so many claims fail."""
+        sides = np.mean(
+            [
+                self._by_person(fold, count) - shares * count / len(fold.client)
+                for fold, shares, count in zip(self.folds, self.shares, errors, strict=True)
+            ],
+            axis=0,
+        )
+        client, probe = self._widening[:, None] * sides
+        return client if self.is_genuine else client + probe
+
+    def worth(self, rate: float) -> float:
+        """How many independent claims would measure a rate near this one equally well."""
+        errors = []
+        for fold in self.folds:
+            last = fold.badness[min(int(rate * len(fold.badness)), len(fold.badness) - 1)]
+            errors.append(np.count_nonzero(fold.badness >= last))
+        rates = np.divide(errors, [len(fold.badness) for fold in self.folds])
+        variance = np.sum(self.deviations(errors) ** 2)
+        # With every score tied, nothing shows that a person's claims are more than one.
+        worth = np.mean(rates * (1 - rates)) / variance if variance > 1e-20 else 0
+        distinct = 1 + np.count_nonzero(np.diff(self.claims))
+        return float(min(max(worth, self._heads.min()), distinct / self._widening[0] ** 2))
+
+    @cached_property
+    def _heads(self) -> Floats:
+        """The numbers of clients and of probing people, fewer if their shares are uneven."""
+        return np.maximum(1 / np.sum(np.mean(self.shares, axis=0) ** 2, axis=1), 2)
+
+    @cached_property
+    def _widening(self) -> Floats:
+        """Bessel's and Student's allowances for a variance that is taken from few people."""
+        from scipy.special import stdtrit
+
+        heads = self._heads
+        return (
+            np.sqrt(heads / (heads - 1))
+            * stdtrit(heads - 1 + _LENT_FREEDOM, (1 + CONFIDENCE) / 2)
+            / _Z
+        )
+
+    def _by_person(self, fold: _Claims, worst: int) -> Floats:
+        sides = fold.client[:worst], fold.person[:worst]
+        counts = [np.bincount(side, minlength=self.people) for side in sides]
+        return np.divide(counts, len(fold.client))
 
 
-def _draws(people: int, seed: int) -> Draws:
-    rng = np.random.default_rng(abs(seed))
-    draws = np.empty((people, RESAMPLES), dtype=np.float32)
-    for resample in draws.T:
-        resample[:] = np.bincount(rng.integers(people, size=people), minlength=people)
-    return draws
+@dataclass(frozen=True)
+class _Sample:
+    """One method's scores on one set, as a sample of people."""
+
+    sets: Sequence[Scores]
+    eer: float
+    genuine: _Kind
+    impostor: _Kind
+
+    @property
+    def claims(self) -> NDArray[np.int64]:
+        return np.concatenate([self.genuine.claims, self.impostor.claims])
+
+    @property
+    def is_enough(self) -> bool:
+        clients = np.count_nonzero(sum(shares[0] for shares in self.genuine.shares))
+        impostors = np.count_nonzero(sum(shares[1] for shares in self.impostor.shares))
+        return bool(clients >= FEWEST_CLIENTS and impostors >= FEWEST_IMPOSTORS)
+
+    @cached_property
+    def interval(self) -> Interval:
+        """The rates e at which some threshold's FRR and FAR could both be e, by likelihood."""
+        rates = np.clip(self._curve + np.array([_GAPS, -_GAPS]) / 2, 0, 1)
+
+        def end(limit: float) -> float:
+            # A quarter of an error towards the limit allows for errors coming in whole numbers.
+            nudge = np.copysign(0.25, limit - 0.5) / self._worth[:, None]
+            inside, outside = self.eer, limit
+            for _ in range(20):
+                rate = (inside + outside) / 2
+                seen = np.clip(rates + nudge, np.minimum(rates, rate), np.maximum(rates, rate))
+                deviance = 2 * self._worth @ _divergence(seen, rate)
+                inside, outside = (rate, outside) if deviance.min() < _Z**2 else (inside, rate)
+            return outside
+
+        return Interval(self.eer, end(0.0), end(1.0))
+
+    @cached_property
+    def influence(self) -> Floats:
+        """How far each person moves the EER."""
+        rejects = [len(s.false_rejects(s.roc.eer_threshold)) for s in self.sets]
+        accepts = [len(s.false_accepts(s.roc.eer_threshold)) for s in self.sets]
+        return self._weights @ [self.genuine.deviations(rejects), self.impostor.deviations(accepts)]
+
+    @property
+    def one_error(self) -> float:
+        """The variance from one more error of each kind, which happened not to be made."""
+        return float(np.sum((self._weights / self._worth) ** 2))
+
+    @cached_property
+    def _curve(self) -> Floats:
+        """The folds' mean of (FAR + FRR) / 2 at each of `_GAPS`."""
+        rocs = [scores.roc for scores in self.sets]
+        return np.mean([np.interp(_GAPS, r.frr - r.far, r.frr + r.far) for r in rocs], axis=0) / 2
+
+    @cached_property
+    def _worth(self) -> Floats:
+        """Of the genuine and of the impostor claims."""
+        kinds = self.genuine, self.impostor
+        counts = [fmean(len(fold.client) for fold in kind.folds) for kind in kinds]
+        rate = max(self.eer, 1 / min(counts))
+        return np.array(
+            [
+                kind.worth(min(max(rate, _TELLING_ERRORS / count), 0.5))
+                for kind, count in zip(kinds, counts, strict=True)
+            ]
+        )
+
+    @cached_property
+    def _weights(self) -> Floats:
+        """The parts of a change in FRR and in FAR that reach the EER, by the curve's slope."""
+        reach = self.interval.high - self.interval.low
+        left, right = np.interp([-reach, reach], _GAPS, self._curve)
+        tilt = (right - left) / (2 * reach)
+        return np.array([0.5 - tilt, 0.5 + tilt])
 
 
-def _mean_eers(
-    result: MethodResult, role: Role, people: dict[str, int], draws: Draws
-) -> NDArray[np.float64]:
-    eers = np.array([resampled_eers(scores, people, draws) for scores in result.score_sets(role)])
-    return np.ma.masked_invalid(eers).mean(axis=0).filled(np.nan)
+def _samples(results: Sequence[MethodResult], role: Role) -> list[_Sample]:
+    """With people and probes numbered alike, whatever their case, folder or file type."""
+    people: dict[str, int] = {}
+    probes: dict[tuple[str, str], int] = {}
+
+    def kinds(scores: Scores) -> tuple[_Claims, _Claims]:
+        names = [person.casefold() for person in scores.probe_people]
+        stems = (PurePosixPath(path.replace("\\", "/").casefold()).stem for path in scores.probes)
+        client = numbered(map(str.casefold, scores.clients), people)[scores.client_index]
+        person = numbered(names, people)[scores.probe_index]
+        probe = numbered(zip(names, stems, strict=True), probes)[scores.probe_index]
+        own, other = scores.false_rejects(math.inf), scores.false_accepts(-math.inf)
+        return (
+            _Claims(client[own], person[own], probe[own], -scores.values[own]),
+            _Claims(client[other], person[other], probe[other], scores.values[other]),
+        )
+
+    claims = [[kinds(scores) for scores in result.score_sets(role)] for result in results]
+    return [
+        _Sample(
+            result.score_sets(role),
+            result.eer(role),
+            _Kind([genuine for genuine, _ in folds], len(people), is_genuine=True),
+            _Kind([impostor for _, impostor in folds], len(people), is_genuine=False),
+        )
+        for result, folds in zip(results, claims, strict=True)
+    ]
 
 
-def _interval(estimate: float, resampled: NDArray[np.float64]) -> Interval:
-    low, high = np.nanquantile(resampled, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
-    return Interval(estimate, min(float(low), estimate), max(float(high), estimate))
+def _divergence(seen: Floats, rate: float) -> Floats:
+    """Kullback and Leibler's, of a coin that fails at the `seen` rates from one at `rate`."""
+    seen, rate = np.clip(seen, 1e-15, 1 - 1e-15), min(max(rate, 1e-15), 1 - 1e-15)
+    return seen * np.log(seen / rate) + (1 - seen) * np.log((1 - seen) / (1 - rate))

@@ -20,18 +20,22 @@ def interval_plot(rows: Sequence[tuple[Trace, Interval]], title: str = "") -> Pl
     layers: list[Layer] = []
     for row, (trace, interval) in enumerate(rows):
         eer, low, high = (100 * rate for rate in interval)
-        layers.append(Segments([[(low, -row), (high, -row)]], series(trace.place), width=2.5))
+        text = f"{eer:.2f} on {trace.claims}: no interval"
+        if interval.is_known:
+            text = f"{eer:.2f} ({interval.span})"
+            layers.append(Segments([[(low, -row), (high, -row)]], series(trace.place), width=2.5))
         layers.append(Markers([(eer, -row)], series(trace.place), size=1.3))
-        text = f"{eer:.2f} ({low:.2f} to {high:.2f})"
-        layers.append(Text(high, -row, text, "muted", side="right"))
+        layers.append(Text(np.fmax(eer, high), -row, text, "muted", side="right"))
     names = tuple((-row, _shortened(trace.name, 32)) for row, (trace, _) in enumerate(rows))
-    reach = max((140 * interval.high for _, interval in rows), default=0) or 1
+    # The text beside a rate that has no interval is long.
+    ends = (one.high if one.is_known else 3 * one.estimate for _, one in rows)
+    reach = 140 * max(ends, default=0) or 1
     return Plot(
         layers,
         Axis(_EER, "%", limits=(0, reach)),
         Axis(limits=(0.4 - len(rows), 0.6), ticks=names),
         title=title,
-        caption=f"{CONFIDENCE:.0%} confidence intervals, from resampling people.",
+        caption=f"{CONFIDENCE:.0%} confidence intervals, for other people like these.",
     )
 
 

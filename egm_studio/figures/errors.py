@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from egm_studio.drawing.palette import series, series_dash
 from egm_studio.drawing.scene import Axis, Layer, Line, Markers, Plot
 from egm_studio.evaluation.curves import Curve, det_scale
-from egm_studio.evaluation.rates import Rates
+from egm_studio.evaluation.rates import ClaimCounts, Rates
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.split import SET_NAMES
 from egm_studio.faces.records import Role
@@ -39,6 +39,7 @@ class Trace:
     operating: Rates | None
     finest: float
     sets: int
+    claims: ClaimCounts
 
     @classmethod
     def of(cls, result: MethodResult, role: Role, place: int = 0) -> Self:
@@ -51,7 +52,17 @@ class Trace:
         else:  # No one threshold belongs to a mean curve.
             crossing = float(np.interp(0, curve.far - curve.frr, curve.far))
             balanced = Rates(crossing, crossing)
-        return cls(result.name, place, curve, eer, balanced, operating, finest, len(sets))
+        return cls(
+            result.name,
+            place,
+            curve,
+            eer=eer,
+            balanced=balanced,
+            operating=operating,
+            finest=finest,
+            sets=len(sets),
+            claims=result.claims(role),
+        )
 
 
 def roc_plot(results: Sequence[MethodResult], role: Role, kind: CurveKind = "roc") -> Plot:
@@ -70,6 +81,8 @@ def curve_plot(traces: Sequence[Trace], role: Role, kind: CurveKind) -> Plot:
     layers: list[Layer] = [curve_line(kind, Curve(equal, equal), "disabled", dash="dotted")]
     for trace in traces:
         label = f"{trace.name}: EER {100 * trace.eer:.2f}%"
+        if trace.claims.are_few and len({other.claims for other in traces}) > 1:
+            label += f" on {trace.claims}"
         colour, dash = series(trace.place), series_dash(trace.place)
         layers.append(curve_line(kind, trace.curve, colour, dash=dash, label=label))
     for trace in traces:
@@ -86,8 +99,13 @@ def curve_plot(traces: Sequence[Trace], role: Role, kind: CurveKind) -> Plot:
 
 
 def set_title(role: Role, traces: Sequence[Trace]) -> str:
-    sets = max((trace.sets for trace in traces), default=1)
-    return f"{SET_NAMES[role].capitalize()} set" + (f", mean of {sets} splits" if sets > 1 else "")
+    """With the numbers of claims, if they are few and the same for every trace."""
+    parts = [f"{SET_NAMES[role].capitalize()} set"]
+    if (sets := max((trace.sets for trace in traces), default=1)) > 1:
+        parts.append(f"mean of {sets} splits")
+    if len({trace.claims for trace in traces}) == 1 and traces[0].claims.are_few:
+        parts.append(str(traces[0].claims))
+    return ", ".join(parts)
 
 
 def curve_line(kind: CurveKind, curve: Curve, colour: str, **style: Any) -> Line:

@@ -1,42 +1,52 @@
-import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from egm_studio.evaluation.rates import Roc
-from egm_studio.evaluation.result import MethodResult
+from benchmarks.interval_coverage import WORLDS, measure
+from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.scores import Scores
-from egm_studio.evaluation.uncertainty import compare, eer_interval, resampled_eers
-from egm_studio.jobs import Cancelled, Job, watching
+from egm_studio.evaluation.uncertainty import compare, eer_interval
+
+
+def rewritten(result, change):
+    claims = change(list(result.folds[0].test))
+    return MethodResult("other", (FoldScores(None, Scores.from_claims(claims)),))
 
 
 @pytest.mark.parametrize(
-    ("decimals", "unscored"), [(9, 0), (1, 0.1), (0, 0), (-2, 0), (9, 0.8), (9, 1)]
+    ("world", "widest"),
+    [("0.5%", 0.035), ("5%, strong person effects", 0.14), ("5%, 12 clients, 3 repeats", 0.14)],
 )
-def test_resampling_equals_writing_out_the_repeated_claims(decimals, unscored):
-    rng = np.random.default_rng(0)
-    people = {str(n): n for n in range(8)}
-    pairs = [(c, p) for c in range(5) for p in (c, 5, 6, 7) for _ in range(60)]
-    client, person = np.array(pairs).T
-    values = rng.normal(1.5 * (client == person)).round(decimals)
-    values[rng.random(len(values)) < unscored] = np.nan
-    scores = Scores.from_claims(
-        (str(c), "", str(p), value) for (c, p), value in zip(pairs, values, strict=True)
-    )
-    draws = rng.multinomial(8, [1 / 8] * 8, size=150).T
-    expected = []
-    for drawn in draws.T:
-        genuine = np.repeat(scores.values, drawn[client] * (client == person))
-        impostor = np.repeat(scores.values, drawn[client] * drawn[person] * (client != person))
-        expected.append(Roc.of(genuine, impostor).eer if impostor.size else np.nan)
-    found = resampled_eers(scores, people, draws.astype(np.float32))
-    np.testing.assert_allclose(found, expected, atol=1e-12)
+def test_intervals_hold_the_truth_without_being_vague(world, widest):
+    found = measure(WORLDS[world], trials=80)
+    for figure in ("EER", "difference"):
+        assert found[f"{figure} covered"] >= 0.93
+        assert found[f"{figure} width"] < widest
 
 
-def test_intervals_are_seeded_and_narrow_with_more_people(simulate):
+def test_three_clients_get_no_interval():
+    result, _ = WORLDS["0.5%, 3 clients"].results(np.random.default_rng(0))
+    interval = eer_interval(result)
+    assert not interval.is_known and "no interval" in repr(interval)
+
+
+def test_no_errors_do_not_prove_a_rate_of_zero(simulate):
+    estimate, low, high = eer_interval(simulate(gap=50))
+    assert estimate == low == 0 and 2.5 / 150 < high < 3 / 30
+
+
+@pytest.mark.parametrize("score", [0.0, np.nan])
+def test_scores_that_are_all_alike_are_chance(simulate, score):
+    alike = rewritten(simulate(), lambda claims: [c._replace(score=score) for c in claims])
+    estimate, low, high = eer_interval(alike)
+    assert low < estimate == 0.5 < high
+    assert compare(alike, simulate()).better == "a"
+
+
+def test_intervals_narrow_with_more_people(simulate):
     few, many = simulate(people=20), simulate(people=160)
-    wide, narrow = eer_interval(few, "test"), eer_interval(many, "test")
-    assert wide == eer_interval(few, "test") != eer_interval(few, "test", seed=1)
+    wide, narrow = eer_interval(few), eer_interval(many)
     assert narrow.low < many.eer("test") < narrow.high
     assert narrow.high - narrow.low < 0.6 * (wide.high - wide.low)
 
@@ -58,14 +68,23 @@ def test_a_paired_comparison_sees_what_overlapping_intervals_hide(simulate):
 
 
 def test_noise_and_small_sets_get_no_winner(simulate):
-    assert compare(simulate(), simulate(), "eval").difference == (0, 0, 0)
+    assert compare(simulate(), simulate(), "eval").better is None
     assert "No clear difference" in compare(simulate(), simulate("b", noise=1), "test").verdict
     small = compare(simulate(gap=0, people=4), simulate("b", gap=9, people=4), "test")
     assert (small.better, "too few" in small.verdict) == (None, True)
 
 
-def test_it_can_be_cancelled(simulate):
-    stop = threading.Event()
-    stop.set()
-    with watching(Job(stop=stop)), pytest.raises(Cancelled):
-        eer_interval(simulate(), "test")
+def test_the_same_claims_get_one_verdict_however_they_are_written(simulate):
+    def rewrite(claims):
+        np.random.default_rng(0).shuffle(claims)
+        return [c._replace(probe=f"C:\\faces\\{c.probe[:-4]}.JPG") for c in claims]
+
+    weak, strong = simulate(gap=1), replace(simulate(gap=4), name="other")
+    expected, found = compare(weak, strong), compare(weak, rewritten(strong, rewrite))
+    assert found.better == "other" and found.difference == pytest.approx(expected.difference)
+
+
+def test_other_claims_get_no_verdict(simulate):
+    found = compare(simulate(gap=1), rewritten(simulate(gap=4), lambda claims: claims[1:]))
+    assert found.better is None and not found.difference.is_known
+    assert "different claims" in repr(found)

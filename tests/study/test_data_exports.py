@@ -1,6 +1,7 @@
 import csv
 import io
 import re
+from dataclasses import replace
 import sys
 
 import numpy as np
@@ -18,7 +19,7 @@ NAMES = ["=1+1", "<b>", "a_b$", "../x", "a|b", '@"x",;=2', "[a](b) *c* `d` &lt;"
 
 
 def table_of(name):
-    return ErrorTable((PAPER_TABLE.rows[0]._replace(name=name),))
+    return ErrorTable((replace(PAPER_TABLE.rows[0], name=name),))
 
 
 def rows(text):
@@ -33,23 +34,25 @@ def test_names_stay_text_in_tables(name):
 
     tokens = MarkdownIt().enable("table").parse(table_markdown(table_of(name)))
     cells = [tokens[n + 1].children for n, token in enumerate(tokens) if token.type == "td_open"]
-    assert len(cells) == 13 and cells[1][0].content == "9.20"
+    assert len(cells) == 6 and cells[1][0].content == "9.20"
     assert [(part.type, part.content) for part in cells[0]] == [("text", name)]
 
-    first, *others = table_latex(table_of(name)).splitlines()[-3].split(" & ")
+    first, *others = table_latex(table_of(name)).splitlines()[-4].split(" & ")
+    first = first.removeprefix(r"\raggedright\hangindent=1em ")
     bare = re.sub(r"\\[#$%&_{}]|\\text[a-z]+\{\}|\{[\[*]\}", "", first)
-    assert len(others) == 12 and not set(bare) & set("\\#$%&_{}~^<>|")
+    assert len(others) == 3 and not set(bare) & set("\\#$%&_{}~^<>|")
+    assert name in table_text(table_of(name)) and "<b>" not in table_of(name)._repr_html_()
 
 
 def test_every_latex_row_spans_the_table():
     for line in table_latex(PAPER_TABLE).splitlines():
         if line.endswith(r"\\"):
             extra = sum(int(span) - 1 for span in re.findall(r"multicolumn\{(\d+)", line))
-            assert line.count("&") + extra == 12
+            assert line.count("&") + extra == 3
 
 
 def test_plain_text_columns_line_up():
-    *_, titles, first, _, _, last = table_text(PAPER_TABLE).splitlines()
+    _, titles, first, _, _, last, *_ = table_text(PAPER_TABLE).splitlines()
     ends = [{word.end() for word in re.finditer(r"\S+", line)} for line in (titles, first, last)]
     assert sorted(ends[0])[1:] == sorted(ends[1] & ends[2])[1:]
 

@@ -1,9 +1,11 @@
 """Table I as CSV, Markdown, LaTeX and plain text."""
 
+import io
 import re
 from collections.abc import Callable
 
-from egm_studio.evaluation.table import ABSENT, COLUMNS, ErrorTable
+from egm_studio.evaluation.split import SET_NAMES
+from egm_studio.evaluation.table import ABSENT, CLAIMS, COUNT_KEYS, KEYS, ErrorTable
 from egm_studio.study.exports.csv_text import csv_text
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]|~$!:@]")
@@ -12,63 +14,141 @@ _LATEX_SIGNS = str.maketrans(
     {sign: f"\\{sign}" for sign in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", ABSENT: "--"}
+    | {"−": "$-$"}
     # At the start of a row, these would be read as options of the line break before it.
     | {"[": "{[}", "*": "{*}"}
 )
+_LONGEST_NAME = 14
+"""Longer names wrap, so that a LaTeX table stays within one column of a two-column page."""
 
 
 def table_csv(table: ErrorTable) -> str:
-    """Every column, in per cent and unrounded, under the keys that the JSON has."""
-    header = ["method", *(column.key for column in COLUMNS)]
-    return csv_text(header, ([row.name, *row.percent] for row in table.rows))
+    """All of Table I in per cent, unrounded, and the numbers of claims, under the JSON's keys.
+
+    Parameters
+    ----------
+    table : ErrorTable
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> import egm_studio as egm
+    >>> table = egm.ErrorTable.of(egm.open_study().evaluate("eigenfaces"))
+    >>> egm.table_csv(table).split(",")[:2]
+    ['method', 'eval_eer']
+    """
+    rows = ([row.name, *row.numbers().values()] for row in table.rows)
+    return csv_text(["method", *KEYS, *COUNT_KEYS], rows)
 
 
 def table_markdown(table: ErrorTable) -> str:
+    """Table I for readers, as Markdown.
+
+    Parameters
+    ----------
+    table : ErrorTable
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> import egm_studio as egm
+    >>> table = egm.ErrorTable.of(egm.open_study().evaluate("eigenfaces"))
+    >>> "| Test EER | Test 95% interval |" in egm.table_markdown(table)
+    True
+    """
+
+    def escaped(text: str) -> str:
+        return _MARKDOWN_SIGNS.sub(r"\\\g<0>", _one_line(text)).translate(_HTML_SIGNS)
+
     def line(cells: list[str]) -> str:
-        escaped = (_MARKDOWN_SIGNS.sub(r"\\\g<0>", _one_line(cell)) for cell in cells)
-        return f"| {' | '.join(escaped).translate(_HTML_SIGNS)} |\n"
+        return f"| {' | '.join(map(escaped, cells))} |\n"
 
     rule = "|:--|" + "--:|" * len(table.columns) + "\n"
     rows = "".join(map(line, table.cells()))
-    return f"Error rates in per cent.\n\n{line(table.titles())}{rule}{rows}"
+    about = escaped(" ".join(["Error rates in per cent.", *table.notes()]))
+    return f"{about}\n\n{line(table.titles())}{rule}{rows}"
 
 
 def table_latex(table: ErrorTable) -> str:
-    """A `tabular` that needs no package."""
+    """Table I for readers, to `\\input` in a LaTeX `table`. It needs no package.
+
+    It fits one column of a two-column page, as the numbers of claims go in a note below it.
+
+    Parameters
+    ----------
+    table : ErrorTable
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> import egm_studio as egm
+    >>> table = egm.ErrorTable.of(egm.open_study().evaluate("eigenfaces"))
+    >>> "interval" in egm.table_latex(table)
+    True
+    """
 
     def cell(text: str, span: int = 1) -> str:
         text = _one_line(text).translate(_LATEX_SIGNS)
         return text if span == 1 else rf"\multicolumn{{{span}}}{{c}}{{{text}}}"
 
-    head = [" & ".join(cell(*heading) for heading in row) + r" \\" for row in table.header_rows()]
-    body = [" & ".join(map(cell, row)) + r" \\" for row in table.cells()]
-    begin = rf"\begin{{tabular}}{{l{'r' * len(table.columns)}}}"
-    lines = [begin, r"\hline", *head, r"\hline", *body, r"\hline", r"\end{tabular}"]
-    return "% Error rates in per cent.\n" + "\n".join(lines) + "\n"
+    columns = [column for column in table.columns if column.heading != CLAIMS]
+    head = [[cell(*heading) for heading in row] for row in table.header_rows(columns)]
+    cells = [
+        [name, *(figure.replace(" to ", ABSENT) for figure in figures)]
+        for name, *figures in table.cells(columns)
+    ]
+    body = [list(map(cell, row)) for row in cells]
+    names = "l"
+    if any(len(row.name) > _LONGEST_NAME for row in table.rows):
+        # A character of a figure takes about half an em, and so does each side of a gap.
+        texts = zip(*cells, [text for text, _ in table.header_rows(columns)[1]], strict=True)
+        taken = sum(0.55 * max(map(len, column)) + 1 for column in list(texts)[1:]) + 2
+        names = rf"p{{\dimexpr\linewidth-{taken:.1f}em\relax}}"
+        body = [[rf"\raggedright\hangindent=1em {name}", *figures] for name, *figures in body]
+    notes = ["Error rates in per cent.", *table.notes(columns), *_claim_notes(table)]
+    lines = [
+        r"{\footnotesize\setlength{\tabcolsep}{0.4em}\noindent",
+        rf"\begin{{tabular}}{{@{{}}{names}{'r' * len(columns)}@{{}}}}",
+        r"\hline",
+        *(" & ".join(row) + r" \\" for row in head),
+        r"\hline",
+        *(" & ".join(row) + r" \\" for row in body),
+        r"\hline",
+        r"\end{tabular}",
+        rf"\par\smallskip\raggedright\noindent {cell(' '.join(notes))}\par}}",
+    ]
+    return "\n".join(lines) + "\n"
 
 
 def table_text(table: ErrorTable) -> str:
-    """Aligned columns under the paper's three header rows, for a terminal."""
-    body = [[_one_line(cell) for cell in row] for row in table.cells()]
-    head = table.header_rows()
-    widths = [max(map(len, column)) for column in zip(*body, strict=True)]
-    for row in reversed(head):
-        first = 0
-        for text, span in row:
-            widths[first] += max(0, len(text) - _room(widths[first : first + span]))
-            first += span
-    lines = []
-    for row in [*head, *([(cell, 1) for cell in cells] for cells in body)]:
-        first, cells = 0, []
-        for text, span in row:
-            room = _room(widths[first : first + span])
-            if span > 1:
-                cells.append(f" {text} ".center(room, "-"))
-            else:
-                cells.append(text.rjust(room) if first else text.ljust(room))
-            first += span
-        lines.append("  ".join(cells).rstrip())
-    return "\n".join(lines) + "\n"
+    """Table I for a terminal, with its notes and each split's threshold."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=None, pad_edge=False)
+    grid.add_column("Method")
+    for column in table.columns:
+        grid.add_column(f"{column.group}\n{column.heading}", justify="right")
+    for cells in table.cells():
+        grid.add_row(*(Text(_one_line(cell)) for cell in cells))
+    text = io.StringIO()
+    Console(file=text, width=10_000, color_system=None, force_jupyter=False).print(grid)
+    thresholds = [
+        f"Threshold of {row.name}: {', '.join(f'{value:.6g}' for value in values)}"
+        for row in table.rows
+        if (values := row.thresholds.get("FAE=FRE"))
+    ]
+    return text.getvalue() + "".join(f"{_one_line(one)}\n" for one in table.notes() + thresholds)
 
 
 TABLE_FORMATS: dict[str, Callable[[ErrorTable], str]] = {
@@ -79,8 +159,16 @@ TABLE_FORMATS: dict[str, Callable[[ErrorTable], str]] = {
 """The writer for each file suffix."""
 
 
-def _room(widths: list[int]) -> int:
-    return sum(widths) + 2 * (len(widths) - 1)
+def _claim_notes(table: ErrorTable) -> list[str]:
+    """The numbers of claims, said once for all the methods that share them."""
+    names: dict[str, list[str]] = {}
+    for row in table.rows:
+        sets = "; ".join(f"{SET_NAMES[role]} set, {counts}" for role, counts in row.claims.items())
+        names.setdefault(sets, []).append(row.name)
+    return [
+        f"{', '.join(own) if len(names) > 1 else 'Each method'}: {sets}."
+        for sets, own in names.items()
+    ]
 
 
 def _one_line(text: str) -> str:
