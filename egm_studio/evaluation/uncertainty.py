@@ -1,7 +1,7 @@
 """How far an EER would move with other people, and whether two methods really differ.
 
 One person's claims rise and fall together, so every variance here is taken between people.
-docs/protocols.md gives the method, and benchmarks/interval_coverage.py measures how often it is right.
+docs/protocols.md gives the method, and benchmarks/interval_coverage.py measures it.
 """
 
 import math
@@ -19,6 +19,7 @@ from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.scores import Scores, numbered
 from egm_studio.faces.records import Role
 
+RESAMPLES = 1000
 CONFIDENCE = 0.95
 FEWEST_CLIENTS = 5
 FEWEST_IMPOSTORS = 3

@@ -54,7 +54,7 @@ def test_every_latex_row_spans_the_table():
 def test_plain_text_columns_line_up():
     _, titles, first, _, _, last, *_ = table_text(PAPER_TABLE).splitlines()
     ends = [{word.end() for word in re.finditer(r"\S+", line)} for line in (titles, first, last)]
-    assert sorted(ends[0])[1:] == sorted(ends[1] & ends[2])[1:]
+    assert sorted(ends[0])[-5:] == sorted(ends[1])[-5:] == sorted(ends[2])[-5:]
 
 
 def test_graph_tables_hold_the_learning(split_study, photos):
