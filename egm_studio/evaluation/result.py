@@ -40,7 +40,7 @@ class MethodResult:
     >>> print(result.claims("test"))
     150 genuine and 2,100 impostor claims
     >>> far, frr = result.rates("test")
-    >>> result.eer("test") < max(far, frr)
+    >>> 0 < result.eer("test") < far + frr
     True
     """
 

@@ -114,7 +114,7 @@ def test_a_lists_own_roles_are_used(run):
 
 
 def test_repeats_give_intervals(run):
-    answer = run("evaluate photos --method nmegm --method eigenfaces --repeats 2 --json").out
+    answer = run("evaluate --method fisherfaces --method eigenfaces --repeats 2 --json").out
     low, high = (row := answer["methods"][1])["test_eer_interval"]
     assert answer["folds"] == 2 and low <= row["test_eer"] <= high
     assert len(answer["comparisons"]) == 1
