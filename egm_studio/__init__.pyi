@@ -6,6 +6,10 @@ from .engine.settings import Settings as Settings
 from .errors import InputError as InputError
 from .evaluation.result import MethodResult as MethodResult
 from .evaluation.table import ErrorTable as ErrorTable
+from .evaluation.uncertainty import Comparison as Comparison
+from .evaluation.uncertainty import Interval as Interval
+from .evaluation.uncertainty import compare as compare
+from .evaluation.uncertainty import eer_interval as eer_interval
 from .figures.plotting import plot as plot
 from .gui.app import show as show
 from .study.command import evaluate_command as evaluate_command
