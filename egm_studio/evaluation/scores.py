@@ -107,6 +107,23 @@ class Scores:
             np.concatenate([fold.values for fold in folds]),
         )
 
+    def only(self, claims: list[int] | slice) -> "Scores":
+        """Some of the claims, with each of their clients and probes listed once, and no other."""
+        rows, client_index = np.unique(self.client_index[claims], return_inverse=True)
+        columns, probe_index = np.unique(self.probe_index[claims], return_inverse=True)
+        clients: dict[str, int] = {}
+        probes: dict[tuple[str, str], int] = {}
+        rows = numbered((self.clients[row] for row in rows), clients)
+        columns = numbered(((self.probes[n], self.probe_people[n]) for n in columns), probes)
+        return Scores(
+            clients=tuple(clients),
+            probes=tuple(probe for probe, _ in probes),
+            probe_people=tuple(person for _, person in probes),
+            client_index=rows[client_index],
+            probe_index=columns[probe_index],
+            values=self.values[claims],
+        )
+
     def to_arrays(self) -> dict[str, NDArray]:
         """Plain arrays, which `np.save` stores without pickling, for `from_arrays`."""
         names = {key: np.array(getattr(self, key), dtype=str) for key in _NAMES}

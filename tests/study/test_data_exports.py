@@ -1,8 +1,8 @@
 import csv
 import io
 import re
-from dataclasses import replace
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest

@@ -1,5 +1,6 @@
 """Score files in Bob's format: writing ours, and reading another system's."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,16 +8,33 @@ from pathlib import Path
 from egm_studio.errors import InputError
 from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.score_files import read_scores, scores_csv
-from egm_studio.evaluation.scores import Scores
 from egm_studio.faces.records import Role
 from egm_studio.study.plan import Method
 
 SCORE_FILES: dict[Role, str] = {"eval": "scores-eval.csv", "test": "scores-test.csv"}
+_SCORE_FILE = re.compile(r"scores[-_](dev|eval|test)(\.csv|\.tsv|\.txt)?", re.IGNORECASE)
 
 
 def result_csv(result: MethodResult, role: Role) -> str:
-    """The claims of the "eval" or "test" set, those of all folds one after another."""
-    return scores_csv(Scores.pooled(result.score_sets(role)))
+    """A set's claims and their scores in Bob's CSV format, with a `fold` column for several folds.
+
+    Parameters
+    ----------
+    result : MethodResult
+    role : {"eval", "test"}
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> import egm_studio as egm
+    >>> (result,) = egm.open_study().evaluate("eigenfaces")
+    >>> egm.result_csv(result, "test").splitlines()[0]
+    'probe_template_id,probe_subject_id,bio_ref_subject_id,score'
+    """
+    return scores_csv(*result.score_sets(role))
 
 
 def short_names(methods: Sequence[Method]) -> list[str]:
@@ -26,11 +44,36 @@ def short_names(methods: Sequence[Method]) -> list[str]:
 
 
 def imported_result(path: Path) -> MethodResult:
-    """Another system's test scores from a file, or both its sets from a folder of `SCORE_FILES`."""
-    if not path.is_dir():
-        return MethodResult(path.stem, (FoldScores(None, read_scores(path)),))
-    files = [path / name for name in SCORE_FILES.values()]
-    evaluation, test = (read_scores(file) if file.exists() else None for file in files)
-    if evaluation is None and test is None:
-        raise InputError(f"{path} holds neither {' nor '.join(SCORE_FILES.values())}")
-    return MethodResult(path.resolve().name, (FoldScores(evaluation, test),))
+    """Another system's test scores from a file, or both its sets from a folder, ours or Bob's."""
+    paths: dict[Role, Path] = _files_in(path) if path.is_dir() else {"test": path}
+    files = {role: read_scores(file) for role, file in paths.items()}
+    names, *others = (list(file.folds) for file in files.values())
+    if others and others != [names]:
+        raise InputError(f"The two score files in {path} do not have the same folds")
+    evaluation, test = (files[role].folds if role in files else {} for role in SCORE_FILES)
+    return MethodResult(
+        path.resolve().name if path.is_dir() else path.stem,
+        tuple(FoldScores(evaluation.get(name), test.get(name)) for name in names),
+        notes=tuple(note for file in files.values() for note in file.notes),
+    )
+
+
+def _files_in(folder: Path) -> dict[Role, Path]:
+    """Bob calls the evaluation set dev, and the test set eval."""
+    found: dict[str, Path] = {}
+    for file in sorted(folder.glob("*")):
+        if match := _SCORE_FILE.fullmatch(file.name):
+            first = found.setdefault(match[1].lower(), file)
+            if first != file:
+                raise InputError(f"{folder} holds both {first.name} and {file.name}: keep one")
+    if not found:
+        ours = ", ".join(SCORE_FILES.values())
+        raise InputError(f"{folder} holds neither {ours} nor Bob's scores-dev.csv")
+    if len(found) == 3:
+        raise InputError(
+            f"{folder} holds dev, eval and test scores: keep Bob's dev and eval, or eval and test"
+        )
+    roles: dict[str, Role] = {"dev": "eval", "eval": "eval", "test": "test"}
+    if "dev" in found:
+        roles["eval"] = "test"
+    return {roles[name]: file for name, file in found.items()}
