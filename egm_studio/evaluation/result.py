@@ -60,11 +60,16 @@ class MethodResult:
         """Whether every fold has scores for this set."""
         return bool(self._sets.get(role))
 
-    def score_sets(self, role: Role) -> tuple[Scores, ...]:
-        """The sets that figures are averaged over: one a fold, or one pool for leave-one-out."""
+    def fold_scores(self, role: Role) -> tuple[Scores, ...]:
+        """Each fold's scores on a set."""
         if not self.has(role):
             raise InputError(f"{self.name} has no scores on the {SET_NAMES[role]} set.")
         return self._sets[role]
+
+    def score_sets(self, role: Role) -> tuple[Scores, ...]:
+        """The sets that figures are averaged over: one a fold, or one pool for leave-one-out."""
+        folds = self.fold_scores(role)
+        return self._pool or folds
 
     def eer(self, role: Role) -> float:
         """The mean equal error rate."""
@@ -96,10 +101,15 @@ class MethodResult:
     def _sets(self) -> dict[Role, tuple[Scores, ...]]:
         evaluation = self._complete([fold.evaluation for fold in self.folds])
         test = self._complete([fold.test for fold in self.folds])
-        # A fold with a single impostor photo, as in M2VTS, is too small for a curve of its own.
-        if test and not evaluation and all(_impostor_photos(scores) == 1 for scores in test):
-            test = (Scores.pooled(test),)
         return {"eval": evaluation, "test": test}
+
+    @cached_property
+    def _pool(self) -> tuple[Scores, ...]:
+        """A fold with a single impostor photo, as in M2VTS, is too small for a curve of its own."""
+        test = self._sets["test"]
+        if self.has("eval") or any(_impostor_photos(scores) != 1 for scores in test):
+            return ()
+        return (Scores.pooled(test),)
 
     @staticmethod
     def _complete(sets: list[Scores | None]) -> tuple[Scores, ...]:

@@ -34,7 +34,7 @@ def result_csv(result: MethodResult, role: Role) -> str:
     >>> egm.result_csv(result, "test").splitlines()[0]
     'probe_template_id,probe_subject_id,bio_ref_subject_id,score'
     """
-    return scores_csv(*result.score_sets(role))
+    return scores_csv(*result.fold_scores(role))
 
 
 def short_names(methods: Sequence[Method]) -> list[str]:
