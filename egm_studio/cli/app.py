@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 import click
 
@@ -11,11 +12,13 @@ from egm_studio.cli.evaluate import evaluate
 from egm_studio.cli.export import export
 from egm_studio.cli.inspect import inspect
 from egm_studio.cli.learn import learn
+from egm_studio.cli.options import PATH
 from egm_studio.cli.settings import settings
 from egm_studio.cli.verify import verify
 from egm_studio.cli.window import window
 from egm_studio.errors import InputError
 from egm_studio.jobs import Cancelled
+from egm_studio.plugin_files import run_plugin
 
 _FAILED, _INTERRUPTED = 1, 130
 
@@ -24,7 +27,12 @@ class _WindowByDefault(click.Group):
     """Arguments that do not start with a command are the window's."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not args or args[0] not in (*self.commands, "-h", "--help", "--version"):
+        first = 0  # Plug-ins may also stand before the command.
+        while first < len(args) and args[first].partition("=")[0] == "--plugin":
+            first += 1 if "=" in args[first] else 2
+        if first < len(args) and args[first] in self.commands:
+            args = [args[first], *args[:first], *args[first + 1 :]]
+        elif not args or args[0] not in ("-h", "--help", "--version"):
             args = ["window", *args]
         return super().parse_args(ctx, args)
 
@@ -49,6 +57,19 @@ def program() -> None:
       egm-studio learn --person s1
       egm-studio evaluate photos/ --out results --save photos.egm
     """
+
+
+def _run_plugins(_: click.Context, __: click.Parameter, files: tuple[Path, ...]) -> None:
+    for file in files:
+        run_plugin(file)
+
+
+for command in program.commands.values():
+    click.option(
+        "--plugin", multiple=True, type=PATH, metavar="FILE.py", callback=_run_plugins,
+        is_eager=True, expose_value=False,
+        help="Run this file first, so that it can register parts; can be repeated.",
+    )(command)  # fmt: skip
 
 
 def main(args: Sequence[str] | None = None) -> int:

@@ -1,0 +1,44 @@
+"""Running the Python files that `--plugin` names. A study file never names one."""
+
+import sys
+import traceback
+from contextlib import redirect_stdout
+from pathlib import Path
+from types import ModuleType
+
+from egm_studio.errors import InputError
+
+loaded: list[Path] = []
+"""The files that this program has run, which a command must name to give the same results."""
+
+
+def run_plugin(path: Path) -> None:
+    """Run a file once, as a module that can import its neighbours. It prints to stderr."""
+    file = path.absolute()
+    try:
+        source = file.read_bytes()
+    except OSError as error:
+        raise InputError(f"The plug-in {path} cannot be read: {error.strerror}") from None
+    if file.resolve() in map(Path.resolve, loaded):
+        return
+    module = ModuleType(f"egm_plugin_{len(loaded)}")
+    module.__file__ = str(file)
+    sys.modules[module.__name__] = module  # Dataclasses and numba look a module up by its name.
+    sys.path.append(str(file.parent))
+    try:
+        with redirect_stdout(sys.stderr):
+            exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        raise InputError(f"The plug-in {path} failed{_place_and_cause(error, file)}") from None
+    loaded.append(file)
+
+
+def _place_and_cause(error: BaseException, file: Path) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == str(file)]
+    cause = str(error)
+    if isinstance(error, SyntaxError) and not lines:
+        lines, cause = [error.lineno], error.msg
+    if not isinstance(error, InputError):
+        cause = f"{type(error).__name__}: {cause}"
+    return f" at line {lines[-1]}: {cause}" if lines and lines[-1] else f": {cause}"
