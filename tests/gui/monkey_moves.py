@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from egm_studio.gui.canvas.panel_view import PanelView
-from egm_studio.gui.widgets.player import Player
+from egm_studio.gui.views.player import Player
 from tests.gui.own_photos import make_photos
 
 _CONTROLS = QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QSplitterHandle, QTabBar

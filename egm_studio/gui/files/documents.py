@@ -18,10 +18,10 @@ from egm_studio.gui.files.drops import DropTarget
 from egm_studio.gui.files.opener import Opened, Opener
 from egm_studio.gui.files.recovery import Recovery
 from egm_studio.gui.files.request import Recent, Request
-from egm_studio.gui.files.rereading import read_again
 from egm_studio.gui.files.saver import STUDIES, Saver
 from egm_studio.gui.shell.menus import Menus
 from egm_studio.gui.shell.state import Selection, State
+from egm_studio.gui.views.photos.rereading import read_again
 
 if TYPE_CHECKING:
     from egm_studio.study.study import Study

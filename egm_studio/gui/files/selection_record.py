@@ -8,9 +8,11 @@ from egm_studio.gui.shell.state import Selection
 
 
 def to_record(selection: Selection) -> dict[str, Any]:
-    """A photo from outside the set is kept apart, as `probe`."""
-    if isinstance(selection.image, Path):
-        return vars(selection) | {"image": None, "probe": str(selection.image)}
+    """A photo from outside the set is kept apart, as `probe`, with no word of the home folder."""
+    if isinstance(probe := selection.image, Path):
+        if probe.is_relative_to(Path.home()):
+            probe = "~" / probe.relative_to(Path.home())
+        return vars(selection) | {"image": None, "probe": probe.as_posix()}
     return dict(vars(selection))
 
 
@@ -24,7 +26,7 @@ def from_record(record: Mapping[str, Any], sites: int) -> Selection:
         return value if type(value := record.get(key)) is int and value >= 0 else None
 
     probe = text("probe")
-    image = Path(probe) if probe else text("image")
+    image = Path.home() / probe.removeprefix("~/") if probe else text("image")
     view = text("view") or Selection().view
     node = index("node")
     node = node if node is not None and node < sites else None

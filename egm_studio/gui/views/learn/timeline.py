@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 
 from egm_studio.gui.shell.menus import tool_button
-from egm_studio.gui.widgets.player import Player
+from egm_studio.gui.views.player import Player
 from egm_studio.gui.widgets.readout import Readout
 
 

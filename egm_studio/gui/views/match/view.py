@@ -20,11 +20,10 @@ from egm_studio.figures.match_modes import (
 )
 from egm_studio.gui.shell.menus import Menus, tool_button
 from egm_studio.gui.shell.state import Selection, State
-from egm_studio.gui.views.match.pickers import Pickers
-from egm_studio.gui.views.match.stage import Stage
+from egm_studio.gui.views.match.panels import ClaimPanels, Pickers
 from egm_studio.gui.views.match.verdict import VerdictBar
+from egm_studio.gui.views.player import Player
 from egm_studio.gui.views.view import View
-from egm_studio.gui.widgets.player import Player
 from egm_studio.study.study import Study
 
 _MODES: dict[Mode, tuple[str, str, str]] = {
@@ -53,7 +52,7 @@ class MatchView(View):
         self._mode_actions: dict[Mode, QAction] = {}
         tools = self._add_tools()
         self.summary, self.pickers = VerdictBar(), Pickers(state)
-        self.stage = Stage(self.pickers)
+        self.stage = ClaimPanels(self.pickers)
         self.player = Player(self._play, "Sweep or plane")
         self.player.hide()
         column = QVBoxLayout(self)

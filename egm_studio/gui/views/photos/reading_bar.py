@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
-from egm_studio.gui.files.rereading import read_again
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.views.photos.naming_dialog import ask_naming
+from egm_studio.gui.views.photos.rereading import read_again
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import show_value, switch
 from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
