@@ -33,6 +33,15 @@ def run_plugin(path: Path) -> None:
     loaded.append(file)
 
 
+def blame(error: Exception) -> str | None:
+    """One line for an error that arose in a plug-in's function, and None for any other."""
+    files = {frame.filename for frame in traceback.extract_tb(error.__traceback__)}
+    culprit = next((file for file in loaded if str(file) in files), None)
+    if culprit is None:
+        return None
+    return f"The plug-in {culprit.name} failed{_place_and_cause(error, culprit)}"
+
+
 def _place_and_cause(error: BaseException, file: Path) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if frame.filename == str(file)]

@@ -18,7 +18,7 @@ from egm_studio.cli.verify import verify
 from egm_studio.cli.window import window
 from egm_studio.errors import InputError
 from egm_studio.jobs import Cancelled
-from egm_studio.plugin_files import run_plugin
+from egm_studio.plugin_files import blame, run_plugin
 
 _FAILED, _INTERRUPTED = 1, 130
 
@@ -90,3 +90,8 @@ def main(args: Sequence[str] | None = None) -> int:
     except (click.Abort, Cancelled):
         tell("Interrupted.")
         return _INTERRUPTED
+    except Exception as error:
+        if not (line := blame(error)):
+            raise
+        tell(f"Error: {line}")
+        return _FAILED

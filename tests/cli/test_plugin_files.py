@@ -62,3 +62,9 @@ def test_a_bad_file_is_one_line(source, cause, refusal):
         Path("bad.py").write_bytes(source)
     assert cause in refusal("inspect photos --plugin bad.py")
     assert not plugin_files.loaded
+
+
+def test_a_part_that_fails_when_it_is_used_is_one_line_too(refusal):
+    Path("bad.py").write_text("import egm_studio as egm\negm.register_jets('odd', lambda f: f.no)")
+    line = refusal(f"learn {DATA} --person s1 --plugin bad.py --set jets=odd")
+    assert "AttributeError" in line and "plug-in" in line
