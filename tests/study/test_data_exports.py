@@ -37,8 +37,8 @@ def test_names_stay_text_in_tables(name):
     assert len(cells) == 6 and cells[1][0].content == "9.20"
     assert [(part.type, part.content) for part in cells[0]] == [("text", name)]
 
-    first, *others = table_latex(table_of(name)).splitlines()[-4].split(" & ")
-    first = first.removeprefix(r"\raggedright\hangindent=1em ")
+    body = table_latex(table_of(name)).split("\\hline\n")[2]
+    first, *others = re.sub(r"^\\multi.*?raggedright (.*)\} \\\\\n", r"\1", body).split(" & ")
     bare = re.sub(r"\\[#$%&_{}]|\\text[a-z]+\{\}|\{[\[*]\}", "", first)
     assert len(others) == 3 and not set(bare) & set("\\#$%&_{}~^<>|")
     assert name in table_text(table_of(name)) and "<b>" not in table_of(name)._repr_html_()

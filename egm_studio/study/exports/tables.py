@@ -19,7 +19,7 @@ _LATEX_SIGNS = str.maketrans(
     | {"[": "{[}", "*": "{*}"}
 )
 _LONGEST_NAME = 14
-"""Longer names wrap, so that a LaTeX table stays within one column of a two-column page."""
+"""In small letters. In LaTeX a longer name gets a line of its own, to keep the table narrow."""
 
 
 def table_csv(table: ErrorTable) -> str:
@@ -101,23 +101,21 @@ def table_latex(table: ErrorTable) -> str:
         return text if span == 1 else rf"\multicolumn{{{span}}}{{c}}{{{text}}}"
 
     columns = [column for column in table.columns if column.heading != CLAIMS]
-    head = [[cell(*heading) for heading in row] for row in table.header_rows(columns)]
-    cells = [
-        [name, *(figure.replace(" to ", ABSENT) for figure in figures)]
-        for name, *figures in table.cells(columns)
-    ]
-    body = [list(map(cell, row)) for row in cells]
-    names = "l"
-    if any(len(row.name) > _LONGEST_NAME for row in table.rows):
-        # A character of a figure takes about half an em, and so does each side of a gap.
-        texts = zip(*cells, [text for text, _ in table.header_rows(columns)[1]], strict=True)
-        taken = sum(0.55 * max(map(len, column)) + 1 for column in list(texts)[1:]) + 2
-        names = rf"p{{\dimexpr\linewidth-{taken:.1f}em\relax}}"
-        body = [[rf"\raggedright\hangindent=1em {name}", *figures] for name, *figures in body]
+    groups, headings = table.header_rows(columns)
+    groups = [(text.replace("Evaluation", "Eval.") if n == 1 else text, n) for text, n in groups]
+    head = [[cell(*heading) for heading in row] for row in (groups, headings)]
+    body = []
+    for name, *texts in table.cells(columns):
+        figures = [cell(text.replace(" to ", ABSENT)) for text in texts]
+        if len(name) + sum(map(str.isupper, name)) / 2 <= _LONGEST_NAME:
+            body.append([cell(name), *figures])
+        else:
+            across = rf"\multicolumn{{{1 + len(columns)}}}{{@{{}}p{{22em}}@{{}}}}"
+            body += [[rf"{across}{{\raggedright {cell(name)}}}"], ["", *figures]]
     notes = ["Error rates in per cent.", *table.notes(columns), *_claim_notes(table)]
     lines = [
         r"{\footnotesize\setlength{\tabcolsep}{0.4em}\noindent",
-        rf"\begin{{tabular}}{{@{{}}{names}{'r' * len(columns)}@{{}}}}",
+        rf"\begin{{tabular}}{{@{{}}l{'r' * len(columns)}@{{}}}}",
         r"\hline",
         *(" & ".join(row) + r" \\" for row in head),
         r"\hline",
