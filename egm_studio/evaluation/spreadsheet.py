@@ -1,9 +1,22 @@
-"""Keeps users' names from running as formulas when an export is opened in a spreadsheet."""
+"""CSV that a spreadsheet reads as data: users' names never run as formulas."""
 
+import csv
+import io
 import re
+from collections.abc import Iterable
 
 # Apostrophes in front count too, so that two different names never become the same cell.
 _FORMULA = re.compile(r"'*(\s*[-=+@]|[\t\r\n])")
+
+
+def csv_text(header: Iterable[str], rows: Iterable[Iterable[str | float | None]]) -> str:
+    """Text is quoted and never starts a formula, numbers are exact, and None is an empty cell."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerow(header)
+    csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC).writerows(
+        [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    return text.getvalue()
 
 
 def spreadsheet_text(text: str) -> str:

@@ -99,7 +99,7 @@ def test_feret_is_averaged_and_m2vts_is_pooled(simulate):
 
 
 def test_evaluation_imports_no_heavy_library():
-    modules = "protocols, table, uncertainty, breakdown, score_files"
+    modules = "protocols, table, uncertainty, score_files"
     code = f"import sys; from egm_studio.evaluation import {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"scipy", "numba", "skimage", "matplotlib"} & set(loaded)

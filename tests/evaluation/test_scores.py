@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from egm_studio.analysis.error_groups import Group, errors_by
 from egm_studio.errors import InputError
-from egm_studio.evaluation.breakdown import Group, errors_by
 from egm_studio.evaluation.rates import NO_SCORE
 from egm_studio.evaluation.scores import Scores
 from egm_studio.evaluation.split import Split

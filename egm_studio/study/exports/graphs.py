@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from egm_studio.study.exports.csv_text import csv_text
+from egm_studio.evaluation.spreadsheet import csv_text
 from egm_studio.study.learned import Learned
 
 _NODE_COLUMNS = (

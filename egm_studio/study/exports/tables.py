@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 
 from egm_studio.evaluation.split import SET_NAMES
+from egm_studio.evaluation.spreadsheet import csv_text
 from egm_studio.evaluation.table import ABSENT, CLAIMS, COUNT_KEYS, KEYS, ErrorTable
-from egm_studio.study.exports.csv_text import csv_text
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]|~$!:@]")
 _HTML_SIGNS = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
