@@ -1,39 +1,20 @@
-"""What range a panel shows, where its ticks fall, and where data lands on the page."""
+"""What range a panel shows, and how named ticks fit along it. Both renderers go by these."""
 
 import math
+import textwrap
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from egm_studio.drawing import scene
 
+Ticks = list[tuple[float, str]]
+
+LINEAR_WIDTH = 0.5  # A compressed axis is nearly linear within this of 0.
+LETTER = 0.58  # The usual width of a character, in ems.
+SLANT = 45  # Degrees, of names that have no room to lie level.
 _PADDING = 0.04
-_LINEAR = 0.5  # A compressed axis is nearly linear within this of 0.
-_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-
-
-class Box(NamedTuple):
-    """A rectangle on the page, y down."""
-
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    @property
-    def width(self) -> float:
-        return self.right - self.left
-
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
-
-    def holds(self, x: ArrayLike, y: ArrayLike) -> NDArray[np.bool_]:
-        across = np.abs(np.subtract(x, (self.left + self.right) / 2)) <= self.width / 2 + 0.5
-        down = np.abs(np.subtract(y, (self.top + self.bottom) / 2)) <= self.height / 2 + 0.5
-        return across & down
 
 
 @dataclass(frozen=True)
@@ -45,52 +26,30 @@ class Span:
     log: bool = False
     compressed: bool = False
 
-    def share(self, values: ArrayLike) -> NDArray:
-        """How far along `values` lie, 0 at the start and 1 at the end."""
+    def straighten(self, values: ArrayLike) -> NDArray:
+        """`values` in the units in which the axis is linear, with NaN for infinite ones."""
+        values = np.where(np.isfinite(values), values, np.nan)
         if self.compressed:
-            return self.straightened.share(np.arcsinh(np.divide(values, _LINEAR)))
-        if self.log:
-            ratio = np.maximum(values, 1e-150) / self.start
-            return np.log(ratio) / math.log(self.end / self.start)
-        return (np.asarray(values, float) - self.start) / (self.end - self.start)
+            return np.arcsinh(values / LINEAR_WIDTH)
+        return np.log10(np.where(values <= 0, self.start / 1e9, values)) if self.log else values
+
+    def unstraighten(self, place: float) -> float:
+        if self.compressed:
+            return LINEAR_WIDTH * math.sinh(place)
+        return 10**place if self.log else place
+
+    @property
+    def ends(self) -> list[float]:
+        """The start and the end, straightened."""
+        return self.straighten([self.start, self.end]).tolist()
 
     def value(self, share: float) -> float:
-        if self.compressed:
-            return _LINEAR * math.sinh(np.clip(self.straightened.value(share), -100, 100))
-        if self.log:
-            return self.start * (self.end / self.start) ** share
-        return self.start + share * (self.end - self.start)
+        """What lies that far along: 0 is the start, and 1 the end."""
+        start, end = self.ends
+        return self.unstraighten(start + share * (end - start))
 
     def part(self, first: float, last: float) -> "Span":
         return replace(self, start=self.value(first), end=self.value(last))
-
-    @property
-    def straightened(self) -> "Span":
-        """A compressed span in the units in which it is linear."""
-        return Span(math.asinh(self.start / _LINEAR), math.asinh(self.end / _LINEAR))
-
-
-@dataclass(frozen=True)
-class Viewport:
-    """Data on the page: `x` runs from the left of `area` to its right, `y` from bottom to top."""
-
-    area: Box
-    x: Span
-    y: Span
-    on_image: bool = False
-
-    def to_page(self, x: ArrayLike, y: ArrayLike) -> NDArray:
-        """Page points (..., 2), with NaN for infinite values."""
-        across = self.area.left + self.x.share(x) * self.area.width
-        down = self.area.bottom - self.y.share(y) * self.area.height
-        points = np.stack(np.broadcast_arrays(across, down), axis=-1)
-        return np.where(np.isfinite(points), points, np.nan)
-
-    def to_data(self, x: float, y: float) -> tuple[float, float]:
-        return (
-            self.x.value((x - self.area.left) / self.area.width),
-            self.y.value((self.area.bottom - y) / self.area.height),
-        )
 
 
 def extent(layer: scene.Picture | scene.Heatmap | scene.Region) -> tuple[float, ...]:
@@ -105,12 +64,12 @@ def spans(panel: scene.Panel) -> tuple[Span, Span]:
     """The x and y ranges that show the whole of `panel`."""
     if isinstance(panel, scene.Plot):
         return _fit(panel, panel.x, 0), _fit(panel, panel.y, 1)
-    for layer in panel.layers:
-        if isinstance(layer, scene.Picture | scene.Heatmap | scene.Region):
-            x0, y0, x1, y1 = extent(layer)
-            return Span(x0, x1), Span(y1, y0)
-    y = _fit(panel, scene.Axis(), 1)
-    return _fit(panel, scene.Axis(), 0), Span(y.end, y.start)
+    pixels = scene.Picture | scene.Heatmap | scene.Region
+    edges = (extent(layer) for layer in panel.layers if isinstance(layer, pixels))
+    if window := panel.window or next(edges, None):
+        x0, y0, x1, y1 = window
+        return Span(x0, x1), Span(y1, y0)
+    return _fit(panel, scene.Axis(), 0), _fit(panel, scene.Axis(), 1).part(1, 0)
 
 
 def _reach(layer: scene.Layer, dimension: int) -> ArrayLike:
@@ -124,9 +83,11 @@ def _reach(layer: scene.Layer, dimension: int) -> ArrayLike:
             return np.append(layer.low, layer.high) if dimension else layer.x
         case scene.Histogram():
             return np.append(layer.heights, 0) if dimension else layer.edges
+        case scene.Bars() if dimension == layer.horizontal:
+            return np.add.outer(layer.x, [-layer.width / 2, layer.width / 2])
         case scene.Bars():
-            sides = np.add.outer(layer.x, [-layer.width / 2, layer.width / 2])
-            return np.append(layer.heights, 0) if dimension else sides
+            whiskers: ArrayLike = [] if layer.intervals is None else layer.intervals
+            return np.concatenate([layer.heights, whiskers, 0], axis=None)
         case scene.Rule():
             return [layer.value] if layer.vertical != dimension and not layer.draggable else []
     return extent(layer)[dimension::2]
@@ -153,48 +114,43 @@ def _fit(panel: scene.Panel, axis: scene.Axis, dimension: int) -> Span:
             low if first is not None else low - room, high + room, axis.log, axis.compressed
         )
     standing = any(isinstance(layer, scene.Histogram | scene.Bars) for layer in panel.layers)
-    pinned = first is not None or (dimension == 1 and standing and low == 0)
+    pinned = first is not None or (standing and low == 0)
     return Span(low, high, axis.log, axis.compressed).part(
         0 if pinned else -_PADDING, 1 if last is not None else 1 + _PADDING
     )
 
 
-def ticks(axis: scene.Axis, span: Span, most: float) -> list[tuple[float, str]]:
-    """Round values within `span` and their texts, about `most` of them at most."""
-    low, high = sorted((span.start, span.end))
-    most = max(most, 2.5)
-    if axis.ticks is not None:
-        found = list(axis.ticks)
-    elif span.compressed and span.straightened.end - span.straightened.start >= 3:
-        sizes = [step * 10.0**power for power in range(7) for step in (1, 3)]
-        found = [(value, _number_text(value)) for value in (0, *sizes, *np.negative(sizes))]
-    elif span.log and high / low >= 8:
-        decades = math.log10(high / low)
-        powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-        stride = math.ceil(decades / most)
-        steps = (1, 2, 5) if decades < 1.5 or 3 * decades <= min(most, 7.5) else (1,)
-        found = [
-            (step * 10.0**power, _power_text(step, power, -4 <= powers[0] <= powers[-1] <= 5))
-            for power in powers
-            for step in steps
-            if power % stride == 0
-        ]
-    else:
-        power = 10.0 ** math.floor(math.log10((high - low) / most))
-        step = next(m * power for m in (1, 2, 5, 10) if m * power * most >= high - low)
-        if math.floor(high / step) - math.ceil(low / step) < 1:
-            step /= 2  # A single tick would give no scale.
-        step = math.ceil(step) if axis.integer else step
-        multiples = range(math.floor(low / step), math.ceil(high / step) + 1)
-        found = [(i * step, _number_text(i * step)) for i in multiples]
-    return [(value, text) for value, text in found if -1e-9 <= span.share(value) <= 1 + 1e-9]
+def fitted_ticks(ticks: Ticks, span: Span, ems: float, level: bool) -> tuple[Ticks, bool]:
+    """Those of `ticks` that an axis `ems` long has room for, and whether to slant their texts.
+
+    Along a `level` axis, names are wrapped or else slanted. Numbers are only thinned out.
+    """
+    start, end = span.ends
+    shares = (span.straighten([value for value, _ in ticks]) - start) / (end - start)
+    inside = [i for i in np.argsort(shares) if -1e-9 <= shares[i] <= 1 + 1e-9]
+    places, texts = ems * shares[inside], [shortened(ticks[i][1], 28) for i in inside]
+    slanted = False
+    if level and any(map(str.isalpha, "".join(texts))):
+        most = max(1, int((np.diff(places).min(initial=ems) - 0.4) / LETTER))
+        lines = [textwrap.wrap(text, most, break_long_words=False) or [""] for text in texts]
+        slanted = any(len(rows) > 2 or max(map(len, rows)) > most for rows in lines)
+        texts = texts if slanted else list(map("\n".join, lines))
+    kept: Ticks = []
+    taken = -math.inf
+    for index, place, text in zip(inside, places, texts, strict=True):
+        width = LETTER * max(map(len, text.split("\n"))) + 0.4
+        room = 1.35 if slanted else width if level else 1.05
+        if place - room / 2 >= taken - 1e-6:
+            kept.append((ticks[index][0], text))
+            taken = place + room / 2
+    return kept, slanted
 
 
-def _number_text(value: float) -> str:
+def number_text(value: float) -> str:
     return f"{value:.8g}".replace("-", "−")
 
 
-def _power_text(step: int, power: int, in_full: bool) -> str:
-    if in_full:
-        return _number_text(step * 10.0**power)
-    return ("" if step == 1 else f"{step}×") + "10" + str(power).translate(_SUPERSCRIPT)
+def shortened(text: str, most: int) -> str:
+    """On one line and without its middle, as names tend to differ at their ends."""
+    text, half = " ".join(text.split()), max(most // 2, 2)
+    return text if len(text) <= max(most, 4) else f"{text[: half - 1]}…{text[-half:]}"

@@ -1,4 +1,4 @@
-"""The one place for colours: names with a meaning, for the light and the dark scheme.
+"""The one place for colours, dashes and shapes. Colours have a meaning, in both schemes.
 
 Hues follow Okabe and Ito's colour-blind-safe set. The sequential maps are samples of van der Walt
 and Smith's (CC0).
@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from egm_studio.drawing.scene import ColourScale, Dash
+from egm_studio.drawing.scene import ColourScale, Dash, Markers, Shape
 
 Rgba = tuple[int, int, int, int]
 
@@ -59,15 +59,44 @@ _MAPS = {
     "diverging": "9c3a00 d55e00 f2ae7c f4f2ee 8fc3e4 1f7fbc 08467c",
 }
 
+# Lengths on and off, in line widths. Curves take them in this order.
+DASHES: dict[Dash, tuple[float, ...]] = {
+    "solid": (),
+    "dashed": (3.5, 1.8),
+    "dash-dot": (5, 1.5, 1, 1.5),
+    "dotted": (1, 1.4),
+    "long-dash": (8, 2),
+    "dash-dot-dot": (4, 1.3, 1, 1.3, 1, 1.3),
+}
+
+_CIRCLE = np.exp(2j * np.pi * np.arange(40) / 40)
+_PLUS = np.outer(1j ** np.arange(4), [0.19 - 0.19j, 0.62 - 0.19j, 0.62 + 0.19j]).ravel()
+
+# The outlines of each shape at size 1, as x + iy with y up. A ring fits around a circle.
+OUTLINES: dict[Shape, list[NDArray]] = {
+    "circle": [0.5 * _CIRCLE],
+    "ring": [_CIRCLE, 0.68 * _CIRCLE[::-1]],
+    "plus": [_PLUS],
+    "cross": [_PLUS * _CIRCLE[5]],
+    "square": [0.64 * _CIRCLE[5::10]],
+    "diamond": [0.64 * _CIRCLE[::10]],
+    "triangle": [np.array([0.66j, 0.6 - 0.42j, -0.6 - 0.42j])],
+}
+
+
+def node_size(face: float, em: float) -> float:
+    """Nodes grow with the face, so that a graph keeps its look from a thumbnail to a projector."""
+    return min(max(0.034 * face, 0.42 * em), 2 * em)
+
 
 def series(index: int) -> str:
-    """The colour of the `index`th curve. With `series_dash`, 18 curves all differ."""
+    """The colour of the `index`th curve. With `series_dash`, 36 curves all differ."""
     return f"series-{index % len(_SERIES)}"
 
 
 def series_dash(index: int) -> Dash:
-    dashes: tuple[Dash, ...] = ("solid", "dashed", "dotted")
-    return dashes[index // len(_SERIES) % len(dashes)]
+    """Curves differ in dash as well as in colour, so that they can be told apart in grey."""
+    return list(DASHES)[(index + index // len(_SERIES)) % len(DASHES)]
 
 
 def colour(name: str, dark: bool) -> str:
@@ -98,3 +127,21 @@ def colours_of(values: ArrayLike, scale: ColourScale) -> NDArray[np.uint8]:
     colours = _table(scale.name)[np.rint(255 * share.clip(0, 1)).astype(int)]
     colours[missing] = 0
     return colours
+
+
+def marker_colours(markers: Markers, dark: bool) -> NDArray[np.uint8]:
+    """RGBA (n, 4), before the markers' opacity."""
+    if markers.values is not None:
+        return colours_of(markers.values, markers.scale).reshape(-1, 4)
+    colours = np.array([rgba(name, dark) for name in np.ravel(markers.colour)], np.uint8)
+    return np.broadcast_to(colours.reshape(-1, 4), (np.size(markers.points) // 2, 4))
+
+
+def key_colour(markers: Markers) -> str:
+    """What stands for markers in a legend: grey, if they have many colours."""
+    return markers.colour if isinstance(markers.colour, str) and markers.values is None else "muted"
+
+
+def is_dark(colours: ArrayLike) -> NDArray[np.bool_]:
+    """Whether light text reads better than dark on RGB or RGBA `colours` (..., 3 or 4)."""
+    return np.asarray(colours)[..., :3] @ (0.3, 0.59, 0.11) < 135

@@ -1,12 +1,14 @@
 """Pictures, heatmaps and regions as RGBA pixels."""
 
+from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from egm_studio.drawing.palette import colours_of, rgba
+from egm_studio.drawing.axes import extent
+from egm_studio.drawing.palette import colours_of, is_dark, rgba
 from egm_studio.drawing.scene import Heatmap, Picture, Region
 
 # Renderers interpolate linearly, which shows the pixels of a small face and aliases a large photo.
@@ -26,6 +28,18 @@ def pixels_of(layer: Picture | Heatmap | Region) -> NDArray[np.uint8]:
             case Region():
                 _made[layer] = _region(layer)
     return _made[layer]
+
+
+def cell_texts(layer: Heatmap) -> Iterator[tuple[float, float, str, bool]]:
+    """The middle (x, y) of each cell with a value and a text, the text, and whether it is dark."""
+    if layer.texts is None:
+        return
+    (x0, y0, x1, y1), (rows, columns) = extent(layer), layer.values.shape
+    dark = is_dark(colours_of(layer.values, layer.scale))
+    for (row, column), text in np.ndenumerate(np.asarray(layer.texts)):
+        if text and not np.isnan(layer.values[row, column]):
+            x, y = x0 + (column + 0.5) * (x1 - x0) / columns, y0 + (row + 0.5) * (y1 - y0) / rows
+            yield x, y, str(text), bool(dark[row, column])
 
 
 def as_bytes(pixels: NDArray) -> NDArray[np.uint8]:

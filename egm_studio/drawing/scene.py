@@ -13,6 +13,7 @@ A `Figure` is a grid of panels, and a panel is a stack of layers, the first at t
 - Colours are names from `palette`. All text is shown as it is, never as markup.
 - Sizes and widths are multiples of a standard that suits the font and the panel.
 - Points that are not finite are left out. On a log axis, zero lies beyond the low end.
+- Markers and text lie above all other layers.
 - A layer with a `label` is in the legend, even when it has no points. Keep such layers while
   scrubbing, so that the layout holds still.
 - A layer is drawn again only if it is a new object: keep those that have not changed, and never
@@ -21,12 +22,13 @@ A `Figure` is a grid of panels, and a panel is a stack of layers, the first at t
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal
+from typing import Any, Literal, Self
 
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Shape = Literal["circle", "ring", "plus", "cross", "square", "diamond", "triangle"]
-Dash = Literal["solid", "dashed", "dotted"]
+Dash = Literal["solid", "dashed", "dotted", "dash-dot", "long-dash", "dash-dot-dot"]
 
 LOWERED = "\ue000"  # A private-use character, so that nothing a user types is markup.
 
@@ -50,6 +52,14 @@ class ColourBar:
     scale: ColourScale
     label: str = ""
 
+    @property
+    def axis(self) -> "Axis":
+        """What the bar is read against. A scale with no range shows its one value."""
+        low, high = self.scale.limits
+        if (0 if self.scale.log else -np.inf) < low < high < np.inf:
+            return Axis(self.label, log=self.scale.log, limits=(low, high))
+        return Axis(self.label, limits=(0, 1), ticks=((0.5, f"{high:.3g}"),))
+
 
 @dataclass(frozen=True)
 class Axis:
@@ -67,6 +77,19 @@ class Axis:
     ticks: tuple[tuple[float, str], ...] | None = None
     integer: bool = False
 
+    @classmethod
+    def of_names(cls, names: Sequence[str], name: str = "", *, downward: bool = False) -> Self:
+        """The nth of `names` at n. On a y axis, `downward` puts the first at the top."""
+        ends = -0.5, max(len(names), 1) - 0.5
+        return cls(name, limits=ends[::-1] if downward else ends, ticks=tuple(enumerate(names)))
+
+    @property
+    def label(self) -> str:
+        """The name, the unit, and the scale unless it is linear."""
+        scale = "log scale" if self.log else "compressed" if self.compressed else ""
+        name = f"{self.name} ({self.unit})" if self.unit else self.name
+        return ", ".join(filter(None, (name, scale)))
+
 
 @dataclass(frozen=True, eq=False)
 class Picture:
@@ -81,6 +104,7 @@ class Heatmap:
     """`values` (rows, columns), clear where NaN.
 
     `extent` is the outer edges (x0, y0, x1, y1), with row 0 at y0. By default a cell is a pixel.
+    `texts` (rows, columns) are written in the cells, where they fit.
     """
 
     values: NDArray
@@ -89,6 +113,7 @@ class Heatmap:
     extent: tuple[float, float, float, float] | None = None
     opacity: float = 1.0
     smooth: bool = False
+    texts: ArrayLike | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,13 +128,17 @@ class Region:
 
 @dataclass(frozen=True, eq=False)
 class Markers:
-    """`points` (n, 2) in one colour, or coloured by `values` (n,) on `scale`."""
+    """`points` (n, 2) in `colour`, or coloured by `values` (n,) on `scale`.
+
+    `colour`, `size` and `opacity` are each one for all, or one for each point.
+    """
 
     points: ArrayLike
-    colour: str = "accent"
+    colour: str | Sequence[str] = "accent"
     _: KW_ONLY
     shape: Shape = "circle"
-    size: float = 1.0
+    size: float | NDArray = 1.0
+    opacity: float | NDArray = 1.0
     values: ArrayLike | None = None
     scale: ColourScale = ColourScale()
     label: str = ""
@@ -123,6 +152,7 @@ class Segments:
     colour: str = "edge"
     _: KW_ONLY
     width: float = 1.0
+    opacity: float = 1.0
     label: str = ""
 
 
@@ -165,13 +195,18 @@ class Histogram:
 
 @dataclass(frozen=True, eq=False)
 class Bars:
-    """Solid bars of `heights` (n,) centred on `x` (n,), `width` wide in the units of x."""
+    """Solid bars of `heights` (n,) centred on `x` (n,), `width` wide in the units of x.
+
+    `intervals` (n, 2) are drawn as whiskers. `horizontal` bars have their `x` on the y axis.
+    """
 
     x: ArrayLike
     heights: ArrayLike
     colour: str = "accent"
     _: KW_ONLY
     width: float = 0.8
+    intervals: ArrayLike | None = None
+    horizontal: bool = False
     label: str = ""
 
 
@@ -213,10 +248,12 @@ class ImagePanel:
     """Layers in pixel coordinates, y down, framed by the first picture, heatmap or region.
 
     `badge` is a word beside the title that must not be missed, such as "synthetic".
+    `window` (x0, y0, x1, y1) is a part to show instead, such as a face without its padding.
     """
 
     layers: Sequence[Layer]
     _: KW_ONLY
+    window: tuple[float, float, float, float] | None = None
     title: str = ""
     caption: str = ""
     badge: str = ""
@@ -253,3 +290,25 @@ class Figure:
     def rows(self) -> list[Sequence[Panel]]:
         columns = self.columns or len(self.panels) or 1
         return [self.panels[i : i + columns] for i in range(0, len(self.panels), columns)]
+
+
+def circles(centre: ArrayLike, radii: ArrayLike, colour: str = "accent", **style: Any) -> Line:
+    """Circles about `centre` (x, y), with `radii` in the units of the data."""
+    turn = np.append(np.exp(2j * np.pi * np.linspace(0, 1, 65)), np.nan)
+    points = (complex(*np.ravel(centre)) + np.multiply.outer(radii, turn)).ravel()
+    return Line(points.real, points.imag, colour, **style)
+
+
+def matrix(
+    values: NDArray,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    bar: ColourBar,
+    *,
+    texts: ArrayLike | None = None,
+    title: str = "",
+) -> Plot:
+    """A table of coloured cells, that of row r and column c centred on (c, r)."""
+    cells = Heatmap(values, bar.scale, texts=texts)
+    x, y = Axis.of_names(columns), Axis.of_names(rows, downward=True)
+    return Plot([cells], x, y, title=title, colour_bar=bar)

@@ -1,51 +1,40 @@
-"""Figures as matplotlib figures, PNG, SVG, PDF and animated GIF. Safe on any thread."""
+"""Figures as matplotlib figures, PNG, SVG, PDF and animated GIF.
+
+`render` follows the user's rcParams. Files have a style of their own, and are safe on any thread.
+"""
 
 import io
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from dataclasses import replace
 
-import matplotlib
+import matplotlib.style
 import numpy as np
-from matplotlib import font_manager
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
+from matplotlib import font_manager, rcParams
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
-from matplotlib.lines import Line2D
-from matplotlib.patches import Polygon
-from matplotlib.path import Path
-from matplotlib.text import Text
-from matplotlib.textpath import text_to_path
-from matplotlib.transforms import Affine2D, Transform
 from PIL import Image
 
 from egm_studio import jobs
 from egm_studio.drawing import scene
-from egm_studio.drawing.axes import Box, Viewport, spans
-from egm_studio.drawing.frame import Frame, widest
-from egm_studio.drawing.layers import Pen
-from egm_studio.drawing.marks import OUTLINES, Dots, Fill, Label, Mark, Page, Raster, Stroke
+from egm_studio.drawing.artists import literal
+from egm_studio.drawing.axes import spans
 from egm_studio.drawing.palette import colour
+from egm_studio.drawing.panels import draw_panel, wrapped
+from egm_studio.drawing.sizes import Size
 from egm_studio.errors import InputError
 
 Inches = tuple[float, float]
 
-_EM = 9.0  # Points, the unit of the page.
 _GREYS = np.arange(0, 256, 3, dtype=np.uint8)
-_UNDATED: dict[str, dict] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
-_SETTINGS: dict = {
-    "pdf.fonttype": 42,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "egm-studio",
-    "svg.image_inline": True,
-    "savefig.bbox": None,
-    "savefig.transparent": False,
-    "savefig.facecolor": "auto",
+_SIGNATURE = "EGM Studio"  # By which a figure left among the photos is told from a face.
+_METADATA: dict[str, dict] = {
+    "png": {"Software": _SIGNATURE},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
 }
 _CJK_FONTS = (
     *("Noto Sans CJK JP", "Droid Sans Fallback", "Microsoft YaHei", "Malgun Gothic"),
@@ -54,60 +43,58 @@ _CJK_FONTS = (
 _lock = threading.RLock()
 
 
-@contextmanager
-def _drawing() -> Iterator[None]:
-    """matplotlib takes these settings only globally, so they are held briefly, under a lock."""
-    with _lock, warnings.catch_warnings(), matplotlib.rc_context(_SETTINGS):
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield
+class NotebookFigure(Figure):
+    """A figure that a notebook shows without pyplot or a magic."""
+
+    def _repr_png_(self) -> bytes:
+        file = io.BytesIO()
+        self.savefig(file, format="png", dpi="figure")
+        return file.getvalue()
 
 
-def render(figure: scene.Figure, dark: bool = False, size: Inches | None = None) -> Figure:
-    """Draw `figure`, by default at a size that suits its panels.
-
-    Each panel has one Axes in its data coordinates, on which more can be drawn.
-    """
-    page = Page(_EM, dark, _measure)
+def render(figure: scene.Figure, size: Inches | Size | None = None) -> Figure:
+    """Draw `figure` with one Axes for each panel, by default at a size that suits them."""
+    size = Size(*size) if isinstance(size, tuple) else size or Size()
+    em = rcParams["font.size"] / 72
+    width = size.width or em * max(map(_natural_width, figure.rows()), default=8)
+    if size.width and not size.height:
+        figure = _narrowed(figure, width / em)
     rows = figure.rows()
-    top = 2.6 * _EM * bool(figure.title)
-    with _drawing():
-        width = 72 * size[0] if size else max(map(_natural_width, rows), default=72)
-        heights = np.array([_natural_height(row, width, page) for row in rows])
-        height = 72 * size[1] if size else max(top + heights.sum(), 36)
-        edges = top + np.append(0, heights.cumsum() * (height - top) / (heights.sum() or 1))
-        drawn = Figure((width / 72, height / 72), facecolor=colour("background", dark))
-        drawn.set_layout_engine("none")
-        FigureCanvasAgg(drawn)
-        to_figure = Affine2D().scale(1 / width, -1 / height).translate(0, 1) + drawn.transFigure
-        for row, upper, lower in zip(rows, edges, edges[1:], strict=False):
-            for panel, (frame, view) in zip(
-                row, _place(row, width, upper, lower, page), strict=True
-            ):
-                jobs.checkpoint()
-                _draw_panel(_axes(drawn, view, width, height), panel, frame, view, to_figure)
-        if figure.title:
-            text = page.elide(figure.title, width - _EM, 1.25 * _EM, bold=True)
-            title = _text(
-                Label(text, width / 2, 1.5 * _EM, page.ink("text"), 1.25 * _EM, bold=True)
-            )
-            title.set_transform(to_figure)
-            drawn.add_artist(title)
+    heights = [_natural_height(row, width / em / len(row)) for row in rows] or [4]
+    height = size.height or em * (sum(heights) + 2.5 * bool(figure.title))
+    drawn = NotebookFigure((width, height), layout="constrained")
+    FigureCanvasAgg(drawn)
+    even = len({len(row) for row in rows}) == 1
+    grid = drawn.add_gridspec(len(heights), len(rows[0]) if even else 1, height_ratios=heights)
+    for number, row in enumerate(rows):
+        cells, line = (grid, number) if even else (grid[number].subgridspec(1, len(row)), 0)
+        for column, panel in enumerate(row):
+            jobs.checkpoint()
+            room = width / em / len(row) if len(figure.panels) > 1 else None
+            draw_panel(drawn.add_subplot(cells[line, column]), panel, room)
+    if figure.title:
+        drawn.suptitle(literal(wrapped(figure.title, width / em / 1.35, 2)), usetex=False)
     return drawn
 
 
 def to_bytes(
-    figure: scene.Figure, kind: str, dark: bool = False, size: Inches | None = None, dpi: int = 300
+    figure: scene.Figure,
+    kind: str,
+    dark: bool = False,
+    size: Inches | Size | None = None,
+    dpi: float | None = None,
 ) -> bytes:
     """The contents of a "png", "svg" or "pdf" file, the same for the same figure."""
-    if kind not in _UNDATED:
+    if kind not in _METADATA:
         raise InputError(f"Figures are saved as PNG, SVG or PDF, not as {kind!r}.")
-    drawn = render(figure, dark, size)
-    if kind != "png":
-        for image in drawn.findobj(AxesImage):
-            image.set_interpolation("none")  # Embeds the pixels without resampling them.
     file = io.BytesIO()
-    with _drawing():
-        drawn.savefig(file, format=kind, dpi=dpi, metadata=_UNDATED[kind])
+    with _styled(dark, size):
+        drawn = render(figure, size)
+        if kind != "png":
+            for image in drawn.findobj(AxesImage):
+                image.set_interpolation("none")  # Embeds the pixels without resampling them.
+        _settle(drawn)
+        drawn.savefig(file, format=kind, dpi=dpi, metadata=_METADATA[kind])
     return file.getvalue()
 
 
@@ -115,27 +102,118 @@ def to_gif(
     figures: Sequence[scene.Figure],
     seconds_each: float = 0.6,
     dark: bool = False,
-    size: Inches | None = None,
-    dpi: int = 130,
+    size: Inches | Size | None = None,
+    dpi: float = 130,
 ) -> bytes:
-    """A looping animation at the size of the first figure, which lingers on the last."""
+    """A looping animation of figures with the same panels, which lingers on the last."""
     if not figures:
         raise InputError("There is nothing to animate.")
+    with _styled(dark, size):  # All take the layout of the wordiest, so that nothing jumps.
+        model = render(max(figures, key=_wordiness), size)
+        _settle(model)
     frames = []
     for done, figure in enumerate(figures):
         jobs.report("Drawing the animation", done, len(figures))
-        drawn = render(figure, dark, size)
-        size = size or (drawn.get_figwidth(), drawn.get_figheight())
-        drawn.set_dpi(dpi)
-        with _drawing():
+        with _styled(dark, size):
+            drawn = render(figure, size)
+            drawn.set(layout_engine="none", size_inches=model.get_size_inches(), dpi=dpi)
+            for axes, laid_out in zip(drawn.axes, model.axes, strict=False):
+                axes.set_position(laid_out.get_position(original=True))
             pixels, shape = FigureCanvasAgg(drawn).print_to_buffer()
-        drawn.clear()
-        image = Image.frombytes("RGBA", shape, pixels).convert("RGB")
-        frames.append(_indexed(image))
+        frames.append(_indexed(Image.frombytes("RGBA", shape, pixels).convert("RGB")))
     durations = [1000 * seconds_each] * (len(frames) - 1) + [3000 * seconds_each]
     file = io.BytesIO()
-    frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+    frames[0].save(
+        file,
+        "GIF",
+        save_all=True,
+        append_images=frames[1:],
+        duration=durations,
+        loop=0,
+        comment=_SIGNATURE,
+    )
     return file.getvalue()
+
+
+@contextmanager
+def _styled(dark: bool, size: Inches | Size | None) -> Iterator[None]:
+    """matplotlib takes its settings only globally, so they are held under a lock."""
+    size = size if isinstance(size, Size) else Size()
+    em, installed = size.points, font_manager.get_font_names()
+    ground, text, muted = (colour(name, dark) for name in ("background", "text", "muted"))
+    groups: dict[str, dict] = {
+        "font": {"size": em, "family": ["DejaVu Sans", *(f for f in _CJK_FONTS if f in installed)]},
+        "text": {"color": text},
+        "figure": {"facecolor": ground, "titleweight": "bold"},
+        "figure.constrained_layout": {"w_pad": em / 160, "h_pad": em / 120},
+        "axes": {"facecolor": ground, "edgecolor": muted, "linewidth": em / 14, "grid": True}
+        | {"labelcolor": text, "titlesize": "medium", "titleweight": "bold", "axisbelow": True},
+        "axes.spines": {"top": False, "right": False},
+        "grid": {"color": colour("grid", dark), "linewidth": em / 14},
+        "lines": {"linewidth": em / 6, "markersize": em / 1.6},
+        "legend": {"fontsize": 0.9 * em, "edgecolor": "none", "handlelength": 2.6},
+        "savefig": {"dpi": size.dpi},
+        "pdf": {"fonttype": 42},
+        "svg": {"fonttype": "none", "hashsalt": "egm-studio"},
+    }
+    for tick in ("xtick", "ytick"):
+        groups[tick] = {"color": muted, "labelsize": 0.9 * em}
+        groups[f"{tick}.major"] = {"size": em / 3, "width": em / 14}
+    style = {f"{name}.{key}": one for name, group in groups.items() for key, one in group.items()}
+    with _lock, warnings.catch_warnings(), matplotlib.style.context(["default", style]):
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def _settle(drawn: Figure) -> None:
+    """Lay the figure out for good. The solver's last digits vary by run, so they are dropped."""
+    if engine := drawn.get_layout_engine():
+        for _ in range(2):  # Pictures keep their shape, and so move their legends and bars.
+            engine.execute(drawn)
+    drawn.set_layout_engine("none")
+    for axes in drawn.axes:
+        axes.set_position(np.round(axes.get_position(original=True).bounds, 5))
+
+
+def _wordiness(figure: scene.Figure) -> int:
+    labels = (getattr(layer, "label", "") for panel in figure.panels for layer in panel.layers)
+    return len("".join([*labels, *(panel.caption for panel in figure.panels)]))
+
+
+def _has_plot(row: Sequence[scene.Panel]) -> bool:
+    return any(isinstance(panel, scene.Plot) for panel in row)
+
+
+def _natural_width(row: Sequence[scene.Panel]) -> float:
+    """In ems, as are the heights."""
+    each = 32 if _has_plot(row) else 23
+    return max(min(each * len(row), 96), 12 * len(row), 1.25 * each)
+
+
+def _natural_height(row: Sequence[scene.Panel], each: float) -> float:
+    """At which pictures fill a width of `each`, and named rows have a line each."""
+    heights = []
+    for panel in row:
+        x, y = spans(panel)
+        words = 2 * bool(panel.title) + 1.3 * len(wrapped(panel.caption, each).splitlines()) + 1
+        if isinstance(panel, scene.Plot):
+            plot = np.clip(0.75 * each, 15, 30 if len(row) > 1 else 24)
+            heights.append(words + max(plot, min(1.2 * len(panel.y.ticks or ()) + 6, 70)))
+        else:
+            face = each - 1 - 5 * any(other.colour_bar for other in row)
+            legend = 1.5 * any(getattr(layer, "label", "") for layer in panel.layers)
+            heights.append(
+                words + legend + min(face * abs(np.diff(y.ends) / np.diff(x.ends))[0], 34)
+            )
+    return max(heights)
+
+
+def _narrowed(figure: scene.Figure, ems: float) -> scene.Figure:
+    """With no more columns than can be read at that width."""
+    rows = figure.rows()
+    fits = [int(ems // (20 if _has_plot(row) else 13)) for row in rows]
+    tight = [most for row, most in zip(rows, fits, strict=True) if len(row) > most]
+    return replace(figure, columns=max(1, min(tight))) if tight else figure
 
 
 def _indexed(image: Image.Image) -> Image.Image:
@@ -149,143 +227,3 @@ def _indexed(image: Image.Image) -> Image.Image:
     table = bytes(coloured.getpalette() or []).ljust(3 * hues)[: 3 * hues]
     indexed.putpalette(table + _GREYS.repeat(3).tobytes())
     return indexed
-
-
-def _natural_width(row: Sequence[scene.Panel]) -> float:
-    each = 290 if any(isinstance(panel, scene.Plot) for panel in row) else 210
-    return max(min(each * len(row), 870), 110 * len(row), 1.25 * each)
-
-
-def _natural_height(row: Sequence[scene.Panel], width: float, page: Page) -> float:
-    """A height at which images fill their cells' width."""
-    plot = min(0.8 * width / len(row), 230)
-    heights = []
-    for frame, view in _place(row, width, 0, 1e4, page):
-        margins = frame.margins()
-        image = min(view.area.height, 300) + margins.top + margins.bottom
-        heights.append(image if view.on_image else max(plot, margins.top + margins.bottom + 90))
-    return max(heights)
-
-
-def _place(
-    row: Sequence[scene.Panel], width: float, top: float, bottom: float, page: Page
-) -> list[tuple[Frame, Viewport]]:
-    each = width / len(row)
-    frames = [
-        Frame.of(panel, Box(i * each, top, (i + 1) * each, bottom), page, *spans(panel))
-        for i, panel in enumerate(row)
-    ]
-    return [
-        (frame, frame.viewport(widest(f.margins() for f in frames if _alike(f, frame))))
-        for frame in frames
-    ]
-
-
-def _alike(one: Frame, other: Frame) -> bool:
-    return bool(one.axes) == bool(other.axes)
-
-
-def _axes(drawn: Figure, view: Viewport, width: float, height: float) -> Axes:
-    area = view.area
-    axes = drawn.add_axes(
-        (area.left / width, 1 - area.bottom / height, area.width / width, area.height / height),
-        xscale="log" if view.x.log else "linear",
-        yscale="log" if view.y.log else "linear",
-        xlim=(view.x.start, view.x.end),
-        ylim=(view.y.start, view.y.end),
-    )
-    axes.set_axis_off()
-    return axes
-
-
-def _draw_panel(
-    axes: Axes, panel: scene.Panel, frame: Frame, view: Viewport, to_figure: Transform
-) -> None:
-    pen = Pen(view, frame.page)
-    layers = [mark for layer in panel.layers for mark in pen.marks(layer)]
-    for marks in (frame.under(view), layers, frame.over(view)):
-        for mark in marks:
-            if isinstance(mark, Stroke | Fill | Dots) and not len(mark.points):
-                continue
-            artist = _artist(mark, axes, to_figure)
-            if not isinstance(mark, Dots):
-                artist.set_transform(to_figure)
-            axes.add_artist(artist)
-            artist.set_zorder(0)
-            artist.set_clip_on(marks is layers and not isinstance(mark, Dots | Label))
-
-
-def _artist(mark: Mark, axes: Axes, to_figure: Transform) -> Artist:
-    match mark:
-        case Stroke() if mark.points.ndim == 3:
-            ink = _unit(mark.colour)
-            return LineCollection(list(mark.points), colors=[ink], linewidths=mark.width)
-        case Stroke():
-            return Line2D(
-                *mark.points.T,
-                color=_unit(mark.colour),
-                linewidth=mark.width,
-                linestyle=(0, mark.dashes) if mark.dashes else "-",
-                solid_capstyle="butt",
-            )
-        case Fill():
-            return Polygon(mark.points, facecolor=_unit(mark.colour), edgecolor="none")
-        case Dots():
-            rings = [np.vstack([ring, ring[:1]]) * (1, -1) for ring in OUTLINES[mark.shape]]
-            return PathCollection(
-                [Path.make_compound_path(*(Path(ring, closed=True) for ring in rings))],
-                sizes=[mark.size**2],
-                offsets=mark.points,
-                offset_transform=to_figure,
-                transform=Affine2D(),
-                facecolors=mark.colours / 255,
-                edgecolors=[_unit(mark.rim)],
-                linewidths=mark.rim_width,
-            )
-        case Raster(pixels, box):
-            return AxesImage(
-                axes,
-                data=pixels,
-                extent=(box.left, box.right, box.bottom, box.top),
-                origin="upper",
-                interpolation="hanning" if mark.smooth else "nearest",
-            )
-        case Label():
-            return _text(mark)
-
-
-def _text(label: Label) -> Text:
-    drop = 0.36 * label.size  # From the middle of a digit to its baseline.
-    return Text(
-        label.x + drop * label.upright,
-        label.y + drop * (not label.upright),
-        label.text,
-        color=_unit(label.colour),
-        fontproperties=_font(label.text, label.size, label.bold),
-        horizontalalignment=("left", "center", "right")[round(2 * label.align)],
-        verticalalignment="baseline",
-        rotation=90 * label.upright,
-        rotation_mode="anchor",
-        parse_math=False,
-        usetex=False,
-    )
-
-
-def _unit(rgba: tuple[int, int, int, int]) -> tuple[float, float, float, float]:
-    return rgba[0] / 255, rgba[1] / 255, rgba[2] / 255, rgba[3] / 255
-
-
-def _font(text: str, size: float, bold: bool) -> font_manager.FontProperties:
-    families = ["DejaVu Sans", "sans-serif"]
-    if max(text, default="") >= "\u2e80":
-        installed = font_manager.get_font_names()
-        families[1:1] = [name for name in _CJK_FONTS if name in installed]
-        bold = False  # Few of those fonts have a bold face.
-    return font_manager.FontProperties(
-        family=families, size=size, weight="bold" if bold else "normal"
-    )
-
-
-@lru_cache(maxsize=4096)
-def _measure(text: str, size: float, bold: bool) -> float:
-    return text_to_path.get_text_width_height_descent(text, _font(text, size, bold), False)[0]

@@ -69,7 +69,7 @@ def _step_name(step: Step, is_last: bool) -> str:
     if step.kind == "start":
         return "Graph" if is_last else "Start"
     return (
-        f"Result, r = {step.iteration}" if is_last else f"{step.kind.title()}, r = {step.iteration}"
+        f"Result, i = {step.iteration}" if is_last else f"{step.kind.title()}, i = {step.iteration}"
     )
 
 

@@ -92,6 +92,34 @@ def test_gif_has_one_frame_for_each_figure():
         assert (gif.n_frames, gif.info["duration"], gif.info["loop"]) == (3, 500, 0)
 
 
+def test_a_plot_is_ordinary_axes_that_obey_rcparams():
+    lines = [scene.Line([1, 10], [0, 1], palette.series(0), label="one")]
+    figure = scene.Figure([scene.Plot(lines, scene.Axis("FAR", "%", log=True), title="ROC")])
+    style = {"font.size": 17, "lines.linewidth": 4, "axes.prop_cycle": "cycler(color=['red'])"}
+    with matplotlib.rc_context(style):
+        (axes,) = render(figure).axes
+    (line,) = axes.lines
+    assert (axes.get_xscale(), axes.get_xlabel()) == ("log", "FAR (%), log scale")
+    assert (axes.xaxis.label.get_size(), line.get_linewidth()) == (17, 4)
+    assert line.get_color() == (1, 0, 0, 1) and list(line.get_xdata()) == [1, 10]
+    assert [text.get_text() for text in axes.get_legend().get_texts()] == ["one"]
+
+
+def test_files_ignore_the_users_rcparams():
+    plain = to_bytes(FIGURE, "svg")
+    with matplotlib.rc_context({"font.size": 20, "text.usetex": True, "savefig.bbox": "tight"}):
+        assert to_bytes(FIGURE, "svg") == plain
+
+
+def test_a_matrix_names_its_rows_from_the_top_and_writes_in_its_cells():
+    bar = scene.ColourBar(scene.ColourScale("diverging", (-1, 1)))
+    values, texts = np.array([[-1, 0], [1, np.nan]]), [["a", "b"], ["c", "d"]]
+    drawn = render(scene.Figure([scene.matrix(values, NAMES[:2], ["x", "y"], bar, texts=texts)]))
+    assert colour_at(drawn, 0.3, 1.3) == tuple(palette.colours_of([1], bar.scale)[0])
+    assert drawn.axes[0].yaxis_inverted()
+    assert [text.get_text() for text in drawn.axes[0].texts] == ["a", "b", "c"]
+
+
 def test_an_unknown_format_is_named():
     with pytest.raises(InputError, match="bmp"):
         to_bytes(FIGURE, "bmp")

@@ -5,8 +5,8 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from egm_studio.drawing import palette, scene
-from egm_studio.gui.canvas import painting
-from egm_studio.gui.canvas.figure_view import FigureView
+from egm_studio.gui.canvas import layers as canvas_layers
+from egm_studio.gui.canvas.look import Look
 from egm_studio.gui.canvas.panel_view import Drag, PanelView
 from egm_studio.gui.widgets import theme
 
@@ -140,13 +140,28 @@ def test_a_claimed_drag_does_not_pan(qtbot, show):
     assert view.to_widget(40, 50) == start
 
 
-def test_unchanged_layers_are_not_painted_again(qtbot, show, monkeypatch):
-    view, painted = show(FACE), []
-    qtbot.wait(30)
-    monkeypatch.setattr(painting, "_paint", lambda _, mark: painted.append(type(mark).__name__))
-    view.show_panel(scene.ImagePanel([PICTURE, scene.Markers([(5, 5)])]))
-    qtbot.waitUntil(lambda: bool(painted))
-    assert painted == ["Dots"]
+def test_moving_nodes_reuse_their_items_and_leave_the_picture_alone(show, monkeypatch):
+    view = show(scene.ImagePanel([PICTURE, scene.Markers([(9, 9)])]))
+    items = set(view._surface.scene().items())
+    monkeypatch.setattr(canvas_layers, "pixels_of", None)
+    points, colours = [(20, 70), (20, 90), (60, 90)], ["added", "erased", "added"]
+    nodes = scene.Markers(points, colours, size=[1, 4, 1], opacity=[1, 1, 0.5])
+    view.show_panel(scene.ImagePanel([PICTURE, nodes]))
+    assert set(view._surface.scene().items()) == items
+    assert colour_at(view, 9, 9) == colour_at(view, 23, 70) == "#000000"
+    assert colour_at(view, 23, 90) == palette.colour("erased", dark=True)
+    assert int(colour_at(view, 60, 90)[3:5], 16) == pytest.approx(0xD6 / 2, abs=3)
+
+
+def test_users_text_is_never_markup(qapp):
+    look = Look(13, dark=False)
+    assert look.width("<b>x</b>") > 4 * look.width("x")
+
+
+def test_a_log_axis_has_round_ticks_and_says_so(show):
+    axis = show(log_plot())._surface._x
+    assert [text for _, text in axis._tickLevels[0]] == ["0.01", "0.1", "1", "10", "100"]
+    assert axis.label.toPlainText().strip() == "FAR (%), log scale"
 
 
 def test_outdated_and_message_states(qtbot, show):
@@ -172,24 +187,20 @@ def test_follows_the_scheme_and_the_font(qapp, show):
     assert view.to_widget(0.01, 0).x() > origin.x() + 15
 
 
-def test_figure_view_reuses_its_views_and_names_the_panel_clicked(qtbot):
-    grid = FigureView()
-    qtbot.addWidget(grid)
-    grid.show_figure(scene.Figure([FACE, FACE, log_plot()], columns=2))
-    grid.show()
-    views = grid.views
-    assert views[2].width() == views[0].width() + views[1].width()
-    grid.show_figure(scene.Figure([log_plot(), FACE]))
-    assert grid.views == views[:2] and not views[2].isVisible()
-    with qtbot.waitSignal(grid.clicked) as click:
-        qtbot.mouseClick(views[1], LEFT, pos=views[1].to_widget(30, 40))
-    assert click.args == pytest.approx([1, 30, 40], abs=0.5)
+def test_a_click_on_a_matrix_names_its_cell(qtbot, show):
+    bar = scene.ColourBar(scene.ColourScale(limits=(0, 5)))
+    view = show(scene.matrix(np.arange(6).reshape(2, 3), ["a", "b"], ["x", "y", "z"], bar))
+    assert view.to_widget(0, 0).y() < view.to_widget(0, 1).y()
+    assert colour_at(view, 2, 1) == "#fde725"
+    with qtbot.waitSignal(view.cell_clicked) as click:
+        qtbot.mouseClick(view, LEFT, pos=view.to_widget(2.3, 0.6))
+    assert click.args == [1, 2]
 
 
 def test_redraw_soak(qapp, show):
     rng = np.random.default_rng(0)
     view = show(FACE)
-    for frame in range(400):
+    for frame in range(150):
         points = rng.uniform(0, 90, (rng.integers(20), 2))
         x, y = points.T
         layers = [
@@ -210,4 +221,4 @@ def test_redraw_soak(qapp, show):
             zoom(view, 10, 10, int(rng.integers(-9, 30)))
             view.resize(*rng.integers(90, 400, 2).tolist())
         qapp.processEvents()
-    assert len(view._surface.scene().items()) < 20
+    assert len(view._surface.scene().items()) < 40

@@ -1,28 +1,24 @@
 """The widget that shows one panel."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pyqtgraph as pg
 import shiboken6
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QFontInfo, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QWidget
 
 from egm_studio.drawing import scene
-from egm_studio.drawing.axes import Box, Span, Viewport, spans
-from egm_studio.drawing.frame import Frame, Margins, widest
-from egm_studio.drawing.marks import Page
-from egm_studio.gui.canvas.painting import measure
+from egm_studio.drawing.axes import Span, extent, spans
+from egm_studio.gui.canvas.layers import DataBox
 from egm_studio.gui.canvas.surface import Surface
-from egm_studio.gui.widgets import theme
 from egm_studio.gui.widgets.plain_text import plain_label
 
 _CLICK_SLOP = 4  # Pixels that the mouse may move in a click.
-_CLOSEST = 1 / 200  # The smallest share of a panel that can fill the view.
+_WHOLE = (0, 1), (0, 1)
 _RESTYLED = (QEvent.Type.PaletteChange, QEvent.Type.FontChange, QEvent.Type.StyleChange)
 
 
@@ -48,6 +44,7 @@ class PanelView(QWidget):
 
     - `clicked(x, y)`, `hovered(x, y)` and `left()`, within the picture or the axes. `nearest`
       tells which of your points is meant.
+    - `cell_clicked(row, column)` too, if the lowest layer is a heatmap, as in a `scene.matrix`.
     - `rule_dragged(value)` while a draggable rule is held, and `rule_released(value)`. Answer by
       showing the panel with the rule in its new place.
     - Set `claim_drag` to a function of where a left-button drag starts, which returns a `Drag` to
@@ -57,6 +54,7 @@ class PanelView(QWidget):
     """
 
     clicked = Signal(float, float)
+    cell_clicked = Signal(int, int)
     hovered = Signal(float, float)
     left = Signal()
     rule_dragged = Signal(float)
@@ -68,12 +66,8 @@ class PanelView(QWidget):
         self.claim_drag: Callable[[float, float], Drag | None] = lambda x, y: None
         self._zoomable = zoomable
         self._panel: scene.Panel | None = None
-        self._whole = Span(0, 1), Span(0, 1)
-        self._frame: Frame | None = None
-        self._margins: Margins | None = None
-        self._view: Viewport | None = None
+        self._margins = np.zeros(4)
         self._linked = [self]
-        self._aligned: list[PanelView] = []
         self._alternatives: list[scene.Panel] = []
         self._pressed: QPointF | None = None
         self._drag: Drag | None = None
@@ -106,15 +100,15 @@ class PanelView(QWidget):
     @property
     def zoomed_spans(self) -> tuple[Span, Span] | None:
         """The x and y that are in sight, unless that is the whole panel."""
-        return (self._frame.x, self._frame.y) if self._frame and self._is_zoomed() else None
+        return self._box.in_sight if self._panel and self._box.is_zoomed else None
 
     def show_panel(self, panel: scene.Panel) -> None:
         """Show `panel` and end the outdated state."""
         axes = _quantities(panel)
         if self._panel and _quantities(self._panel) != axes:
-            self._zoom.setRange(xRange=(0, 1), yRange=(0, 1))
-        if not (axes and self._frame and self._is_zoomed()):  # New data must not shift a zoom.
-            self._whole = spans(panel)
+            self._box.share = _WHOLE
+        if not (axes and self._panel and self._box.is_zoomed):  # New data must not shift a zoom.
+            self._box.set_whole(*spans(panel))
         self._panel = panel
         self._lay_out()
         self.set_outdated(False)
@@ -122,7 +116,7 @@ class PanelView(QWidget):
 
     def show_message(self, text: str) -> None:
         """Show `text` in place of a panel."""
-        self._panel = self._frame = self._margins = self._view = None
+        self._panel = None
         self._message.setText(text)
         self._stack.setCurrentWidget(self._message)
 
@@ -132,7 +126,7 @@ class PanelView(QWidget):
             self._surface.set_dimmed(outdated)
 
     def reset_view(self) -> None:
-        self._zoom.setRange(xRange=(0, 1), yRange=(0, 1))
+        self._box.share = _WHOLE
         self._share_zoom()
 
     def link_to(self, other: "PanelView") -> None:
@@ -143,24 +137,19 @@ class PanelView(QWidget):
         if other._panel:
             other._share_zoom()
 
-    def align_with(self, others: list["PanelView"]) -> None:
-        """Leave the same margins as those of `others` that show the same kind of panel."""
-        self._aligned = others
-        self._draw()
-
     def keep_room_for(self, panels: list[scene.Panel]) -> None:
         """From the next panel on, leave margins that suit all of these, so that nothing jumps."""
-        self._alternatives, self._frame = panels, None
+        self._alternatives = panels
 
     def to_widget(self, x: float, y: float) -> QPoint:
-        assert self._view, "no panel is shown"
-        return QPointF(*self._view.to_page(x, y)).toPoint()
+        assert self._panel, "no panel is shown"
+        return QPointF(*self._box.to_pixels(x, y)).toPoint()
 
     def nearest(self, points: ArrayLike, x: float, y: float, ems: float = 1.2) -> int | None:
         """The index of the one of `points` (n, 2) nearest on screen to (x, y), if within `ems`."""
-        if not self._view or not np.size(points):
+        if not self._panel or not np.size(points):
             return None
-        offsets = self._view.to_page(*np.reshape(points, (-1, 2)).T) - self._view.to_page(x, y)
+        offsets = self._box.to_pixels(*np.reshape(points, (-1, 2)).T) - self._box.to_pixels(x, y)
         distances = np.nan_to_num(np.hypot(*offsets.T), nan=np.inf)
         return int(distances.argmin()) if distances.min() <= ems * self._em() else None
 
@@ -174,56 +163,33 @@ class PanelView(QWidget):
         self._stack.addWidget(surface)
         return surface
 
-    @cached_property
-    def _zoom(self) -> pg.ViewBox:
-        """A part of the unit square, so that it carries over between pictures."""
-        zoom = pg.ViewBox(enableMenu=False, defaultPadding=0)
-        zoom.setLimits(xMin=0, xMax=1, yMin=0, yMax=1)
-        zoom.setRange(xRange=(0, 1), yRange=(0, 1))
-        self._surface.addItem(zoom)
-        zoom.hide()
-        return zoom
+    @property
+    def _box(self) -> DataBox:
+        return self._surface.box
 
     def _em(self) -> int:
-        return QFontInfo(self.font()).pixelSize()
-
-    def _is_zoomed(self) -> bool:
-        start, end = self._zoom.viewRange()[0]
-        return end - start < 0.999
+        return self.fontInfo().pixelSize()
 
     def _share_zoom(self) -> None:
-        across, up = self._zoom.viewRange()
+        share = self._box.share
         for view in filter(shiboken6.isValid, self._linked):
-            view._zoom.setRange(xRange=across, yRange=up)
-            if view._panel and not view._is_zoomed():
-                view._whole = spans(view._panel)
+            view._box.share = share
+            if view._panel and not view._box.is_zoomed:
+                view._box.set_whole(*spans(view._panel))
             view._lay_out()
 
-    def _peers(self) -> list["PanelView"]:
-        views = filter(shiboken6.isValid, self._linked + self._aligned)
-        return [view for view in views if type(view._panel) is type(self._panel)]
-
     def _lay_out(self) -> None:
+        """Draw the panel, and those linked to it if the margins that they share have changed."""
         if not self._panel:
             return
-        page = Page(self._em(), theme.is_dark(), measure)
-        x, y = self._whole
-        if self._is_zoomed():
-            across, up = self._zoom.viewRange()
-            x, y = x.part(*across), y.part(*up)
-        frame = Frame.of(self._panel, Box(0, 0, self.width(), self.height()), page, x, y)
-        before = self._margins
-        if frame != self._frame:
-            others = (Frame.of(other, frame.cell, page, x, y) for other in self._alternatives)
-            self._frame, self._margins = frame, widest(one.margins() for one in (frame, *others))
-        for view in [self] if self._margins == before else self._peers():
-            view._draw()
-
-    def _draw(self) -> None:
-        if self._panel and self._frame:
-            margins = widest(view._margins for view in self._peers() if view._margins)
-            self._view = self._frame.viewport(margins)
-            self._surface.draw(self._panel.layers, self._frame, self._view)
+        before, panels = self._margins, (self._panel, *self._alternatives)
+        self._margins = np.max([self._surface.margins(panel) for panel in panels], axis=0)
+        linked = filter(shiboken6.isValid, self._linked)
+        peers = [view for view in linked if type(view._panel) is type(self._panel)]
+        margins = np.max([view._margins for view in peers], axis=0)
+        for view in [self] if np.array_equal(before, self._margins) else peers:
+            assert view._panel
+            view._surface.draw(view._panel, margins)
 
     def resizeEvent(self, event: QEvent) -> None:
         self._lay_out()
@@ -233,21 +199,14 @@ class PanelView(QWidget):
             self._lay_out()
 
     def _inside(self, at: QPointF) -> bool:
-        return bool(self._view and self._view.area.holds(at.x(), at.y()))
-
-    def _data(self, at: QPointF) -> tuple[float, float]:
-        """The data under `at`, or under the nearest point of the panel."""
-        assert self._view
-        area = self._view.area
-        x, y = min(max(at.x(), area.left), area.right), min(max(at.y(), area.top), area.bottom)
-        return self._view.to_data(x, y)
+        return bool(self._panel and self._box.holds(at.x(), at.y()))
 
     def _rule_at(self, at: QPointF) -> scene.Rule | None:
         for layer in reversed(self._panel.layers if self._panel else []):
-            if self._view and isinstance(layer, scene.Rule) and layer.draggable:
-                x, y = self._data(at)
+            if isinstance(layer, scene.Rule) and layer.draggable:
+                x, y = self._box.to_data(at)
                 point = (layer.value, y) if layer.vertical else (x, layer.value)
-                gap = self._view.to_page(*point) - (at.x(), at.y())
+                gap = self._box.to_pixels(*point) - (at.x(), at.y())
                 if np.hypot(*gap) <= 0.6 * self._em():
                     return layer
         return None
@@ -258,7 +217,7 @@ class PanelView(QWidget):
                 lambda x, y: self.rule_dragged.emit(x if rule.vertical else y),
                 lambda x, y: self.rule_released.emit(x if rule.vertical else y),
             )
-        return self.claim_drag(*self._data(start)) if self._inside(start) else None
+        return self.claim_drag(*self._box.to_data(start)) if self._inside(start) else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._pressed is None and event.button() != Qt.MouseButton.RightButton:
@@ -271,17 +230,16 @@ class PanelView(QWidget):
             self._pressed, self._drag, self._panning = None, None, False
         if self._pressed is None:
             self._hover(at)
-        elif self._view:
+        elif self._panel:
             moved = at - self._pressed
             if not (self._drag or self._panning) and moved.manhattanLength() >= _CLICK_SLOP:
                 self._drag = self._claimed(self._pressed)
                 self._panning = not self._drag
             if self._drag:
-                self._drag.move(*self._data(at))
+                self._drag.move(*self._box.to_data(at))
             elif self._panning:
-                area, (start, end) = self._view.area, self._zoom.viewRange()[0]
-                x, y = -moved.x() / area.width, moved.y() / area.height
-                self._zoom.translateBy(x=x * (end - start), y=y * (end - start))
+                box = self._box
+                box.translateBy(box.mapSceneToView(self._pressed) - box.mapSceneToView(at))
                 self._pressed = at
                 self._share_zoom()
 
@@ -290,23 +248,29 @@ class PanelView(QWidget):
             return
         drag, click = self._drag, self._pressed is not None and not self._panning
         self._pressed, self._drag, self._panning = None, None, False
-        if drag and self._view:
-            drag.finish(*self._data(event.position()))
+        if drag and self._panel:
+            drag.finish(*self._box.to_data(event.position()))
         elif click and self._inside(event.position()):
-            self.clicked.emit(*self._data(event.position()))
+            self._click(*self._box.to_data(event.position()))
+
+    def _click(self, x: float, y: float) -> None:
+        cells = self._panel.layers[0] if self._panel and self._panel.layers else None
+        self.clicked.emit(x, y)
+        if isinstance(cells, scene.Heatmap):
+            (x0, y0, x1, y1), (rows, columns) = extent(cells), cells.values.shape
+            row, column = rows * (y - y0) // (y1 - y0), columns * (x - x0) // (x1 - x0)
+            if 0 <= row < rows and 0 <= column < columns:
+                self.cell_clicked.emit(int(row), int(column))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.reset_view()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if not (self._zoomable and self._view):
+        if not (self._zoomable and self._panel):
             event.ignore()
             return
-        (left, right), (bottom, top) = self._zoom.viewRange()
-        shown = replace(self._view, x=Span(left, right), y=Span(bottom, top))
-        factor = max(0.8 ** (event.angleDelta().y() / 120), _CLOSEST / (right - left))
-        centre = shown.to_data(event.position().x(), event.position().y())
-        self._zoom.scaleBy((factor, factor), QPointF(*centre))
+        factor = 0.8 ** (event.angleDelta().y() / 120)
+        self._box.scaleBy((factor, factor), self._box.mapSceneToView(event.position()))
         self._share_zoom()
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -321,6 +285,6 @@ class PanelView(QWidget):
         self._over_rule = bool(rule)
         was_hovering, self._hovering = self._hovering, self._inside(at)
         if self._hovering:
-            self.hovered.emit(*self._data(at))
+            self.hovered.emit(*self._box.to_data(at))
         elif was_hovering:
             self.left.emit()

@@ -204,5 +204,4 @@ def _import_engine() -> None:
     """The slow imports behind the views. PySide crashes if a worker imports modules that use Qt."""
     for module in iter_modules([str(Path(__file__).parents[2] / "figures")]):
         import_module(f"egm_studio.figures.{module.name}")
-    for name in ("drawing.frame", "drawing.layers", "export.registry"):
-        import_module(f"egm_studio.{name}")
+    import_module("egm_studio.export.registry")

@@ -16,12 +16,19 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip
+from PySide6.QtWidgets import (
+    QGraphicsScene,
+    QListView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QToolTip,
+)
 
 from egm_studio.analysis.overview import Card, sort_key
-from egm_studio.drawing.marks import Page
 from egm_studio.figures.overview import error_text, gain_text
-from egm_studio.gui.canvas.painting import measure, rectangle
+from egm_studio.gui.canvas.layers import Layers
+from egm_studio.gui.canvas.look import Look
 from egm_studio.gui.views.overview.card_painting import card_pixmap, card_size, face_box
 from egm_studio.gui.widgets import theme
 from egm_studio.gui.widgets.icons import to_pixmap
@@ -195,14 +202,15 @@ class _CardPainter(QStyledItemDelegate):
         self.pixmaps: dict[tuple[Card, float | None], QPixmap] = {}
         self._look: object = None
         self._spent = 0.0
+        self._layers = Layers(QGraphicsScene(self))
         self._later = QTimer(self, singleShot=True, interval=0)
         self._later.timeout.connect(view.viewport().update)
 
     def begin_frame(self) -> None:
         view = self._view
-        self._page = Page(view.fontInfo().pixelSize(), theme.is_dark(), measure)
+        self._type = Look.of(view)
         self._spent = 0.0
-        look = self._page, view.order, view.gridSize(), view.devicePixelRatioF()
+        look = self._type, view.order, view.gridSize(), view.devicePixelRatioF()
         if look != self._look:
             self._look = look
             self.pixmaps.clear()
@@ -223,7 +231,7 @@ class _CardPainter(QStyledItemDelegate):
         if pixmap := self._pixmap(card):
             painter.drawPixmap(rect.topLeft(), pixmap)
         else:
-            face = rectangle(face_box(rect.size(), self._page.em)).translated(rect.topLeft())
+            face = face_box(rect.size(), self._type.em).translated(rect.topLeft())
             painter.drawPixmap(face.toRect(), to_pixmap(card.face.pixels))
             self._later.start()
 
@@ -235,7 +243,7 @@ class _CardPainter(QStyledItemDelegate):
             if self._spent > _DRAWING_SECONDS:
                 return None
             start, ratio = time.perf_counter(), view.devicePixelRatioF()
-            pixmap = card_pixmap(*key, view.order, view.gridSize(), self._page, ratio)
+            pixmap = card_pixmap(*key, view.order, view.gridSize(), self._type, ratio, self._layers)
             self._spent += time.perf_counter() - start
         self.pixmaps[key] = pixmap
         return pixmap

@@ -1,0 +1,21 @@
+"""The sizes at which figures are saved, each with type to match."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Size:
+    """In inches, with type in `points`. A side of None takes what the panels need."""
+
+    width: float | None = None
+    height: float | None = None
+    points: float = 9
+    dpi: float = 300
+
+
+# A journal's page is about 7.2 inches wide, and each of its two columns 3.5.
+SIZES = {
+    "column": Size(3.5, points=8),
+    "page": Size(7.2, points=8),
+    "slide": Size(40 / 3, 7.5, points=18, dpi=144),
+}
