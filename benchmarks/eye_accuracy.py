@@ -98,7 +98,7 @@ def measure(name, cases):
     finds, errors, seconds = [], [], 0.0
     for grey, truth in cases:
         start = time.thread_time()
-        found = eye_finder.find_eyes(grey)
+        found = next(iter(eye_finder.find_eyes(grey)), None)
         seconds += time.thread_time() - start
         finds.append(found)
         if truth is not None:

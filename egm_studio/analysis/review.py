@@ -1,7 +1,7 @@
 """What became of each photo of a study, and which deserve a look."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from egm_studio.errors import InputError
@@ -24,6 +24,18 @@ _EYES_FROM = {
 def is_doubtful(face: Face) -> bool:
     """Also true where no face was found."""
     return not face.eyes or face.confidence < DOUBTFUL or bool(face.warning)
+
+
+def remarks(faces: Iterable[Face]) -> Iterator[str]:
+    """A line that names each photo whose face is missing, in doubt or one of several."""
+    for face in faces:
+        path = face.photo.path
+        if face.warning:
+            yield f"{path}: {face.warning}"
+        if not face.eyes and face.fingerprint and not face.candidates:
+            yield f"No face was found in {path}."
+        elif face.eyes and is_doubtful(face) and not face.warning:
+            yield f"The eyes are doubtful in {path}."
 
 
 def counted(count: int, one: str, many: str = "") -> str:
@@ -53,6 +65,8 @@ class Entry:
     def remark(self) -> str:
         """Where its eyes come from, and what is doubtful about them."""
         face = self.face
+        if face.candidates:
+            return "Which face is meant? Until one is picked, the photo is left out."
         if face.warning:
             return f"{face.warning[0].upper()}{face.warning[1:]}. {_EYES_FROM[face.eyes_from]}"
         if face.eyes_from == "found" and is_doubtful(face):
@@ -129,8 +143,9 @@ def first_look(study: Study) -> FirstLook:
         why = f" ({skipped[-1].path}: {skipped[-1].reason})" if skipped else ""
         raise InputError(f"None of the images in {study.data.name} can be read{why}")
     people = Counter(face.photo.person for face in faces)
-    faceless = sum(not face.eyes for face in faces)
-    doubtful = sum(map(is_doubtful, faces)) - faceless
+    crowded = sum(bool(face.candidates) for face in faces)
+    faceless = sum(not face.eyes for face in faces) - crowded
+    doubtful = sum(map(is_doubtful, faces)) - faceless - crowded
     all_strangers = len(people) == len(faces) > 1
     sentences = [
         f"{counted(len(faces), 'photo')} of {counted(len(people), 'person', 'people')}.",
@@ -138,10 +153,13 @@ def first_look(study: Study) -> FirstLook:
         "Nobody has a second photo: are the names read correctly?" if all_strangers else "",
         f"{counted(len(skipped), 'file was', 'files were')} skipped." if skipped else "",
         f"No face was found in {counted(faceless, 'photo')}." if faceless else "",
+        f"Pick the right face in {counted(crowded, 'photo')}." if crowded else "",
         f"The eyes are doubtful in {counted(doubtful, 'photo')}." if doubtful else "",
     ]
     many = doubtful + len(skipped) > _TOLERATED_SHARE * (len(faces) + len(skipped))
-    return FirstLook(" ".join(filter(None, sentences)), bool(faceless) or many or all_strangers)
+    return FirstLook(
+        " ".join(filter(None, sentences)), any((faceless, crowded, many, all_strangers))
+    )
 
 
 def _urgency(face: Face) -> tuple[bool, bool, float]:

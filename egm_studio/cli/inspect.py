@@ -23,7 +23,10 @@ def inspect(as_json: bool, **shared: Any) -> None:
       egm-studio inspect photos/ --ignore-annotations --json
     """
     with working():
+        from egm_studio.analysis.review import remarks
         from egm_studio.cli.request import Request
+        from egm_studio.datasets.copies import Copies
+        from egm_studio.datasets.naming import natural_key
         from egm_studio.faces.records import Skipped
         from egm_studio.study.face_set import face_shape
 
@@ -32,7 +35,9 @@ def inspect(as_json: bool, **shared: Any) -> None:
         images: list[dict[str, Any]] = []
         skipped, notes = list(data.catalogue.skipped), [saved.note]
         _, align = face_shape(saved.study.settings)
-        for face in data.streamed(align=align):
+        copies, doubts = Copies(data.loader), {}
+        for face in data.loader.faces(align=align):
+            copies.add(face)
             if isinstance(face, Skipped):
                 skipped.append(face)
                 continue
@@ -40,11 +45,14 @@ def inspect(as_json: bool, **shared: Any) -> None:
             if align and path in corrected:
                 face = data.corrected(face.photo, corrected[path], 1)
             images.append({
-                "path": path, "person": face.photo.person, "eyes": face.eyes,
+                "path": path, "person": face.photo.person, "eyes": face.eyes and sorted(face.eyes),
                 "eyes_from": face.eyes_from, "confidence": face.confidence,
             })  # fmt: skip
-            notes.append(face.warning and f"{path}: {face.warning}")
-            notes.append("" if face.eyes else f"No face was found in {path}.")
+            doubts[path] = list(remarks([face]))
+        unused = copies.found()
+    images = [image for image in images if image["path"] not in unused]
+    skipped = sorted([*skipped, *unused.values()], key=lambda one: natural_key(one.path))
+    notes += [doubt for image in images for doubt in doubts[image["path"]]]
     notes += [f"Skipped {one.path}: {one.reason}" for one in skipped]
     record = {
         "images": images,

@@ -1,32 +1,202 @@
-"""Use each image once, as a copy on both sides of a split would flatter the result."""
+"""Use each image once, as a copy on both sides of a split would flatter the result.
 
-from collections.abc import Iterable, Iterator
+A copy may have been resized, brightened or recompressed. Thumbnails propose pairs, and the face
+decides, as the next frame of a fixed camera differs nowhere else. docs/data.md has the method.
+"""
 
-from egm_studio.faces.face import Face
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from egm_studio.datasets.loading import Loader
+from egm_studio.errors import InputError
+from egm_studio.faces.alignment import HEIGHT
+from egm_studio.faces.face import Face, Sketch
+from egm_studio.faces.image_formats import has_lossy_suffix
+from egm_studio.faces.images import Picture
 from egm_studio.faces.records import Photo, Skipped
+from egm_studio.jobs import checkpoint, parallel_map
 
 _PRECEDENCE = {"train": 0, "eval": 1, "test": 2, None: 3}
+_INNER_FACE = np.array([(x, y, 1) for x, y in product((16, 76), (34, 98))])  # On the canvas.
+_NEIGHBOURS, _FREQUENCIES, _FURTHEST = 4, 6, 0.3
+_WASHED_OUT = 245
+# The most that `_mismatch` may be for a copy. Of the faces it is less in every copy tried, and
+# more in every pair of different photos.
+_THUMBNAILS_AGREE, _FACES_AGREE = 0.5, 0.3
+# Shrinking by a ratio costs an enlargement less than this times the ratio of what it costs a photo.
+_ENLARGED = 0.75
 
 
 class Copy(Skipped):
     """A file whose image is already in use under another name."""
 
 
-def training_first(photos: Iterable[Photo]) -> list[Photo]:
-    """The order to read in, so that a test image never displaces one that trains or evaluates."""
-    return sorted(photos, key=lambda photo: _PRECEDENCE[photo.role])
+@dataclass(frozen=True, eq=False)
+class _Seen:
+    """`box` is the face's left, top, right and bottom, as shares of the photo."""
+
+    photo: Photo
+    sketch: Sketch
+    box: NDArray[np.float64]
 
 
-def used_once(outcomes: Iterable[Face | Skipped]) -> Iterator[Face | Skipped]:
-    """Each later copy of an image becomes a `Copy`.
+class Copies:
+    """Is shown each face of a set, of which it keeps a kilobyte, and then names the copies."""
 
-    One that has a role but no face is never matched, so it cannot leak and keeps its claims.
-    """
-    originals: dict[str, Photo] = {}
-    for outcome in outcomes:
-        if isinstance(outcome, Face) and (outcome.eyes or not outcome.photo.role):
-            photo = outcome.photo
-            if (first := originals.setdefault(outcome.pixel_hash, photo)) is not photo:
-                whose = "" if first.person == photo.person else f", filed under {first.person}"
-                outcome = Copy(photo.path, f"the same image as {first.path}{whose}")
-        yield outcome
+    def __init__(self, loader: Loader) -> None:
+        self._loader = loader
+        self._identical: dict[str, list[_Seen]] = defaultdict(list)
+
+    def add(self, face: Face | Skipped) -> None:
+        """One that has a role but no face is never matched: it cannot leak and keeps its claims."""
+        if isinstance(face, Face) and face.sketch and (face.eyes or not face.photo.role):
+            scale = len(face.pixels) / HEIGHT
+            corners = (_INNER_FACE * (scale, scale, 1) @ face.to_photo.T + 0.5) / face.size
+            box = np.concatenate([corners.min(axis=0), corners.max(axis=0)]).clip(0, 1)
+            self._identical[face.sketch.pixel_hash].append(_Seen(face.photo, face.sketch, box))
+
+    def found(self) -> dict[str, Copy]:
+        """By path. Of each image, the best original is the one that is not among these."""
+        from scipy.cluster.hierarchy import DisjointSet
+
+        groups = list(self._identical.values())
+        firsts = [group[0] for group in groups]
+        pairs = _alike([seen.sketch.thumbnail for seen in firsts])
+        verdicts = parallel_map(
+            lambda pair: self._same(firsts[pair[0]], firsts[pair[1]]), pairs, "Looking for copies"
+        )
+        images = DisjointSet(range(len(groups)))
+        for pair, same in zip(pairs, verdicts, strict=True):
+            if same:
+                images.merge(*pair)
+        return {
+            copy.path: copy
+            for image in images.subsets()
+            for copy in self._all_but_the_best([seen for n in sorted(image) for seen in groups[n]])
+        }
+
+    def _same(self, one: _Seen, other: _Seen) -> bool:
+        try:
+            pictures = [self._loader.picture(seen.photo.path) for seen in (one, other)]
+        except InputError:
+            return False
+        boxes = [one.box * np.tile(picture.pixels.shape[::-1], 2) for picture in pictures]
+        # Coarse enough that the smaller image's blur and blocks do not count.
+        side = int(np.clip(min(min(box[2:] - box[:2]) for box in boxes) / 2.5, 12, 32))
+        first, second = (
+            np.asarray(Image.fromarray(picture.pixels).resize((side, side), box=tuple(box)))
+            for picture, box in zip(pictures, boxes, strict=True)
+        )
+        return _mismatch(first, second) < _FACES_AGREE
+
+    def _all_but_the_best(self, image: list[_Seen]) -> Iterator[Copy]:
+        best = reduce(lambda kept, new: new if self._is_better(new, kept) else kept, image)
+        for seen in image:
+            if seen is not best:
+                identical = seen.sketch.pixel_hash == best.sketch.pixel_hash
+                how = "the same image as" if identical else "a resized or altered copy of"
+                person = best.photo.person
+                whose = "" if person == seen.photo.person else f", filed under {person}"
+                yield Copy(seen.photo.path, f"{how} {best.photo.path}{whose}")
+
+    def _is_better(self, new: _Seen, kept: _Seen) -> bool:
+        """A test image never displaces one that trains or evaluates, however good it is."""
+        ranks = [(_PRECEDENCE[seen.photo.role], not seen.photo.eyes) for seen in (new, kept)]
+        if ranks[0] != ranks[1]:
+            return ranks[0] < ranks[1]
+        paths = new.photo.path, kept.photo.path
+        if new.sketch.pixel_hash != kept.sketch.pixel_hash:
+            if verdict := _compare(*map(self._loader.picture, paths)):
+                return verdict > 0
+            if has_lossy_suffix(paths[0]) != has_lossy_suffix(paths[1]):
+                return has_lossy_suffix(paths[1])
+        # Copying lengthens a name more often than not.
+        return len(paths[0]) < len(paths[1]) and new.photo.person == kept.photo.person
+
+
+def _compare(one: Picture, other: Picture) -> int:
+    """1 if `one` keeps more of the image than `other`, -1 if less, and 0 if about as much."""
+    if one.size < other.size:
+        return -_compare(other, one)
+    if one.size != other.size:
+        ratio = other.size[0] / one.size[0]
+        enlarged = _loss(one, ratio) < _ENLARGED * ratio * _loss(other, ratio)
+        return -1 if enlarged and not one.is_reduced else 1
+    washed_out = np.mean(other.pixels > _WASHED_OUT) - np.mean(one.pixels > _WASHED_OUT)
+    if abs(washed_out) > 0.005:
+        return int(np.sign(washed_out))
+    levels = np.log(len(np.unique(one.pixels)) / len(np.unique(other.pixels)))
+    return int(np.sign(levels)) if abs(levels) > 0.2 else 0
+
+
+def _loss(picture: Picture, ratio: float) -> float:
+    """How much of its contrast the picture loses by being shrunk by `ratio` and enlarged again."""
+    image, sharp = Image.fromarray(picture.pixels).convert("F"), Image.Resampling.LANCZOS
+    small = image.resize((round(image.width * ratio) or 1, round(image.height * ratio) or 1), sharp)
+    lost = np.asarray(small.resize(image.size, sharp)) - picture.pixels
+    return float(lost.std() / picture.pixels.std())
+
+
+def _alike(thumbnails: list[NDArray[np.uint8]]) -> list[tuple[int, int]]:
+    """The pairs worth reading again. Each image is compared with its few nearest only."""
+    if len(thumbnails) < 2:
+        return []
+    # Brightening can wash out all but the darkest third.
+    pairs = _neighbours(thumbnails, 1) | _neighbours(thumbnails, 1 / 3)
+    return [
+        (one, other)
+        for one, other in sorted(pairs)
+        if _mismatch(thumbnails[one], thumbnails[other]) < _THUMBNAILS_AGREE
+    ]
+
+
+def _neighbours(thumbnails: list[NDArray[np.uint8]], share: float) -> set[tuple[int, int]]:
+    """Pairs whose darkest `share` of pixels lie alike."""
+    from scipy.spatial import KDTree
+
+    side = len(thumbnails[0])
+    waves = np.cos(np.pi * np.outer(range(_FREQUENCIES), np.arange(side) + 0.5) / side)
+    spectra = (waves @ np.minimum(_ranks(one), share) @ waves.T for one in thumbnails)
+    outlines = np.array([spectrum.ravel()[1:] for spectrum in spectra])
+    outlines /= np.linalg.norm(outlines, axis=1, keepdims=True) + 1e-9
+    _, nearest = KDTree(outlines).query(outlines, _NEIGHBOURS, 1, distance_upper_bound=_FURTHEST)
+    return {
+        (min(one, other), max(one, other))
+        for one, others in enumerate(nearest.tolist())
+        for other in others
+        if one != other < len(thumbnails)
+    }
+
+
+def _ranks(grey: NDArray[np.uint8]) -> NDArray[np.float64]:
+    """Each pixel's place in order of brightness, from 0 to 1, which brightening leaves as it is."""
+    counts = np.bincount(grey.ravel())
+    return ((counts.cumsum() - counts / 2) / grey.size)[grey]
+
+
+def _mismatch(one: NDArray[np.uint8], other: NDArray[np.uint8]) -> float:
+    """What no change of tone explains, where it is worst, as a shift in pixels would cause it."""
+    from scipy.ndimage import maximum_filter
+
+    checkpoint()
+    usable = maximum_filter(np.maximum(one, other), 3) < _WASHED_OUT
+    if usable.mean() < 0.1 or min(np.ptp(one), np.ptp(other)) < 8:
+        return np.inf
+    source, target = (one, other) if one.mean() < other.mean() else (other, one)
+    tones = np.vander((source[usable] - source.mean()) / source.std(), 4)
+    curve = np.linalg.solve(tones.T @ tones + 1e-6 * np.eye(4), tones.T @ target[usable])
+    errors = np.zeros(target.shape)
+    errors[usable] = (target[usable] - tones @ curve) ** 2
+    slopes = sum(slope**2 for slope in np.gradient(target.astype(float)))
+    places = np.arange(len(target))
+    windows = np.abs(places - places[:, None]) <= len(target) // 8
+    windows = windows / windows.sum(axis=1, keepdims=True)
+    allowed = windows @ slopes @ windows.T + np.mean(slopes) / 4 + 1
+    return float(np.sqrt((windows @ errors @ windows.T / allowed).max()))

@@ -1,6 +1,6 @@
 """A photo's face on the canvas."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -9,6 +9,28 @@ from numpy.typing import NDArray
 from egm_studio.faces.records import Eyes, Photo
 
 EyesFrom = Literal["annotation", "found", "set mean", "as is", "none"]
+"""Only study files of version 1 hold "set mean"."""
+
+SEVERAL_FACES = "it shows more than one face, and is left out until one is picked in Photos"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a photo gave when it was read. With `eyes_from` "as is", no eyes were looked for."""
+
+    fingerprint: str
+    eyes: Eyes | None = None
+    eyes_from: EyesFrom = "as is"
+    confidence: float = 1.0
+    warning: str = ""
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """A hash of a photo's pixels, and the whole photo as a small square."""
+
+    pixel_hash: str
+    thumbnail: NDArray[np.uint8] = field(compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +40,8 @@ class Face:
     `to_photo` (2, 3) takes a canvas point (x, y, 1) to the upright photo, whose (width, height) is
     `size`. If no face was found, `eyes` is None and `pixels` is only the resized photo, to be shown
     but never matched. `confidence` runs from 0 to 1, `fingerprint` is a hash of the file's bytes
-    and `pixel_hash` one of its decoded image. `warning` says why supplied eyes were not used.
+    and `sketch` is what copies are known by. `warning` says why supplied eyes were not used, or
+    that there are several equally good faces, whose eyes are then the `candidates`.
     """
 
     photo: Photo
@@ -30,5 +53,10 @@ class Face:
     eyes_from: EyesFrom
     confidence: float
     fingerprint: str
-    pixel_hash: str
+    sketch: Sketch | None = None
     warning: str = ""
+    candidates: tuple[Eyes, ...] = ()
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(self.fingerprint, self.eyes, self.eyes_from, self.confidence, self.warning)

@@ -31,6 +31,10 @@ def has_image_suffix(name: str) -> bool:
     return bool(_SUFFIX.search(name))
 
 
+def has_lossy_suffix(name: str) -> bool:
+    return bool(re.search(r"\.(jpe?g|jpe|jfif|webp|hei[cf]|avif)$", name, re.IGNORECASE))
+
+
 def without_image_suffix(name: str) -> str:
     """`a.3.jpg` gives `a.3` and `a.ppm.bz2` gives `a`; `subject01.happy` stays."""
     return _SUFFIX.sub("", name)

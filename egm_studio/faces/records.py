@@ -7,7 +7,10 @@ from typing import Literal
 Role = Literal["train", "eval", "test"]
 Point = tuple[float, float]
 Eyes = tuple[Point, Point]
-"""Eye centres (x, y) in the upright image's pixels, the smaller x first."""
+"""Eye centres (x, y) in the photo's pixels, after its EXIF orientation.
+
+A `Face` has the person's right eye first, which says which way is up. Elsewhere order says nothing.
+"""
 
 
 def ordered_eyes(numbers: Sequence[float]) -> Eyes:

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from egm_studio.datasets.annotations import ordered_eyes
 from egm_studio.drawing.scene import ImagePanel, Layer, Markers, Picture, Segments
 from egm_studio.faces.alignment import CANVAS_EYES, HEIGHT, WIDTH, align_by_eyes
 from egm_studio.faces.face import Face
@@ -39,8 +38,9 @@ class Original:
         return np.asarray(points) * self.to_photo.diagonal() + self.to_photo[:, 2]
 
     def aligned_by(self, eyes: NDArray[np.float64]) -> Picture:
-        """The face that `eyes` (2, 2) in the reduced photo would give."""
-        face = align_by_eyes(self.grey, ordered_eyes(eyes.ravel().tolist()))
+        """The face that `eyes` (2, 2) in the reduced photo would give, the right eye first."""
+        first, second = eyes.tolist()
+        face = align_by_eyes(self.grey, (first, second))
         return Picture(face.pixels, None if face.inside.all() else ~face.inside)
 
 
@@ -58,6 +58,12 @@ def original_panel(
     return ImagePanel(layers, title="Photo", badge="no face found" if unplaced else "")
 
 
+def choice_panel(original: Original, candidates: NDArray[np.float64]) -> ImagePanel:
+    """A frame about each of several faces, whose eyes (n, 2, 2) are in the reduced photo."""
+    frames = Segments(np.concatenate([_outline(eyes) for eyes in candidates]), "warning", width=2)
+    return ImagePanel([original.picture, frames], title="Photo", badge="pick a face")
+
+
 def aligned_panel(face: Picture, by_eyes: bool, badge: str = "") -> ImagePanel:
     """With marks where the eyes belong, if the face was aligned by them."""
     eyes = np.multiply(CANVAS_EYES, face.pixels.shape[1] / WIDTH)
@@ -67,7 +73,7 @@ def aligned_panel(face: Picture, by_eyes: bool, badge: str = "") -> ImagePanel:
 
 def _outline(eyes: NDArray[np.float64]) -> NDArray[np.float64]:
     """(4, 2, 2): the sides of the canvas, laid on the photo."""
-    first, second = (complex(*eye) for eye in sorted(eyes.tolist()))
+    first, second = (complex(*eye) for eye in eyes.tolist())
     canvas_first, canvas_second = (complex(*eye) for eye in CANVAS_EYES)
     corners = first + (_CORNERS - canvas_first) * (second - first) / (canvas_second - canvas_first)
     ends = np.stack([corners, np.roll(corners, 1)], axis=1)

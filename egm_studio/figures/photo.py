@@ -8,8 +8,8 @@ import numpy as np
 from egm_studio.bundled import SAMPLE
 from egm_studio.drawing.scene import Picture
 from egm_studio.errors import InputError
-from egm_studio.faces import images
 from egm_studio.faces.face import Face
+from egm_studio.faces.images import read_picture
 from egm_studio.study.face_set import BORROWED
 from egm_studio.study.learned import in_photo
 from egm_studio.study.study import Study
@@ -31,10 +31,8 @@ class Photograph:
         if file is None and path.startswith(BORROWED):
             file = SAMPLE / path.removeprefix(BORROWED)
         try:
-            if file is None and data.arrays:
-                read = images.from_array(data.arrays[path], _LONGEST_SIDE)
-            else:
-                read = images.read_preview(file or data.catalogue.root / path, _LONGEST_SIDE)
+            source = file or data.loader.source(path)
+            read = read_picture(source, _LONGEST_SIDE, data.loader.levels, colour=True)
         except InputError as error:
             raise InputError(f"{path} {error}") from None
         from_face = np.linalg.inv(read.to_photo) @ np.vstack([face.to_photo, (0, 0, 1)])

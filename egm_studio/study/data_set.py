@@ -1,28 +1,26 @@
 """A set of photos and their aligned faces."""
 
-from collections.abc import Generator, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from os.path import isfile
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from egm_studio.bundled import SAMPLE
+from egm_studio.datasets.annotations import read_annotations
 from egm_studio.datasets.catalogue import Catalogue, Listing, apply_split, name_people, scan
-from egm_studio.datasets.copies import Copy, training_first, used_once
-from egm_studio.datasets.loading import face_from_array, load_faces, stand_in
+from egm_studio.datasets.copies import Copies, Copy
+from egm_studio.datasets.loading import Loader, stand_in
 from egm_studio.errors import InputError
-from egm_studio.faces.face import EyesFrom, Face
+from egm_studio.faces.face import Face, Reading
 from egm_studio.faces.records import Eyes, Photo, Skipped
-from egm_studio.jobs import parallel_map
 
 
 @dataclass(frozen=True)
 class Source:
-    """Where the photos are and how to read them: the arguments of `faces.catalogue.scan`."""
+    """Where the photos are and how to read them: the arguments of `catalogue.scan`."""
 
     paths: tuple[Path, ...] = (SAMPLE,)
     naming: str = "auto"
@@ -32,17 +30,6 @@ class Source:
     @property
     def is_sample(self) -> bool:
         return self.paths == (SAMPLE,)
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What a photo gave when it was read. With `eyes_from` "as is", no eyes were looked for."""
-
-    fingerprint: str
-    eyes: Eyes | None = None
-    eyes_from: EyesFrom = "as is"
-    confidence: float = 1.0
-    warning: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,28 +90,57 @@ class DataSet:
             return self
         return DataSet(source, catalogue, self.arrays, readings)
 
+    def with_current_eyes(self, changed: Collection[str] = ()) -> "DataSet":
+        """A saved set with the eyes that its eye files and lists give now.
+
+        Where those are away the saved eyes stay, except for the photos that have `changed`.
+        """
+        source, root, photos = self.source, self.catalogue.root, self.catalogue.photos
+        if self.arrays or root == SAMPLE:
+            return self
+        now, _ = read_annotations(root, [photo.path for photo in photos])
+        complete = bool(now)
+        if self.catalogue.naming == "list":
+            try:
+                listed = scan(source.paths, split=source.split).photos
+                now |= {photo.path: photo.eyes for photo in listed if photo.eyes}
+                complete = bool(now)
+            except InputError:
+                complete = False
+        current, readings = [], dict(self.readings)
+        for photo in photos:
+            stays = not complete and photo.path not in changed
+            stays |= not (root / photo.path).exists()
+            eyes = now.get(photo.path, photo.eyes if stays else None)
+            if eyes != photo.eyes and photo.path in readings and not source.ignore_annotations:
+                readings[photo.path] = Reading(readings[photo.path].fingerprint)
+            current.append(replace(photo, eyes=eyes))
+        return DataSet(source, replace(self.catalogue, photos=tuple(current)), readings=readings)
+
+    @cached_property
+    def loader(self) -> Loader:
+        return Loader(
+            self.catalogue.root,
+            self.catalogue.photos,
+            arrays=self.arrays,
+            readings=self.readings,
+            ignore_annotations=self.source.ignore_annotations,
+        )
+
     def is_loaded(self, scale: int, align: bool) -> bool:
         return (scale, align) in self._loaded
 
     def loading(self, scale: int = 1, align: bool = True) -> Iterator[Face | Skipped]:
-        """Each photo's outcome as it is ready."""
+        """Each photo's outcome as it is ready. Copies are only known, and skipped, at the end."""
         if self.is_loaded(scale, align):
             yield from self._loaded[scale, align]
             return
-        outcomes = []
-        for outcome in self.streamed(scale, align):
-            outcomes.append(outcome)
+        outcomes, copies = {}, Copies(self.loader)
+        for outcome in self.loader.faces(scale, align):
+            copies.add(outcome)
+            outcomes[outcome.photo.path if isinstance(outcome, Face) else outcome.path] = outcome
             yield outcome
-        place = {photo.path: n for n, photo in enumerate(self.catalogue.photos)}
-        outcomes.sort(key=lambda one: place[one.photo.path if isinstance(one, Face) else one.path])
-        self._loaded[scale, align] = outcomes
-
-    def streamed(self, scale: int = 1, align: bool = True) -> Iterator[Face | Skipped]:
-        """As `loading`, but nothing is kept, so that memory does not grow with the set."""
-        photos = training_first(self.catalogue.photos)
-        if self.readings:
-            return used_once(self._read_as_before(photos, scale, align))
-        return used_once(self._read(photos, scale, align, self.source.ignore_annotations))
+        self._loaded[scale, align] = list((outcomes | copies.found()).values())
 
     def faces(self, scale: int = 1, align: bool = True) -> dict[str, Face]:
         """The faces by path, with those in which no face was found."""
@@ -156,9 +172,7 @@ class DataSet:
         for scale, align in sorted(self._loaded, key=lambda shape: shape[1]):
             for path, face in self.faces(scale, align).items():
                 if align:
-                    readings[path] = Reading(
-                        face.fingerprint, face.eyes, face.eyes_from, face.confidence, face.warning
-                    )
+                    readings[path] = face.reading
                 elif path not in readings or readings[path].fingerprint != face.fingerprint:
                     readings[path] = Reading(face.fingerprint)
         return readings
@@ -167,73 +181,23 @@ class DataSet:
         """The photo's face, aligned by other eyes."""
         key = photo.path, eyes, scale
         if key not in self._corrected:
-            (face,) = self._read([replace(photo, eyes=eyes)], scale, True, False)
+            face = self.loader.placed(photo, eyes, scale)
             if isinstance(face, Skipped):
                 raise InputError(f"{face.path} cannot be read: {face.reason}")
             self._corrected[key] = face
         return self._corrected[key]
+
+    def probe(self, image: Path | ArrayLike, scale: int, align: bool) -> Face | Skipped:
+        """The face in a file or array from outside the set, read with the set's grey levels."""
+        if isinstance(image, Path):
+            return self.loader.probe(Photo(image.name, ""), image, scale, align)
+        return self.loader.probe(Photo("the array", ""), np.asarray(image), scale, align)
 
     def _outcomes(self, scale: int, align: bool) -> list[Face | Skipped]:
         """One for each photo of the catalogue, in its order."""
         if not self.is_loaded(scale, align):
             list(self.loading(scale, align))
         return self._loaded[scale, align]
-
-    def _read_as_before(
-        self, photos: Sequence[Photo], scale: int, align: bool
-    ) -> Iterator[Face | Skipped]:
-        """Photos that have a reading never meet the eye finder, unless they have changed."""
-        ignoring = self.source.ignore_annotations
-        ways = [self._way_to_read(photo, align) for photo in photos]
-
-        def to_read(way: str) -> list[Photo]:
-            return [photo for photo, own in zip(photos, ways, strict=True) if own == way]
-
-        with_eyes = [replace(p, eyes=self.readings[p.path].eyes) for p in to_read("with eyes")]
-        streams = {
-            "with eyes": self._read(with_eyes, scale, True, False),
-            "no face": self._read(to_read("no face"), scale, False, False),
-            "anew": self._read(to_read("anew"), scale, align, ignoring),
-        }
-        with ExitStack() as stack:
-            for stream in streams.values():
-                stack.enter_context(closing(stream))
-            for photo, way in zip(photos, ways, strict=True):
-                if way == "missing":
-                    yield Skipped(photo.path, "missing since the study was saved")
-                elif isinstance(face := next(streams[way]), Skipped) or way == "anew":
-                    yield face
-                elif face.fingerprint == self.readings[photo.path].fingerprint:
-                    yield replace(face, photo=photo, **vars(self.readings[photo.path]))
-                else:
-                    yield from self._read([photo], scale, align, ignoring)
-
-    def _way_to_read(
-        self, photo: Photo, align: bool
-    ) -> Literal["missing", "anew", "with eyes", "no face"]:
-        if not self.arrays and not isfile(self.catalogue.root / photo.path):  # noqa: PTH113
-            return "missing"
-        reading = self.readings.get(photo.path)
-        if not align or reading is None or reading.eyes_from == "as is":
-            return "anew"
-        return "with eyes" if reading.eyes else "no face"
-
-    def _read(
-        self, photos: Sequence[Photo], scale: int, align: bool, ignore_annotations: bool
-    ) -> Generator[Face | Skipped, None, None]:
-        def from_array(photo: Photo) -> Face:
-            try:
-                return face_from_array(self.arrays[photo.path], photo, scale=scale, align=align)
-            except InputError as error:
-                raise InputError(f"The array {photo.path} cannot be used: {error}") from None
-
-        if self.arrays:
-            yield from parallel_map(from_array, photos, "Loading faces")
-        else:
-            yield from load_faces(
-                self.catalogue.root, photos, scale=scale, align=align,
-                ignore_annotations=ignore_annotations,
-            )  # fmt: skip
 
 
 @cache

@@ -2,6 +2,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,12 +10,10 @@ from PIL import Image
 
 from egm_studio.bundled import SAMPLE
 from egm_studio.datasets.catalogue import scan
-from egm_studio.datasets.copies import Copy, used_once
-from egm_studio.datasets.loading import face_from_array, load_faces
+from egm_studio.datasets.loading import Loader
 from egm_studio.faces.alignment import CANVAS_EYES, DOUBTFUL
 from egm_studio.faces.eyes import cache as eye_cache
 from egm_studio.faces.eyes import finder as eye_finder
-from egm_studio.faces.eyes import version as finder_version
 from egm_studio.faces.records import Photo
 from egm_studio.jobs import Cancelled, Job, watching
 
@@ -37,6 +36,10 @@ def searches(monkeypatch):
     return shapes
 
 
+def load_faces(root, photos, ignore_annotations=False, **options):
+    return Loader(root, photos, ignore_annotations=ignore_annotations).faces(**options)
+
+
 def load_one(root, photo, **options):
     (face,) = load_faces(root, [photo], **options)
     return face
@@ -51,7 +54,7 @@ def test_the_sample_needs_no_finder():
         "import sys\n"
         "from egm_studio.bundled import SAMPLE\n"
         "from egm_studio.datasets import catalogue, loading\n"
-        "faces = list(loading.load_faces(SAMPLE, catalogue.scan([SAMPLE]).photos))\n"
+        "faces = list(loading.Loader(SAMPLE, catalogue.scan([SAMPLE]).photos).faces())\n"
         "print(len(faces), *[f.photo.path for f in faces if f.eyes_from != 'annotation'])\n"
         "print(*{'numba'} & set(sys.modules))"
     )
@@ -74,10 +77,22 @@ def test_as_is():
 
 
 def test_an_array_gives_the_same_face_as_its_file():
-    for options in ({}, {"align": False}, {"ignore_annotations": True, "scale": 2}):
-        from_file = load_one(SAMPLE, FIRST, **options)
-        from_array = face_from_array(np.asarray(FACE.convert("RGB")) / 255, FIRST, **options)
-        assert np.array_equal(from_array.pixels, from_file.pixels)
+    arrays = {FIRST.path: np.asarray(FACE.convert("RGB")) / 255}
+    for options in ({}, {"align": False}, {"scale": 2}):
+        (from_array,) = Loader(Path(), [FIRST], arrays=arrays).faces(**options)
+        assert np.array_equal(from_array.pixels, load_one(SAMPLE, FIRST, **options).pixels)
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+@pytest.mark.parametrize("supplied", [True, False])
+def test_a_turned_photo_comes_out_upright(tmp_path, quarters, supplied):
+    grey, eyes = np.asarray(FACE), FIRST.eyes
+    for _ in range(quarters):
+        grey, eyes = np.rot90(grey), [(y, grey.shape[1] - 1 - x) for x, y in eyes]
+    Image.fromarray(grey).save(tmp_path / "a.png")
+    face = load_one(tmp_path, Photo("a.png", "a", tuple(sorted(eyes)) if supplied else None))
+    likeness = np.corrcoef(face.pixels.flat, load_one(SAMPLE, FIRST).pixels.flat)[0, 1]
+    assert likeness > (0.999 if supplied else 0.85)
 
 
 def large_photo(folder, zoom):
@@ -131,19 +146,14 @@ def test_no_other_photo_moves_a_face():
     assert np.array_equal(among_others.pixels, load_one(SAMPLE, unannotated).pixels)
 
 
-def test_damage_and_copies_are_skipped_in_place(tmp_path):
-    for name in ("a.pgm", "copy.pgm"):
-        shutil.copy(SAMPLE / FIRST.path, tmp_path / name)
-    FACE.convert("RGB").save(tmp_path / "resaved.png")
+def test_damage_is_skipped_in_place(tmp_path):
+    shutil.copy(SAMPLE / FIRST.path, tmp_path / "a.pgm")
     (tmp_path / "cut.pgm").write_bytes((tmp_path / "a.pgm").read_bytes()[:5000])
-    names = ["cut.pgm", "a.pgm", "gone.pgm", "copy.pgm", "resaved.png"]
-    photos = [replace(FIRST, path=name, person=name[-3:]) for name in names]
-    cut, face, gone, copy, resaved = used_once(load_faces(tmp_path, photos))
+    photos = [replace(FIRST, path=name) for name in ("cut.pgm", "a.pgm", "gone.pgm")]
+    cut, face, gone = load_faces(tmp_path, photos)
     assert face.photo.path == "a.pgm"
     assert "cut short" in cut.reason
     assert "cannot be read" in gone.reason
-    assert copy == Copy("copy.pgm", "the same image as a.pgm")
-    assert resaved.reason == "the same image as a.pgm, filed under pgm"
 
 
 def test_found_eyes_are_reused_until_the_file_or_model_changes(tmp_path, searches, monkeypatch):
@@ -154,14 +164,14 @@ def test_found_eyes_are_reused_until_the_file_or_model_changes(tmp_path, searche
     Image.new("L", FACE.size).save(tmp_path / "a.png")
     assert [load_one(tmp_path, photo).eyes for _ in range(2)] == [None, None]
     assert len(searches) == 2
-    monkeypatch.setattr(finder_version, "version", lambda name: "another release")
-    monkeypatch.setattr(eye_cache, "finder_version", finder_version.finder_version.__wrapped__)
+    monkeypatch.setattr(eye_cache, "finder_version", lambda: "another release")
     load_one(tmp_path, photo)
     assert len(searches) == 3
 
 
 @pytest.mark.parametrize(
-    "damage", [b"", b"\xff", b"[]", b"null", b'{"face": [1, 1, 1, 1, 1]}', b'{"face": [NaN]}', None]
+    "damage",
+    [b"", b"\xff", b"[]", b"null", b'{"faces": [[1, 1, 1, 1, 1]]}', b'{"faces": [[NaN]]}', None],
 )
 def test_a_damaged_or_unwritable_cache_is_harmless(cache, damage):
     expected = load_one(SAMPLE, FIRST, ignore_annotations=True).eyes

@@ -6,11 +6,16 @@ from PIL import Image
 from scipy import ndimage
 
 from egm_studio.faces.alignment import DOUBTFUL
-from egm_studio.faces.eyes.finder import find_eyes
+from egm_studio.faces.eyes.finder import find_eyes, upright
 from tools.eye_model.train import sample_faces
 
 FACES = sample_faces()
 SOME = list(FACES.values())[::37]
+
+
+def main_face(grey):
+    (found,) = find_eyes(grey)
+    return found
 
 
 def error(found, eyes):
@@ -37,7 +42,7 @@ def paste(scene, face, middle, eye_distance, degrees=0):
 
 
 def test_the_sample_is_found_with_confidence():
-    finds = [(find_eyes(grey), eyes) for grey, eyes in list(FACES.values())[::4]]
+    finds = [(main_face(grey), eyes) for grey, eyes in list(FACES.values())[::4]]
     assert np.mean([error(*find) < 0.1 for find in finds]) >= 0.97
     assert all(DOUBTFUL < found.confidence <= 1 for found, _ in finds)
 
@@ -48,7 +53,7 @@ def test_sizes_and_tilts_in_clutter(eye_distance, degrees):
     for seed, face in enumerate(SOME):
         scene = room(seed)
         eyes = paste(scene, face, 170 + 14 * seed + 150j, eye_distance, degrees)
-        errors.append(error(find_eyes(scene), eyes))
+        errors.append(error(main_face(scene), eyes))
     assert np.median(errors) < 0.06
     assert max(errors) < 0.15
 
@@ -59,7 +64,7 @@ def test_dim_side_lit_tight_crops():
         crop = np.zeros((64, 56), np.uint8)
         eyes = paste(crop, face, 28 + 17j, 31)
         dim = crop * np.linspace(0.05, 0.3, 56) + rng.normal(0, 1, crop.shape)
-        assert error(find_eyes(dim.clip(0, 255).astype(np.uint8)), eyes) < 0.15
+        assert error(main_face(dim.clip(0, 255).astype(np.uint8)), eyes) < 0.15
 
 
 def test_the_large_central_face_wins():
@@ -67,32 +72,41 @@ def test_the_large_central_face_wins():
     paste(scene, SOME[0], 60 + 120j, 42)
     paste(scene, SOME[1], 370 + 220j, 24)
     eyes = paste(scene, SOME[2], 235 + 150j, 42)
-    found = find_eyes(scene)
+    found = main_face(scene)
     assert error(found, eyes) < 0.1
     assert found.confidence > DOUBTFUL
 
 
-def test_two_equal_faces_are_doubtful():
+def test_two_equal_faces_are_both_given():
     scene = room()
     pair = [paste(scene, SOME[0], 160 + 150j, 40), paste(scene, SOME[2], 320 + 150j, 40)]
-    found = find_eyes(scene)
-    assert min(error(found, eyes) for eyes in pair) < 0.1
-    assert found.confidence < DOUBTFUL
+    finds = sorted(find_eyes(scene))
+    assert all(error(found, eyes) < 0.1 for found, eyes in zip(finds, pair, strict=True))
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+def test_the_face_says_which_way_is_up(degrees):
+    for seed, face in enumerate(SOME[:5]):
+        scene = room(seed, (200, 240))
+        eyes = paste(scene, face, 120 + 100j, 40, degrees)
+        assert error(main_face(scene), eyes) < 0.15
+        right, left = ((eye.real, eye.imag) for eye in eyes + np.array([2, -3j]))
+        assert upright(scene, (right, left)) and not upright(scene, (left, right))
 
 
 def test_a_large_photo_gives_the_same_eyes():
     scene = room()
     paste(scene, SOME[3], 200 + 170j, 50)
     large = np.asarray(Image.fromarray(scene).resize((4800, 3600), Image.Resampling.BICUBIC))
-    expected = 10 * np.ravel(find_eyes(scene).eyes).view(complex) + (4.5 + 4.5j)
-    assert error(find_eyes(large), expected) < 0.02
+    expected = 10 * np.ravel(main_face(scene).eyes).view(complex) + (4.5 + 4.5j)
+    assert error(main_face(large), expected) < 0.02
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (16, 16), (64, 64), (112, 92), (20, 3000), (360, 480)])
 def test_blank_and_noise_have_no_face(shape):
     noise = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
     for grey in (np.zeros_like(noise), np.full_like(noise, 255), noise, room(1, shape)):
-        assert find_eyes(grey) is None
+        assert not find_eyes(grey)
 
 
 def test_threads_and_memory_layout_change_nothing():

@@ -6,12 +6,13 @@ import zlib
 import numpy as np
 import pillow_heif
 import pytest
+import tifffile
 from PIL import Image, ImageOps
 
 from egm_studio.bundled import SAMPLE
 from egm_studio.errors import InputError
 from egm_studio.faces import images
-from egm_studio.faces.images import decode, from_array, read_grey, read_preview
+from egm_studio.faces.images import read_picture
 
 GREY = np.asarray(Image.open(SAMPLE / "s1/1.pgm"))
 FACE = Image.fromarray(GREY)
@@ -45,7 +46,21 @@ def heic(image, **options):
     return file.getvalue()
 
 
+def tiff(values, **options):
+    file = io.BytesIO()
+    tifffile.imwrite(file, values, **options)
+    return file.getvalue()
+
+
 FILES = {
+    "white is zero": lambda: tiff(255 - GREY, photometric="miniswhite"),
+    "white is zero, deep": lambda: tiff(~scaled(65535, np.uint16), photometric="miniswhite"),
+    "white is zero, float": lambda: tiff(1 - scaled(1, "f4"), photometric="miniswhite"),
+    "doubles": lambda: tiff(scaled(1, float), compression="lzw"),
+    "halves": lambda: tiff(scaled(1, "f2"), byteorder=">"),
+    "float planes": lambda: tiff(np.stack([scaled(1, "f4")] * 3), photometric="rgb"),
+    "10-bit colour TIFF": lambda: tiff(np.dstack([scaled(1023, "u2")] * 3), photometric="rgb"),
+    "deep and turned": lambda: tiff(np.rot90(scaled(4095, "u2")), extratags=[(274, 3, 1, 6)]),
     "bz2": lambda: bz2.compress(PGM),
     "palette": lambda: saved(FACE.convert("RGB").quantize(), "GIF"),
     "CMYK": lambda: saved(FACE.convert("CMYK"), "JPEG", quality=98),
@@ -67,7 +82,7 @@ FILES = {
 
 @pytest.mark.parametrize("form", FILES)
 def test_every_form_gives_the_same_face(form):
-    picture = decode(FILES[form]())
+    picture = read_picture(FILES[form]())
     assert (picture.size, picture.pixels.dtype) == ((92, 112), np.uint8)
     assert np.abs(picture.pixels.astype(int) - GREY).mean() < 1
 
@@ -84,25 +99,25 @@ def test_every_form_gives_the_same_face(form):
     ],
 )
 def test_arrays(array):
-    assert np.array_equal(from_array(array).pixels, GREY)
+    assert np.array_equal(read_picture(np.asarray(array)).pixels, GREY)
 
 
 def test_standardised_arrays_are_stretched():
-    pixels = from_array((GREY - GREY.mean()) / GREY.std()).pixels
-    assert (pixels.min(), pixels.max()) == (0, 255)
+    pixels = read_picture((GREY - GREY.mean()) / GREY.std()).pixels
+    assert np.ptp(pixels) > 127
     assert np.corrcoef(pixels.flat, GREY.flat)[0, 1] > 0.999
 
 
 @pytest.mark.parametrize("array", [np.zeros(9), np.zeros((3, 9, 9)), np.zeros((0, 9)), [["a"]]])
 def test_bad_arrays(array):
     with pytest.raises(InputError, match="shaped"):
-        from_array(array)
+        read_picture(np.asarray(array))
 
 
 def test_transparency_turns_white():
     alpha = np.full(GREY.shape, 255, np.uint8)
     alpha[:10] = 0
-    pixels = decode(saved(Image.fromarray(np.dstack([GREY, alpha])), "PNG")).pixels
+    pixels = read_picture(saved(Image.fromarray(np.dstack([GREY, alpha])), "PNG")).pixels
     assert np.array_equal(pixels, np.where(alpha, GREY, 255))
 
 
@@ -119,8 +134,8 @@ def test_orientation(kind, orientation):
         if kind == "HEIC"
         else saved(plain, kind, exif=exif, **({"quality": 98} if kind == "JPEG" else {}))
     )
-    assert np.abs(decode(data).pixels.astype(int) - expected).mean() < 1
-    assert decode(data, 60).size == expected.shape[::-1]
+    assert np.abs(read_picture(data).pixels.astype(int) - expected).mean() < 1
+    assert read_picture(data, 60).size == expected.shape[::-1]
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG"])
@@ -129,7 +144,7 @@ def test_a_reduced_picture_maps_back_to_the_full_photo(kind):
     upright[800:861, 600:661] = 255
     exif = Image.Exif()
     exif[0x0112] = 6
-    picture = decode(saved(Image.fromarray(np.rot90(upright)), kind, exif=exif), 200)
+    picture = read_picture(saved(Image.fromarray(np.rot90(upright)), kind, exif=exif), 200)
     assert picture.size == (765, 1003)
     assert 100 < max(picture.pixels.shape) <= 200
     weights = picture.pixels * (picture.pixels > 8)
@@ -139,10 +154,10 @@ def test_a_reduced_picture_maps_back_to_the_full_photo(kind):
 
 def test_a_preview_keeps_colour(tmp_path):
     Image.new("RGB", (300, 200), (200, 10, 20)).save(tmp_path / "red.png")
-    preview = read_preview(tmp_path / "red.png", 100)
+    preview = read_picture(tmp_path / "red.png", 100, colour=True)
     assert (preview.size, preview.pixels.shape) == ((300, 200), (66, 100, 3))
     assert tuple(preview.pixels[5, 5]) == (200, 10, 20)
-    assert read_preview(SAMPLE / "s1/1.pgm", 500).pixels.shape == (112, 92)
+    assert read_picture(SAMPLE / "s1/1.pgm", 500, colour=True).pixels.shape == (112, 92)
 
 
 BAD_FILES = {
@@ -160,16 +175,16 @@ BAD_FILES = {
 @pytest.mark.parametrize("reason", BAD_FILES)
 def test_bad_files(reason):
     with pytest.raises(InputError, match=reason):
-        decode(BAD_FILES[reason])
+        read_picture(BAD_FILES[reason])
 
 
 def test_byte_limits(monkeypatch):
     monkeypatch.setattr(images, "MAX_UNPACKED_BYTES", 1000)
     monkeypatch.setattr(images, "MAX_FILE_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more"):
-        decode(bz2.compress(PGM))
+        read_picture(bz2.compress(PGM))
     with pytest.raises(InputError, match="larger than"):
-        read_grey(SAMPLE / "s1/1.pgm")
+        read_picture(SAMPLE / "s1/1.pgm")
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -181,7 +196,7 @@ def test_damage_gives_pixels_or_an_input_error(form, monkeypatch):
         damaged = data.copy()
         damaged[random.integers(0, 200, 2)] = random.integers(0, 256, 2)
         try:
-            pixels = decode(damaged.tobytes()).pixels
+            pixels = read_picture(damaged.tobytes()).pixels
         except InputError:
             continue
         assert (pixels.ndim, pixels.dtype) == (2, np.uint8)

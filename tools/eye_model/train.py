@@ -13,11 +13,11 @@ from PIL import Image
 from egm_studio.bundled import SAMPLE
 from egm_studio.faces.eyes import model as eye_model
 from egm_studio.faces.eyes import perceptron
+from egm_studio.faces.eyes.cache import MODEL_FILE
 from egm_studio.faces.eyes.cascade import propose
 from egm_studio.faces.eyes.model import COARSE, EYE, FACE, JUDGE, Model, Stage
 from egm_studio.faces.eyes.patches import Points, Sums, face_units, summed_area
 from egm_studio.faces.eyes.perceptron import Layers
-from egm_studio.faces.eyes.version import MODEL_FILE
 from egm_studio.jobs import serial_blas
 from tools.eye_model.scenes import Labelled, faceless, portrait
 

@@ -11,15 +11,30 @@ import os
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
 import platformdirs
 
-from egm_studio.faces.eyes.version import finder_version
-from egm_studio.faces.records import Eyes, ordered_eyes
+from egm_studio.bundled import RESOURCES
+from egm_studio.faces.records import Eyes
 
-Finding = tuple[Eyes, float] | None
-"""The eyes and the confidence in them, or None for no face."""
+MODEL_FILE = RESOURCES / "eye_finder.npz"
+
+
+class FoundEyes(NamedTuple):
+    """`confidence` runs from 0 to 1. It ranks finds (see `alignment.DOUBTFUL`); it is no rate."""
+
+    eyes: Eyes
+    confidence: float
+
+
+@cache
+def finder_version() -> str:
+    """Changes with the release and with the model, either of which may move the eyes."""
+    return f"{version('egm-studio')} {hashlib.sha256(MODEL_FILE.read_bytes()).hexdigest()}"
 
 
 def cache_folder() -> Path:
@@ -27,14 +42,14 @@ def cache_folder() -> Path:
     return Path(chosen) if chosen else platformdirs.user_cache_path("egm-studio", appauthor=False)
 
 
-def remembered(fingerprint: str, find: Callable[[], Finding]) -> Finding:
-    """What `find` gave for this file and finder before, or else what it gives now."""
-    key = hashlib.sha256(f"{fingerprint} {finder_version()}".encode()).hexdigest()[:32]
+def remembered(pixel_hash: str, find: Callable[[], list[FoundEyes]]) -> list[FoundEyes]:
+    """What `find` gave for these pixels and finder before, or else what it gives now."""
+    key = hashlib.sha256(f"{pixel_hash} {finder_version()}".encode()).hexdigest()[:32]
     file = cache_folder() / "eyes" / key[:2] / f"{key}.json"
     with suppress(OSError, ValueError, TypeError, KeyError, OverflowError):
-        return _parse(file.read_bytes())
-    finding = find()
-    record = {"face": finding and [*finding[0][0], *finding[0][1], finding[1]]}
+        return [_parsed(face) for face in json.loads(file.read_bytes())["faces"]]
+    faces = find()
+    record = {"faces": [[*first, *second, confidence] for (first, second), confidence in faces]}
     draft = file.with_suffix(f".{uuid.uuid4().hex}")
     with suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -43,14 +58,12 @@ def remembered(fingerprint: str, find: Callable[[], Finding]) -> Finding:
             draft.replace(file)
         finally:
             draft.unlink(missing_ok=True)
-    return finding
+    return faces
 
 
-def _parse(data: bytes) -> Finding:
-    if (face := json.loads(data)["face"]) is None:
-        return None
+def _parsed(face: list[float]) -> FoundEyes:
     *numbers, confidence = map(float, face)
     finite = len(numbers) == 4 and all(map(math.isfinite, numbers))
     if not (finite and numbers[:2] != numbers[2:] and 0 <= confidence <= 1):
         raise ValueError("not a pair of eyes")
-    return ordered_eyes(numbers), confidence
+    return FoundEyes(((numbers[0], numbers[1]), (numbers[2], numbers[3])), confidence)

@@ -7,13 +7,12 @@ still worth a look: those are the turned, shadowed and bespectacled faces.
 import cmath
 import math
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
 from numpy.typing import NDArray
+from skimage.data import lbp_frontal_face_cascade_filename
 
 from egm_studio.compiled import kernel
 from egm_studio.faces.eyes.patches import Floats, Points, Sums
@@ -54,11 +53,7 @@ def propose(sums: Sums, eye_distances: list[float], most: int) -> Points:
 
 @cache
 def _cascade() -> _Cascade:
-    # Found without importing scikit-image, which takes longer than finding a set's eyes.
-    package = find_spec("skimage")
-    assert package and package.origin
-    file = Path(package.origin).parent / "data" / "lbpcascade_frontalface_opencv.xml"
-    root = ElementTree.parse(file)
+    root = ElementTree.parse(lbp_frontal_face_cascade_filename())
 
     def numbers(tag: str) -> NDArray[np.float64]:
         return np.array([str(node.text).split() for node in root.iterfind(f".//{tag}")], float)
@@ -143,7 +138,7 @@ def _scan(
 def _turned(photo: Sums, centre: complex, step: complex, height: int, width: int) -> Sums:
     """Summed areas of a turned and shrunken photo, from boxes of whole pixels.
 
-    The cascade only compares blocks, so it can do without `eye_patches.sample`'s costly precision.
+    The cascade only compares blocks, so it can do without `patches.sample`'s costly precision.
     """
     box = np.uint32(max(abs(step) + 0.5, 1))
     last_x, last_y = float(photo.shape[1] - 1 - box), float(photo.shape[0] - 1 - box)

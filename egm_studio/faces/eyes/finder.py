@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -11,51 +10,81 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from egm_studio.faces.alignment import DOUBTFUL
+from egm_studio.faces.eyes.cache import MODEL_FILE, FoundEyes
 from egm_studio.faces.eyes.cascade import propose
 from egm_studio.faces.eyes.model import EYE, FACE, Model, judged, load, moved, settled
 from egm_studio.faces.eyes.patches import Points, Sums, summed_area
 from egm_studio.faces.eyes.perceptron import probability
-from egm_studio.faces.eyes.version import MODEL_FILE
 from egm_studio.faces.records import Eyes
 
 # Larger photos are reduced first: the smallest face sought still keeps detail enough.
 _MOST_PIXELS = 2_000_000
 _LEAST_EYE_DISTANCE = 8
 _PROPOSALS_AN_OCTAVE = 12
-# A second face with this share of the main one's claim makes the choice doubtful.
-_CLOSE_CLAIM = 0.85
+# A second face with this share of the main one's prominence is as likely to be the one meant.
+_RIVAL = 0.7
+# Under this confidence the photo is also searched on its sides and on its head.
+_SURELY_UPRIGHT = 0.85
+# In log odds: how much better eyes must look upside down than level before they are taken so.
+_LEVEL_PRIOR = 4
 # The sample's labels lie between the eyes' corners. In its mean face the pupils are this far above.
 _PUPIL_LIFT = -0.03j
 # Small shifts, in face units, from which each refinement is repeated and averaged.
 _NUDGES = 0.03 * np.array([[1], [1j], [-1], [-1j]])
 
 
-@dataclass(frozen=True)
-class FoundEyes:
-    """`confidence` runs from 0 to 1. It ranks finds (see `alignment.DOUBTFUL`); it is no rate."""
-
-    eyes: Eyes
-    confidence: float
-
-
 class _Face(NamedTuple):
     pose: Points
     confidence: float
-    claim: float  # To be the main face; at most the eye distance.
+    prominence: float  # At most the eye distance.
+
+    @property
+    def claim(self) -> float:
+        """To be the main face."""
+        return self.prominence * self.confidence**4
 
 
-def find_eyes(grey: NDArray[np.uint8]) -> FoundEyes | None:
-    """The eyes of the largest and most central face, or None if there is no face."""
+def find_eyes(grey: NDArray[np.uint8]) -> list[FoundEyes]:
+    """The largest and most central face, whichever way up, and then any that are as good."""
     if min(grey.shape) < 2 * _LEAST_EYE_DISTANCE:
-        return None
+        return []
     reduction = math.ceil(math.sqrt(grey.size / _MOST_PIXELS))
-    sums = summed_area(np.array(Image.fromarray(grey).reduce(reduction)))
-    face = _main_face(sums)
-    if face is None:
-        return None
-    eyes = _refined(sums, face.pose) * reduction + (reduction - 1) * (0.5 + 0.5j)
-    first, second = sorted((eye.real, eye.imag) for eye in eyes.tolist())
-    return FoundEyes((first, second), face.confidence)
+    small = np.array(Image.fromarray(grey).reduce(reduction))
+    sums = summed_area(small)
+    faces = _faces(sums)
+    if not faces or faces[0].confidence < _SURELY_UPRIGHT:
+        for quarters in (1, 2, 3):
+            turned = _turned_faces(small, quarters)
+            if turned and turned[0].confidence > (faces[0].confidence if faces else 0):
+                faces = turned
+    found = []
+    for face in faces:
+        first, second = _refined(sums, face.pose) * reduction + (reduction - 1) * (0.5 + 0.5j)
+        eyes = (float(first.real), float(first.imag)), (float(second.real), float(second.imag))
+        found.append(FoundEyes(eyes, face.confidence))
+    return found
+
+
+def upright(grey: NDArray[np.uint8], eyes: Eyes) -> bool:
+    """Whether `eyes`, in this order, give an upright face. If not, the other order does."""
+    first, second = (complex(*eye) for eye in eyes)
+    distance, middle = abs(second - first), (first + second) / 2
+    left, top = (max(int(centre - 2.5 * distance), 0) for centre in (middle.real, middle.imag))
+    part = grey[top : int(middle.imag + 2.5 * distance), left : int(middle.real + 2.5 * distance)]
+    if min(part.shape) < _LEAST_EYE_DISTANCE:
+        return True
+    reduction = math.ceil(math.sqrt(part.size / _MOST_PIXELS))
+    sums = summed_area(np.array(Image.fromarray(part).reduce(reduction)))
+    poses = (np.array([[first, second], [second, first]]) - complex(left, top)) / reduction
+    model, levelness = _model(), (second - first).real / distance
+    odds = judged(model, sums, poses)
+    if odds[0] < _LEVEL_PRIOR:  # The judge is strict about eyes that were placed roughly.
+        rested = settled(model, sums, poses)
+        stayed = np.abs(rested - poses).max(axis=1) < 0.5 * distance / reduction
+        odds = np.where(stayed, np.maximum(odds, judged(model, sums, rested)), odds)
+    if levelness > 0.5 and odds[1] < 0:
+        return True
+    return bool(odds[0] + _LEVEL_PRIOR * levelness >= odds[1])
 
 
 @cache
@@ -63,28 +92,41 @@ def _model() -> Model:
     return load(MODEL_FILE)
 
 
-def _main_face(sums: Sums) -> _Face | None:
-    """Search from large faces to small, until no smaller one could be the main one."""
+def _faces(sums: Sums) -> list[_Face]:
+    """The main face and its rivals. Searches from large to small, until none could be a rival."""
     height, width = sums.shape[0] - 1, sums.shape[1] - 1
     faces: list[_Face] = []
     for octave, eye_distances in enumerate(_octaves(height, width)):
-        if any(face.claim > eye_distances[0] for face in faces):
+        if any(_RIVAL * face.claim > eye_distances[0] for face in faces):
             break
         poses = propose(sums, eye_distances, _PROPOSALS_AN_OCTAVE)
         if octave == 0:
             poses = np.vstack([poses, _crop_guesses(height, width)])
         faces += [
-            _Face(pose, confidence, _prominence(pose, height, width) * confidence**4)
+            _Face(pose, confidence, _prominence(pose, height, width))
             for pose, confidence in _examined(sums, poses)
         ]
-    if not faces:
-        return None
-    main = max(faces, key=lambda face: face.claim)
-    apart = 1.5 * abs(main.pose[1] - main.pose[0])
-    others = (face for face in faces if abs((face.pose - main.pose).mean()) > apart)
-    if any(other.claim > _CLOSE_CLAIM * main.claim for other in others):
-        return main._replace(confidence=main.confidence * DOUBTFUL)
-    return main
+    faces.sort(key=lambda face: -face.claim)
+    chosen = faces[:1]
+    for face in faces[1:]:
+        as_good = face.confidence > DOUBTFUL and face.prominence > _RIVAL * chosen[0].prominence
+        if as_good and all(_apart(face.pose, other.pose) for other in chosen):
+            chosen.append(face)
+    return chosen
+
+
+def _turned_faces(grey: NDArray[np.uint8], quarters: int) -> list[_Face]:
+    """`_faces` of the photo turned anticlockwise, with poses in `grey`; none if it is doubtful."""
+    turned = np.rot90(grey, quarters).copy()
+    faces = _faces(summed_area(turned))
+    if not faces or faces[0].confidence < DOUBTFUL:
+        return []
+    before, after = (complex(one.shape[1] - 1, one.shape[0] - 1) / 2 for one in (grey, turned))
+    return [face._replace(pose=before + (face.pose - after) * 1j**quarters) for face in faces]
+
+
+def _apart(pose: Points, other: Points) -> bool:
+    return bool(abs((pose - other).mean()) > 1.5 * abs(other[1] - other[0]))
 
 
 def _octaves(height: int, width: int) -> Iterator[list[float]]:
@@ -124,9 +166,9 @@ def _prominence(pose: Points, height: int, width: int) -> float:
 
 def _refined(sums: Sums, pose: Points) -> Points:
     model = _model()
-    for stage in (FACE, EYE):
+    for network in (FACE, EYE):
         starts = pose + np.diff(pose) * _NUDGES
-        plain, mirrored = (moved(model, stage, sums, starts, flip) for flip in (False, True))
-        ends = (plain + mirrored) / 2 if stage is FACE else plain + mirrored - starts
+        plain, mirrored = (moved(model, network, sums, starts, flip) for flip in (False, True))
+        ends = (plain + mirrored) / 2 if network is FACE else plain + mirrored - starts
         pose = ends.mean(axis=0)
     return pose + np.diff(pose) * _PUPIL_LIFT

@@ -9,9 +9,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from egm_studio.analysis.review import Entry
-from egm_studio.datasets.annotations import ordered_eyes
 from egm_studio.drawing.scene import Picture
-from egm_studio.figures.eye_placing import Original, aligned_panel, original_panel
+from egm_studio.figures.eye_placing import Original, aligned_panel, choice_panel, original_panel
 from egm_studio.figures.faces import picture
 from egm_studio.gui.canvas.panel_view import Drag, PanelView
 from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
@@ -112,7 +111,11 @@ class EyeEditor(QWidget):
         if not self._entry:
             return
         face, self._original = self._entry.face, original
-        self._unplaced = () if face.eyes else (0, 1)
+        self._unplaced = () if face.eyes or face.candidates else (0, 1)
+        if face.candidates:
+            self._eyes = None
+            self.photo.show_panel(choice_panel(original, original.in_picture(face.candidates)))
+            return
         if not face.eyes:
             self._eyes = _WAITING_PLACES * original.grey.shape[::-1]
         else:
@@ -138,7 +141,11 @@ class EyeEditor(QWidget):
         return None if eye is None else Drag(partial(self._move, eye), partial(self._drop, eye))
 
     def _click(self, x: float, y: float) -> None:
-        if self._unplaced:
+        if self._entry and self._original and (candidates := self._entry.face.candidates):
+            middles = self._original.in_picture(candidates).mean(axis=1)
+            nearest = np.linalg.norm(middles - (x, y), axis=1).argmin()
+            self.placed.emit(self._entry.path, candidates[nearest])
+        elif self._unplaced:
             self._drop(self._unplaced[0], x, y)
 
     def _move(self, eye: int, x: float, y: float) -> bool:
@@ -161,8 +168,8 @@ class EyeEditor(QWidget):
         if not (self._entry and self._original) or self._eyes is None or self._unplaced:
             return
         if moved:
-            eyes = self._original.in_photo(self._eyes).round(1)
-            self.placed.emit(self._entry.path, ordered_eyes(eyes.ravel().tolist()))
+            eyes = self._original.in_photo(self._eyes).round(1).tolist()
+            self.placed.emit(self._entry.path, tuple(map(tuple, eyes)))
         else:
             self._previewing = False
             self._show_aligned()
@@ -186,6 +193,8 @@ class EyeEditor(QWidget):
 def _hint(entry: Entry) -> str:
     if entry.face.eyes_from == "as is":
         return "Eyes play no part while the set is used as it is."
+    if entry.face.candidates:
+        return f"Click the face of {entry.face.photo.person}."
     if entry.face.eyes:
         return "Drag an eye to correct it. Scroll to zoom."
     return "Click each eye, or drag the rings there."

@@ -191,6 +191,8 @@ class _Cell(QStyledItemDelegate):
 
 def _flag(entry: Entry) -> tuple[str, str] | None:
     """A word across the top of the face, and its colour."""
+    if entry.face.candidates:
+        return "which face?", "warning"
     if not entry.face.eyes:
         return "no face", "warning"
     if entry.synthetic:
