@@ -15,16 +15,26 @@ from egm_studio.faces.records import Eyes, Skipped, ordered_eyes
 from egm_studio.jobs import checkpoint
 
 EYE_COLUMNS = ("reye_x", "reye_y", "leye_x", "leye_y")
-COLUMN_ALIASES = {
-    **dict.fromkeys(("file", "filename", "file_name", "filepath", "file_path", "image"), "path"),
-    **dict.fromkeys(("subject_id", "subject", "person_id"), "person"),
+_OTHER_NAMES = {
+    "path": "file filename file_name filepath file_path image image_path img_path image_name "
+    "image_file image_id img photo",
+    "person": "subject_id subject person_id identity label class class_id class_name name",
     **{
-        alias: f"{side[0]}eye_{axis}"
-        for side in ("right", "left")
+        f"{side[0]}eye_{axis}": " ".join(
+            f"{eye}{gap}{axis} {axis}{gap}{eye}"
+            for eye in (
+                f"{side}_eye", f"{side}eye", f"{side}_eye_center", f"{side}_eye_centre",
+                f"eye_{side}", f"{side[0]}_eye", f"{side[0]}eye", f"{side[0]}e", side[0],
+                f"eye{number}", f"eye_{number}",
+            )
+            for gap in ("_", "")
+        )
+        for number, side in enumerate(("right", "left"), 1)
         for axis in "xy"
-        for alias in (f"{side}_eye_{axis}", f"{side[0]}e_{axis}")
     },
-}
+}  # fmt: skip
+# Where a table has two names for one column, the earlier is taken.
+COLUMN_ALIASES = {alias: own for own, others in _OTHER_NAMES.items() for alias in others.split()}
 _NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "none", "null", "-"}
 _FERET_EYE = re.compile(r"^\s*(?:left|right)_eye_coordinates\s*=(.*)$", re.MULTILINE)
 

@@ -1,15 +1,17 @@
-"""Turn whatever a user opens into a catalogue of photos, without reading a pixel."""
+"""Turn whatever a user opens into a catalogue of photos."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from egm_studio.bundled import SAMPLE
 from egm_studio.datasets import feret
 from egm_studio.datasets.annotations import read_annotations
 from egm_studio.datasets.lists import common_folder, read_list, read_split
 from egm_studio.datasets.locator import absolute
 from egm_studio.datasets.naming import name_fields, natural_key, read_names
 from egm_studio.datasets.walk import find_images, is_image
+from egm_studio.datasets.who_is_who import choose_naming
 from egm_studio.errors import InputError
 from egm_studio.faces.records import Photo, Skipped
 
@@ -21,8 +23,7 @@ class Catalogue:
     """A data set's photos in natural order, with paths that start from `root`.
 
     `naming` is the rule that gave the people: "folder", "name", a pattern, or "list" for a list or
-    split file. `description` says the same in a sentence. `unlisted` are the other annotated images
-    in the folder: they count towards the set's mean eyes, which so stay put whatever a split lists.
+    split file. `description` says the same in a sentence.
     """
 
     root: Path
@@ -30,7 +31,6 @@ class Catalogue:
     skipped: tuple[Skipped, ...]
     naming: str
     description: str
-    unlisted: tuple[Photo, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,17 @@ class Listing:
     paths: tuple[str, ...]
     skipped: tuple[Skipped, ...]
 
+    @property
+    def name(self) -> str:
+        """The person, if the folder itself is one."""
+        return self.root.name or "person"
+
 
 def scan(sources: Sequence[Path], naming: str = "auto", split: Path | None = None) -> Catalogue:
     """Catalogue a folder, a list file, or several files and folders.
 
-    `naming` is "auto", "folder", "name" or a pattern such as `{person}_*`. Under "auto" a close
-    call raises `AmbiguousNaming`. A list or a `split` file names its people itself.
+    `naming` is "auto", "folder", "name" or a pattern such as `{person}_*`. Under "auto" a sample
+    of the faces chooses, or raises `AmbiguousNaming`. A list or `split` names its people itself.
     """
     sources = _existing(sources)
     if len(sources) == 1 and _is_list(sources[0]):
@@ -73,7 +78,9 @@ def list_images(sources: Sequence[Path]) -> Listing:
 
 def name_people(listing: Listing, naming: str = "auto") -> Catalogue:
     """The second half of `scan`."""
-    names = read_names(listing.paths, naming, listing.root.name or "person")
+    if naming.strip().lower() == "auto":
+        naming = "folder" if listing.root == SAMPLE else choose_naming(listing.root, listing.paths)
+    names = read_names(listing.paths, naming, listing.name)
     unnamed = "not in a person's folder" if names.naming == "folder" else "its name gives no person"
     photos, skipped = [], list(listing.skipped)
     for path, person, columns in zip(listing.paths, names.people, names.columns, strict=True):
@@ -94,10 +101,7 @@ def apply_split(catalogue: Catalogue, split_file: Path) -> Catalogue:
         before = known.pop(photo.path, photo)
         columns = {**before.columns, **photo.columns}
         photos.append(replace(photo, eyes=photo.eyes or before.eyes, columns=columns))
-    listed = _listed(split_file, catalogue.root, photos, [])
-    left_out = {path: replace(photo, role=None) for path, photo in known.items() if photo.eyes}
-    unlisted = {photo.path: photo for photo in listed.unlisted} | left_out
-    return replace(listed, unlisted=tuple(unlisted.values()))
+    return _listed(split_file, catalogue.root, photos, [])
 
 
 def _existing(sources: Sequence[Path]) -> list[Path]:
@@ -154,6 +158,4 @@ def _complete(
         columns.update(photo.columns)
         completed.append(replace(photo, eyes=photo.eyes or eyes.get(photo.path), columns=columns))
     skipped = sorted(skipped + unusable, key=lambda item: natural_key(item.path))
-    others = sorted(eyes.keys() - {photo.path for photo in photos})
-    unlisted = tuple(Photo(path, "", eyes[path]) for path in others)
-    return Catalogue(root, tuple(completed), tuple(skipped), naming, description, unlisted)
+    return Catalogue(root, tuple(completed), tuple(skipped), naming, description)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -17,16 +17,18 @@ from egm_studio.faces.records import Photo, Role, Skipped
 from egm_studio.jobs import checkpoint
 
 _ROLES: dict[str, Role] = {
-    "train": "train",
-    "training": "train",
-    "eval": "eval",
-    "evaluation": "eval",
-    "test": "test",
-    "testing": "test",
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("eval", "evaluation"), "eval"),
+    **dict.fromkeys(("test", "testing"), "test"),
 }
+_DEVELOPMENT = {"dev", "devel", "development", "val", "valid", "validation"}
+_ROLE_COLUMNS = ("role", "split", "set", "subset")
 _OWN_COLUMNS = {"path", "person", "role", *EYE_COLUMNS}
-# OpenCV's `at/s1/1.pgm;0`: a name with a suffix, a separator and a label.
-_OPENCV_LINE = re.compile(r'"?[^;,\t]*\.[A-Za-z]\w*"? *([;,\t])[^;,\t]*\1*')
+# OpenCV's `at/s1/1.pgm;0` and Caffe's `s1/1.pgm 0`: a name with a suffix, a separator and a label.
+_HEADERLESS = re.compile(
+    r'"?[^;,\t|]*\.[A-Za-z]\w*"? *([;,\t| ])[^;,\t|]*'
+    rf'(\1 *"?(?i:{"|".join([*_ROLES, *_DEVELOPMENT])})"?)?\1*'
+)
 
 
 def common_folder(folders: Sequence[Path]) -> Path:
@@ -38,14 +40,15 @@ def common_folder(folders: Sequence[Path]) -> Path:
 
 def read_list(file: Path) -> tuple[Path, list[Photo], list[Skipped]]:
     """The folder that holds all the listed images, their photos, and the rows with no file."""
-    rows = _checked(read_table(file, ("path", "person"), COLUMN_ALIASES, _OPENCV_LINE), file)
+    rows = _rows(file, ("path", "person"))
     locator = Locator(file.parent)
+    role_column = _role_column(rows)
     found, skipped = [], []
     for row in rows:
         checkpoint()
         if path := locator.anywhere(row.text("path")):
             found.append((row, path))
-        elif row.get("role"):  # A protocol with a file missing is another protocol.
+        elif row.get(role_column):  # A protocol with a file missing is another protocol.
             raise _no_file(row, file.parent)
         else:
             skipped.append(Skipped(row["path"], f"{file.name}, line {row.line}: no such file"))
@@ -61,7 +64,7 @@ def read_split(file: Path, root: Path) -> list[Photo]:
     """The photos of a split file, each with a role. Its paths start from `root`."""
     locator = Locator(root)
     found = []
-    for row in _checked(read_table(file, ("path", "person", "role"), COLUMN_ALIASES), file):
+    for row in _rows(file, ("path", "person", "role")):
         checkpoint()
         row.text("role")
         if (path := locator.inside(row.text("path"))) is None:
@@ -70,7 +73,10 @@ def read_split(file: Path, root: Path) -> list[Photo]:
     return _photos(found)
 
 
-def _checked(table: Iterator[Row], file: Path) -> list[Row]:
+def _rows(file: Path, required: Sequence[str]) -> list[Row]:
+    is_split = "role" in required
+    aliases = COLUMN_ALIASES | dict.fromkeys(_ROLE_COLUMNS if is_split else (), "role")
+    table = read_table(file, required, aliases, _HEADERLESS, () if is_split else ("role",))
     if not (rows := list(islice(table, walk.MAX_IMAGES + 1))):
         raise InputError(f"{file.name} lists no images")
     walk.refuse_too_many(len(rows), file.name)
@@ -83,11 +89,15 @@ def _no_file(row: Row, folder: Path) -> InputError:
 
 def _photos(found: Sequence[tuple[Row, str]]) -> list[Photo]:
     spelling = unify_spellings(row.text("person") for row, _ in found)
+    column = _role_column([row for row, _ in found])
+    roles = _roles_by_word({row.get(column).lower() for row, _ in found})
     photos: dict[str, Photo] = {}
     lines: dict[str, int] = {}
     for row, path in found:
         columns = {key: cell for key, cell in row.cells.items() if cell and key not in _OWN_COLUMNS}
-        photo = Photo(path, spelling[row["person"]], eyes_in_row(row), _role(row), columns)
+        photo = Photo(
+            path, spelling[row["person"]], eyes_in_row(row), _role(row, column, roles), columns
+        )
         earlier, line = photos.setdefault(path, photo), lines.setdefault(path, row.line)
         for what in ("role", "person", "eyes"):
             here, there = getattr(photo, what), getattr(earlier, what)
@@ -97,9 +107,30 @@ def _photos(found: Sequence[tuple[Row, str]]) -> list[Photo]:
     return list(photos.values())
 
 
-def _role(row: Row) -> Role | None:
-    if not (cell := row.get("role")):
+def _role_column(rows: Sequence[Row]) -> str:
+    """A column such as `set` gives roles only if it holds nothing else."""
+    words = {*_ROLES, *_DEVELOPMENT}
+    fitting = (
+        column
+        for column in _ROLE_COLUMNS
+        if column in rows[0]
+        and (column == "role" or all(row[column].lower() in words for row in rows))
+    )
+    return next(fitting, "role")
+
+
+def _roles_by_word(words: set[str]) -> dict[str, Role]:
+    """Beside a development set, `eval` is the final one, as in Bob, unless there is a `test`."""
+    is_last = words & _DEVELOPMENT and not any(_ROLES.get(word) == "test" for word in words)
+    roles: dict[str, Role] = dict.fromkeys(_DEVELOPMENT, "eval")
+    return roles | {
+        word: "test" if role == "eval" and is_last else role for word, role in _ROLES.items()
+    }
+
+
+def _role(row: Row, column: str, roles: dict[str, Role]) -> Role | None:
+    if not (cell := row.get(column)):
         return None
-    if cell.lower() not in _ROLES:
-        raise row.error(f"the role {cell!r} is not train, eval or test")
-    return _ROLES[cell.lower()]
+    if cell.lower() not in roles:
+        raise row.error(f"the role {cell!r} is not train, eval (or val, dev) or test")
+    return roles[cell.lower()]

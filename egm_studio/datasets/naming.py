@@ -1,49 +1,24 @@
-"""Read people from file paths. Nothing here touches the disk."""
+"""Read people from file paths by a given rule. Nothing here touches the disk."""
 
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from egm_studio.datasets.name_patterns import NamePattern
-from egm_studio.errors import InputError
 from egm_studio.faces.image_formats import without_image_suffix
 
 FERET_NAME = re.compile(r"(?P<person>\d{5})_(?P<date>\d{6})_(?P<pose>[a-z]{2})(_(?P<flag>[a-z]))?")
+_GREY_FERET_NAME = re.compile(
+    r"(?P<person>\d{5})(?P<pose>[a-z]{2})(?P<flag>\d{3}[a-z]*)_(?P<date>\d{6})", re.IGNORECASE
+)
 _XM2VTS_NAME = re.compile(r"\d{3}_[1-4]_[12]")
+_DARKENED_NAME = re.compile(r"(?P<person>\d{3})(_(?P<session>\d))?_(?P<shot>[lr]\d)")
+_PUBLISHED_NAMES = (FERET_NAME, _GREY_FERET_NAME, _XM2VTS_NAME, _DARKENED_NAME)
 _SESSION_AND_SHOT = re.compile(r"(?P<person>\d+)_(?P<session>\d\d?)_(?P<shot>\d\d?)")
 _SHOT = re.compile(r"(?P<person>.*?[^-_ ])(?:[-_ ]+\(?|\()(?P<shot>\d+[A-Za-z]?)\)?")
-
-# Words that settle what the counts alone leave open.
-_CAMERA_NAME = re.compile(
-    r"_?(img|image|dsc[nf]?|pxl|pic|picture|photo|face|frame|screenshot|whatsapp image|win)"
-    r"([-_ (]*\d.*)?|p\d{7}|(19|20)\d\d-?\d\d-?\d\d([-_ ]\d.*)?",
-    re.IGNORECASE,
-)
-_PERSON_LABEL = re.compile(r"(s|p|id|subj|subject|person|client|user)[-_ ]?\d+", re.IGNORECASE)
-_SUBJECT_OR_SESSION = re.compile(r"s[-_ ]?\d", re.IGNORECASE)
-_CONDITION = re.compile(
-    r"(.*[-_ ])?(session|shot|take|day|cam|camera|pose|light|neutral|normal|smile|smiling|happy|sad"
-    r"|front|frontal|profile|left|right|glasses|train|training|eval|dev|val|test|gallery|probe)s?"
-    r"([-_ \d].*)?",
-    re.IGNORECASE,
-)
-_CONTAINER = re.compile(r".*(images?|imgs?|photos|pictures|faces|people|data|set)", re.IGNORECASE)
 _SEX = re.compile(r"(fe)?males?|(wo)?m[ae]n|[mf]", re.IGNORECASE)
-
-_FEW = 15
-_FAR_MORE = 5
-_UPPER_FOLDER = "{person}/*/*"
-
-
-class AmbiguousNaming(InputError):
-    """The paths can be read into people in two ways; `choices` are the rules that give them."""
-
-    def __init__(self, doubt: str, choices: tuple[str, str] = ("folder", "name")) -> None:
-        super().__init__(f"{doubt}; choose with --people-from folder|name|PATTERN")
-        self.doubt = doubt
-        self.choices = choices
 
 
 @dataclass(frozen=True)
@@ -79,24 +54,28 @@ def unify_spellings(people: Iterable[str]) -> dict[str, str]:
 
 def name_fields(path: str) -> dict[str, str]:
     """The file name's leading part as `person`, with any `session`, `shot`, `date` and `pose`."""
-    stem = _stem(path).partition(".")[0]
-    for form in (FERET_NAME, _SESSION_AND_SHOT, _SHOT):
+    stem = stem_of(path).partition(".")[0]
+    for form in (FERET_NAME, _GREY_FERET_NAME, _DARKENED_NAME, _SESSION_AND_SHOT, _SHOT):
         if match := form.fullmatch(stem):
             return {key: value for key, value in match.groupdict().items() if value}
     return {"person": stem}
 
 
-def read_names(paths: Sequence[str], naming: str = "auto", root_name: str = "") -> Names:
-    """Read relative `paths` by "auto", "folder", "name" or a pattern such as `{person}_*`.
+def has_published_name(path: str) -> bool:
+    """Whether the file is named as those of XM2VTS or FERET are."""
+    stem = stem_of(path)
+    return any(form.fullmatch(stem) for form in _PUBLISHED_NAMES)
+
+
+def read_names(paths: Sequence[str], naming: str, root_name: str = "") -> Names:
+    """Read relative `paths` by "folder", "name" or a pattern such as `{person}_*`.
 
     `root_name` is the data folder's own name: the person, if it has no other folders.
     """
     fields = [name_fields(path) for path in paths]
     leading = [found.pop("person") for found in fields]
-    if naming.strip().lower() in ("auto", "folder", "name"):
+    if naming.strip().lower() in ("folder", "name"):
         naming = naming.strip().lower()
-    if naming == "auto":
-        naming = _choose(paths, [fold(part) for part in leading])
     if naming == "folder":
         people, rule = _folder_people(paths, root_name), "Each folder is a person"
     elif naming == "name":
@@ -115,21 +94,21 @@ def read_names(paths: Sequence[str], naming: str = "auto", root_name: str = "") 
     return Names(naming, f"{rule}{example}.", named, tuple(fields))
 
 
-def _stem(path: str) -> str:
+def stem_of(path: str) -> str:
     return without_image_suffix(path.rpartition("/")[2])
 
 
-def _folder(path: str, levels_up: int = 1) -> str:
+def folder_of(path: str, levels_up: int = 1) -> str:
     parts = path.split("/")
     return parts[-1 - levels_up] if len(parts) > levels_up else ""
 
 
 def _folder_people(paths: Sequence[str], root_name: str) -> list[str]:
-    folders = [_folder(path) for path in paths]
+    folders = [folder_of(path) for path in paths]
     if not any(folders):
         return [root_name] * len(paths)
     # train/01 and test/01 are one person, but male/01 and female/01 are two.
-    groups = [_folder(path, 2) for path in paths]
+    groups = [folder_of(path, 2) for path in paths]
     twice = _repeated(folders, groups)
     return [
         f"{group}/{folder}" if folder in twice and _SEX.fullmatch(group) else folder
@@ -143,75 +122,3 @@ def _repeated(names: Sequence[str], places: Sequence[str]) -> set[str]:
     for name, place in zip(names, places, strict=True):
         found[name].add(place)
     return {name for name, where in found.items() if len(where) > 1}
-
-
-def _most(form: re.Pattern[str], names: Collection[str]) -> bool:
-    return 2 * sum(bool(form.fullmatch(name)) for name in names) > len(names)
-
-
-def _choose(paths: Sequence[str], leading: Sequence[str]) -> str:
-    stems = [_stem(path) for path in paths]
-    if _most(_XM2VTS_NAME, stems) or _most(FERET_NAME, stems):
-        return "name"
-    folders = [_folder(path) for path in paths]
-    numbered = _most(re.compile(r"\d+"), stems)
-    nameless = _most(_CAMERA_NAME, stems)
-    if len(set(folders)) <= 1:
-        return "folder" if numbered or nameless or _is_album(folders, stems, leading) else "name"
-    if 2 * folders.count("") > len(paths) and not (numbered or nameless):
-        return "name"
-    if not nameless and _names_beat_folders(leading, folders, numbered):
-        return "name"
-    return _choose_level(folders, [_folder(path, 2) for path in paths])
-
-
-def _is_album(folders: Sequence[str], stems: Sequence[str], leading: Sequence[str]) -> bool:
-    """Whether the only subfolder is one person's: its files' names would each be someone else."""
-    named = any(folders) and not (_most(_CONDITION, folders) or _most(_CONTAINER, folders))
-    return named and 4 * len(set(leading)) > 3 * len(leading) and not _most(_SHOT, stems)
-
-
-def _names_beat_folders(leading: Sequence[str], folders: Sequence[str], numbered: bool) -> bool:
-    """Whether the folders are conditions, and the leading parts people."""
-    places, parts = set(folders), Counter(leading)
-    repeated = _repeated(leading, folders)
-    ratio = len(parts) / len(places)
-    conditions = _most(_CONDITION, places)
-    if ratio <= 0.5 or _most(_CONDITION, parts):
-        return False
-    perhaps_sessions = _most(_SUBJECT_OR_SESSION, places) and ratio >= _FAR_MORE and not numbered
-    if _most(_PERSON_LABEL, places) and not perhaps_sessions:
-        return False
-    if 2 * sum(parts[part] for part in repeated) < len(leading):
-        # Folders that share no names are people, unless they look like groups of people.
-        with_shots = 2 * sum(count > 1 for count in parts.values()) > len(parts)
-        groups = conditions or _most(_SEX, places)
-        if not (with_shots and ratio > 1 and (groups or ratio >= _FAR_MORE)):
-            return False
-    elif (conditions and ratio > 1) or (
-        ratio >= _FAR_MORE and len(places) <= _FEW and not numbered
-    ):
-        return True
-    elif numbered and not conditions and ratio <= _FAR_MORE:
-        return False
-    raise AmbiguousNaming(
-        f"The people could be the {len(places)} folders (such as {max(places)}) "
-        f"or the {len(parts)} leading parts of the file names (such as {leading[0]})"
-    )
-
-
-def _choose_level(folders: Sequence[str], parents: Sequence[str]) -> str:
-    """Tell `session1/ann/1.jpg` from `ann/session1/1.jpg`."""
-    inner, outer = set(folders), set(parents)
-    repeated = _repeated(folders, parents)
-    if 2 * len(repeated) <= len(inner) or _most(_CONDITION, outer) or _most(_SEX, outer):
-        return "folder"
-    if _most(_CONDITION, inner) or len(outer) >= _FAR_MORE * len(inner):
-        return _UPPER_FOLDER
-    if _most(_PERSON_LABEL, inner) or len(inner) >= _FAR_MORE * len(outer):
-        return "folder"
-    raise AmbiguousNaming(
-        f"The people could be the {len(inner)} inner folders (such as {max(inner)}) or, with the "
-        f"pattern {_UPPER_FOLDER}, the {len(outer)} folders above them (such as {max(outer)})",
-        ("folder", _UPPER_FOLDER),
-    )

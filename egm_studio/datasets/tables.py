@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TextIO
 
 from egm_studio.errors import InputError
+from egm_studio.faces.image_formats import has_image_suffix
 from egm_studio.jobs import checkpoint
 
 MAX_TEXT_BYTES = 500_000_000
@@ -45,6 +46,8 @@ class _Table:
                 for count, record in enumerate(reader):
                     if not count % 20_000:
                         checkpoint()
+                    if self.separator == " " and self.header[0] == "path":
+                        record = _with_whole_path(record)
                     is_data = "".join(record).strip() and record != typed_header
                     if is_data and (len(record) == width or self._fitted(record, width, line)):
                         yield Row(self, record, line)
@@ -142,11 +145,13 @@ def read_table(
     required: Sequence[str],
     aliases: Mapping[str, str] | None = None,
     headerless: re.Pattern[str] | None = None,
+    optional: Sequence[str] = (),
 ) -> Iterator[Row]:
     """The rows below the first line that names every `required` column, one at a time.
 
     `aliases` maps other names of a column to its own. A file with no header may instead start
-    with a line that matches `headerless`: just the required columns, separated by its first group.
+    with a line that matches `headerless`: the required columns and perhaps the `optional` ones,
+    separated by its first group.
     """
     with _opened(path) as file:
         top = list(islice(file, MAX_TITLE_LINES))
@@ -155,7 +160,7 @@ def read_table(
     except InputError:
         if not (start := headerless and _find_first_record(top, headerless)):
             raise
-        (above, separator), header = start, list(required)
+        (above, separator), header = start, [*required, *optional]
     positions = {column: index for index, column in enumerate(header) if column}
     table = _Table(path, above, separator, header, positions)
     for index, column in enumerate(header):
@@ -177,6 +182,12 @@ def _opened(path: Path) -> Iterator[TextIO]:
         raise InputError(f"{path} cannot be read: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f'{path.name} is not UTF-8 text; save it as "CSV UTF-8"') from None
+
+
+def _with_whole_path(record: list[str]) -> list[str]:
+    """Where spaces separate the cells, a path may hold some too: it ends at its suffix."""
+    end = next((place for place, cell in enumerate(record, 1) if has_image_suffix(cell)), 1)
+    return [" ".join(record[:end]), *record[end:]]
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -215,7 +226,10 @@ def _find_first_record(top: Sequence[str], form: re.Pattern[str]) -> tuple[int, 
         if match := form.fullmatch(line.strip()):
             # Two cells right above it are a header, which names other columns.
             cells_above = _split(top[above - 1], match[1]) if above else []
-            return (above, match[1]) if sum(map(bool, cells_above)) < 2 else None
+            is_header = sum(map(bool, cells_above)) >= 2
+            if match[1] == " ":  # A title has spaces too.
+                is_header = len(cells_above) == 2 and cells_above[0].islower()
+            return None if is_header else (above, match[1])
     return None
 
 

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
+from egm_studio.datasets.own_exports import without_exports
 from egm_studio.errors import InputError
 from egm_studio.faces.image_formats import SIGNATURE_BYTES, format_of, has_image_suffix
 from egm_studio.faces.records import Skipped
@@ -18,7 +19,8 @@ _SYSTEM_CLUTTER = re.compile(
     re.IGNORECASE,
 )
 _DOCUMENT = re.compile(
-    r"(README|LICEN[CS]E|COPYING)(\..*)?|.*\.(csv|tsv|txt|md|xml|json|html?|pos|eye|pts|tem|info)",
+    r"(README|LICEN[CS]E|COPYING)(\..*)?|.*\.(csv|tsv|txt|md|xml|json|html?|log|info"
+    r"|pos|eye|pts|asf|tem|gnd|pdf|svg|tex|egm)",
     re.IGNORECASE,
 )
 
@@ -53,7 +55,8 @@ def find_images(root: Path, sources: Sequence[Path]) -> tuple[list[str], list[Sk
     while walk.folders or walk.links:
         # Links wait, so that a folder that is also linked to goes by its own name.
         walk.enter((walk.folders or walk.links).popleft())
-    return list(walk.images), walk.skipped
+    photos, exports = without_exports(root, list(walk.images))
+    return photos, walk.skipped + exports
 
 
 class _Walk:
@@ -108,6 +111,9 @@ class _Walk:
         try:
             if not has_image_suffix(path):
                 if _DOCUMENT.fullmatch(path.rpartition("/")[2]):
+                    return
+                if path.lower().endswith(".bad"):
+                    self.skipped.append(Skipped(path, "marked as bad by its name"))
                     return
                 if not is_image(self.root / path):
                     self.skipped.append(Skipped(path, "not an image in a known format"))

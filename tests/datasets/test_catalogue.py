@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from egm_studio.bundled import SAMPLE
 from egm_studio.datasets import walk
 from egm_studio.datasets.catalogue import apply_split, scan
-from egm_studio.datasets.naming import AmbiguousNaming
 from egm_studio.errors import InputError
+from egm_studio.evaluation.protocols.registry import heading, make_splits
 
 EYES = ((30.0, 50.5), (60.0, 51.0))
 EYE_HEADER = "path,reye_x,reye_y,leye_x,leye_y\n"
@@ -40,10 +40,7 @@ def test_the_sample():
     catalogue = scan([SAMPLE])
     assert (catalogue.naming, len(catalogue.photos), catalogue.skipped) == ("folder", 400, ())
     assert [photo.path for photo in catalogue.photos[8:11]] == ["s1/9.pgm", "s1/10.pgm", "s2/1.pgm"]
-    assert [photo.path for photo in catalogue.photos if not photo.eyes] == [
-        "s33/4.pgm",
-        "s35/2.pgm",
-    ]
+    assert all(photo.eyes for photo in catalogue.photos)
 
 
 def test_clutter_is_silent_and_strays_are_named(small):
@@ -228,6 +225,68 @@ def test_a_headerless_list_under_a_title(small, title):
     assert people(scan([small / "at.csv"])) == {"s1/1.pgm": "0", "s2/1.pgm": "1"}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "s 3/1.pgm a\ns1/1.pgm A\ns1/2.pgm a",
+        "Faces of the class\ns 3/1.pgm\ta\ns1/1.pgm\ta",
+        "filename,label\ns 3/1.pgm,a\ns1/1.pgm,a",
+        "path,label,person\ns 3/1.pgm,glad,a\ns1/1.pgm,sad,a",
+    ],
+)
+def test_ordinary_lists(small, text):
+    found = people(scan([make(small, "s 3/1.pgm", files={"list.txt": text}) / "list.txt"]))
+    assert set(found.values()) == {"a"} and {"s 3/1.pgm", "s1/1.pgm"} <= found.keys()
+
+
+@pytest.mark.parametrize("header", ["", "path,person,role\n", "filename,label,split\n"])
+@pytest.mark.parametrize("words", ["train val test", "Train DEV eval"])
+def test_other_words_for_roles(small, header, words):
+    rows = zip(("s1/1.pgm", "s1/2.pgm", "s2/1.pgm"), words.split(), strict=True)
+    file = make(small, files={"l.csv": header + "".join(f"{p},a,{r}\n" for p, r in rows)}) / "l.csv"
+    for catalogue in (scan([file]), scan([small], split=file)):
+        assert [photo.role for photo in catalogue.photos] == ["train", "eval", "test"]
+
+
+@pytest.mark.parametrize("form", ["{}eye_{}", "{}_eye_center_{}", "Eye {} {}", "{}Eye{}"])
+def test_other_names_for_eye_columns(small, form):
+    columns = ",".join(form.format(side, axis) for side in ("left", "right") for axis in "xy")
+    make(small, files={"l.csv": f"image_id,identity,subset,{columns}\ns1/1.pgm,a,2,30,50.5,60,51"})
+    (photo,) = scan([small / "l.csv"]).photos
+    assert (photo.eyes, photo.role, photo.columns) == (EYES, None, {"subset": "2"})
+
+
+def test_landmark_files_and_bad_images_are_not_photos(small):
+    files = {"s1/1.asf": "# 58 points", "s1/1.pts": "version: 1", "s1/3.pgm.bad": "P5 1 1 255 x"}
+    catalogue = scan([make(small, files=files)])
+    assert (len(catalogue.photos), list(reasons(catalogue))) == (3, ["s1/3.pgm.bad"])
+
+
+def test_grey_feret_shape(tmp_path):
+    make(
+        tmp_path,
+        "fa/00001fa010_930831.tif",
+        "fb/00001fb010d_940422.tif",
+        "fa/00002fa010_930831.tif",
+    )
+    photos = scan([tmp_path]).photos
+    assert [photo.person for photo in photos] == ["00001", "00002", "00001"]
+    assert photos[2].columns == {"pose": "fb", "flag": "010d", "date": "940422"}
+
+
+def test_xm2vts_keeps_its_protocol_beside_its_darkened_folder(tmp_path):
+    ids = ("000", "001", "003", "004")
+    make(tmp_path, *(f"frontal/{p}/{p}_{s}_{t}.ppm" for p in ids for s in "1234" for t in "12"))
+    (alone,) = make_splits(scan([tmp_path]).photos)
+    make(tmp_path, *(f"darkened/{p}/{p}_4_{t}.ppm" for p in ids for t in ("l1", "l2", "r1", "r2")))
+    photos = scan([tmp_path]).photos
+    assert make_splits(photos) == [alone] and "as published" in alone.name
+    assert heading(photos, "lausanne") == "Roles of XM2VTS Configuration I, for 4 of its 295 people"
+    others = scan([SAMPLE]).photos
+    assert heading(others, "xm2vts-2") == "In the style of XM2VTS Configuration II"
+    assert heading(others, "feret").startswith("In the style of FERET")
+
+
 def test_another_column_is_not_taken_for_the_person(small):
     with pytest.raises(InputError, match="line 1: no column person"):
         scan([make(small, files={"ages.csv": "path,age\ns1/1.pgm,30\n"}) / "ages.csv"])
@@ -238,8 +297,6 @@ def test_a_split_keeps_eyes_and_columns_and_needs_no_naming(tmp_path):
     make(tmp_path, *(f"{a}/{b}_1.png" for a in "ab" for b in "xyz"))
     split = "path,person,role\nb/x_1.png,Q,TEST\na/x_1.png,Q,train\n"
     make(tmp_path, files={"split.csv": split, "a/x_1.pos": "30 50.5 60 51"})
-    with pytest.raises(AmbiguousNaming):
-        scan([tmp_path])
     catalogue = scan([tmp_path], split=tmp_path / "split.csv")
     assert catalogue == apply_split(scan([tmp_path], "folder"), tmp_path / "split.csv")
     assert [(p.person, p.role, p.eyes, p.columns) for p in catalogue.photos] == [
@@ -254,7 +311,7 @@ def test_a_split_keeps_eyes_and_columns_and_needs_no_naming(tmp_path):
         ("s1/9.pgm,a,test", "there is no file 's1/9.pgm'"),
         ("../outside.pgm,a,test", "there is no file"),
         ("s1,a,test", "there is no file"),
-        ("s1/2.pgm,a,dev", "the role 'dev' is not train, eval or test"),
+        ("s1/2.pgm,a,spare", "the role 'spare' is not train, eval"),
         ("s1/2.pgm,a,", "the role is empty"),
         ("s1/2.pgm,,test", "the person is empty"),
         ("S1\\1.pgm,a,test", "s1/1.pgm has the role test here, but train on line 2"),

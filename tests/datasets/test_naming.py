@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from egm_studio.datasets.naming import AmbiguousNaming, name_fields, natural_key, read_names
+from egm_studio.datasets.groupings import propose
+from egm_studio.datasets.naming import name_fields, natural_key, read_names
 from egm_studio.errors import InputError
 
 PEOPLE = [f"{first}_{last}" for first in ("Ann", "Bo", "Cy", "Di") for last in ("Lee", "Wu", "Ng")]
@@ -39,33 +40,16 @@ LAYOUTS = {
     "train and test": grid("{s}/{p}/1.jpg", ["Ann", "Bo"], ["train", "test"]),
     "sessions inside": grid("{p}/session{s}/1.jpg", ["Ann", "Bo"], numbers(3)),
     "numbered by sex": grid("{p}/{s}.jpg", ["male/01", "female/01"], numbers(2)),
+    "grey FERET": grid("{p}{s}_930831.tif", numbers(3, "{:05}"), ["fa010", "fb010d"]),
     "one person": grid("{s}.pgm", ["root"], numbers(10)),
 }
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_layouts_need_no_configuration(layout):
+def test_the_right_reading_is_among_the_few_proposed(layout):
     paths, people = zip(*LAYOUTS[layout].items(), strict=True)
-    names = read_names(paths, root_name="root")
-    assert names.people == people
-    assert read_names(paths, names.naming, "root").people == people
-
-
-@pytest.mark.parametrize(
-    "paths",
-    [
-        grid("{s}/{p}_1.jpg", PEOPLE[:4], "abc"),
-        grid("{s}/{p}.jpg", numbers(40), "ab"),
-        grid("male/{p}_{s}.jpg", PEOPLE[:3], "12") | grid("female/{p}_{s}.jpg", PEOPLE[3:6], "12"),
-        grid("{p}/{s}_01.jpg", numbers(20, "n{}"), numbers(120)),
-        grid("{p}/{s}/1.jpg", "abc", "xyz"),
-    ],
-)
-def test_a_close_call_asks(paths):
-    with pytest.raises(AmbiguousNaming, match=r"--people-from folder\|name\|PATTERN") as caught:
-        read_names(list(paths))
-    first, second = (read_names(list(paths), rule).people for rule in caught.value.choices)
-    assert first != second
+    readings = [read_names(paths, one.rule, "root").people for one in propose(paths)]
+    assert people in readings and len(readings) <= 6
 
 
 @pytest.mark.parametrize(
@@ -77,6 +61,12 @@ def test_a_close_call_asks(paths):
         ("{person}\\*\\*", "a (1)"),
         ("?{person}_l*", "nn"),
         ("x{person}", None),
+        ("{person:2}*", "An"),
+        ("????{person:3}*", "Lee"),
+        ("{person:*}_*", "Ann_Lee_02"),
+        ("{first}{person:d}*", "02"),
+        ("{person}/**", "a (1)"),
+        ("{person}/{person}/*", "a (1)/b"),
     ],
 )
 def test_patterns(pattern, person):
@@ -89,15 +79,17 @@ def test_other_fields_become_columns():
     assert name_fields("bp_04.ras") == {"person": "bp", "shot": "04"}
 
 
-@pytest.mark.parametrize("pattern", ["folders", "{person}{person}", "{person}" + "*a" * 9])
+@pytest.mark.parametrize(
+    "pattern", ["folders", "{person}{person}", "{person:0}", "{person}" + "*a" * 9]
+)
 def test_bad_patterns(pattern):
     with pytest.raises(InputError, match="pattern"):
         read_names(["a.jpg"], pattern)
 
 
 def test_letter_case_does_not_split_a_person():
-    assert read_names(["ann_1.jpg", "Ann_2.jpg", "Ann_3.jpg"]).people == ("Ann",) * 3
-    assert read_names(["Bo\u00a0Wu_1.jpg", "Bo  Wu_2.jpg"]).people == ("Bo Wu",) * 2
+    assert read_names(["ann_1.jpg", "Ann_2.jpg", "Ann_3.jpg"], "name").people == ("Ann",) * 3
+    assert read_names(["Bo\u00a0Wu_1.jpg", "Bo  Wu_2.jpg"], "name").people == ("Bo Wu",) * 2
 
 
 def test_natural_order():
@@ -110,9 +102,13 @@ NAME = st.lists(st.sampled_from([*"ab/_-.( 01²İ\n", ".jpg", "IMG"]), max_size=
 PATTERN = st.lists(st.sampled_from(["{person}", "{x}", "{1}", *"*#?/\\{}([_é"]), max_size=6)
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
-@given(st.lists(NAME, max_size=8), st.just("auto") | PATTERN.map("".join))
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(
+    st.lists(NAME, min_size=1, max_size=8),
+    st.sampled_from(["folder", "name"]) | PATTERN.map("".join),
+)
 def test_any_names_give_people_or_an_input_error(paths, naming):
+    assert all(len(one.groups) == len(paths) for one in propose(paths))
     try:
         names = read_names(sorted(paths, key=natural_key), naming)
     except InputError:
@@ -131,4 +127,4 @@ def test_any_names_give_people_or_an_input_error(paths, naming):
     ],
 )
 def test_a_lone_subfolder_is_a_person_unless_its_files_name_people(paths, people):
-    assert read_names(paths.split()).people == people
+    assert read_names(paths.split(), propose(paths.split())[0].rule).people == people

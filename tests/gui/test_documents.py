@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -10,6 +11,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
+from egm_studio.bundled import SAMPLE
 from egm_studio.gui.files.drafts import drafts_folder
 from egm_studio.gui.files.selection_record import from_record, to_record
 from egm_studio.gui.shell.state import Selection
@@ -124,15 +126,22 @@ def test_drops_open_data_or_match_a_probe_and_failures_lose_nothing(open_window,
     assert len(state.shown.faces) == 24
 
 
-def test_a_close_call_on_names_is_asked_before_any_face_is_read(open_window, tmp_path):
-    folder = make_photos(tmp_path / "set", "g{shot}/{person}", shots=3)
+def test_where_the_faces_cannot_tell_each_reading_is_shown(open_window, tmp_path):
+    folder = tmp_path / "set"
+    for number in range(12):  # Twelve different people.
+        path = folder / f"g{number % 3}" / f"{('ann', 'bob', 'cy', 'di')[number // 3]}.pgm"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(SAMPLE / f"s{number + 1}/1.pgm", path)
 
     def choose_names(dialog):
         state = dialog.parent().state
         assert state.study is None and not state.runner.is_busy("load")
-        dialog.rules["name"].click()
-        while not dialog.ok.isEnabled():
+        card = dialog.cards["name"]
+        card.button.click()
+        while not (dialog.ok.isEnabled() and card.faces.rows):
             QApplication.processEvents()
+        assert [len(faces) for faces in card.faces.rows.values()] == [3, 3, 3]
+        assert list(dialog.cards["folder"].faces.rows) == ["g0", "g1", "g2"]
         assert [row[0] for row in dialog.table.rows] == ["ann", "bob", "cy", "di"]
         dialog.ok.click()
 

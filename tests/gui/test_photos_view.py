@@ -139,7 +139,8 @@ def test_names_alignment_and_supplied_eyes_can_be_changed_and_changed_back(open_
     folder = make_photos(tmp_path / "set", "x{person}y{shot}", shots=3, people=("ann", "bob"))
     user = open_window(paths=[folder])
     state, view = user.state, user.window.views["Photos"]
-    assert view.isVisible() and len(state.shown.people) == 6
+    user.choose("Photos")
+    assert view.isVisible() and list(state.shown.people) == ["xanny", "xboby"]
 
     def try_patterns(*trials):
         def answer(dialog):
@@ -182,4 +183,4 @@ def test_names_alignment_and_supplied_eyes_can_be_changed_and_changed_back(open_
     assert {method.settings.alignment for method in state.study.plan.methods} == {"aligned"}
     state.history.setIndex(0)
     user.wait()
-    assert len(state.shown.people) == 6 and not view.reading.as_is.isChecked()
+    assert "xanny" in state.shown.people and not view.reading.as_is.isChecked()

@@ -42,11 +42,16 @@ def feret_splits(name: str, people: People, seed: int) -> list[Split]:
     return splits
 
 
+def has_partitions(people: People) -> bool:
+    """Whether the set comes with the published lists of gallery images and probes."""
+    return any(_in_partition(photo, "fa") for photos in people.values() for photo in photos)
+
+
 def _gallery_and_probes(name: str, people: People) -> tuple[Gallery, Probes, str]:
     """Each person's one training image, their probes, and in words what a client must have."""
     partition = PARTITIONS[name]
     everything = [photo for photos in people.values() for photo in photos]
-    if any(_in_partition(photo, "fa") for photo in everything):
+    if has_partitions(people):
         return *_by_partition(people, partition), f"an image in fa and one in {partition}"
     if partition == "fb":
         gallery = {person: photos[0] for person, photos in people.items() if len(photos) > 1}

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from egm_studio.errors import InputError
-from egm_studio.evaluation.protocols.feret import feret_splits
-from egm_studio.evaluation.protocols.lausanne import lausanne_splits, session_splits
+from egm_studio.evaluation.protocols import xm2vts
+from egm_studio.evaluation.protocols.feret import PARTITIONS, feret_splits, has_partitions
+from egm_studio.evaluation.protocols.lausanne import STYLES, lausanne_splits, session_splits
 from egm_studio.evaluation.protocols.m2vts import m2vts_splits
 from egm_studio.evaluation.protocols.people import People, by_person, census, split_with
 from egm_studio.evaluation.split import Split
@@ -54,7 +55,7 @@ PROTOCOLS = {
         feret_splits,
     ),
     "m2vts": Protocol(
-        "M2VTS leave-one-out",
+        "Leave-one-out, M2VTS style",
         "Each of four shots and each of up to 50 people is left out in turn: many folds, so slow.",
         m2vts_splits,
     ),
@@ -73,6 +74,21 @@ def make_splits(
     if protocol not in PROTOCOLS:
         raise InputError(f"There is no protocol {protocol!r}: choose from {', '.join(PROTOCOLS)}.")
     return PROTOCOLS[protocol].make(protocol, by_person(photos), seed)
+
+
+def heading(photos: Iterable[Photo], protocol: str) -> str:
+    """What to call a set's split: by a published protocol's name only if it is that protocol."""
+    people, title = by_person(photos), PROTOCOLS[protocol].title
+    if protocol in STYLES:
+        if split := xm2vts.published_split(protocol, people, STYLES[protocol].configuration):
+            title = PROTOCOLS["xm2vts-1"].title if protocol == DEFAULT_PROTOCOL else title
+            count = len({photo.person for photo in split.photos})
+            part = f"Roles of {title}, for {count} of its {xm2vts.PEOPLE} people"
+            return title if count == xm2vts.PEOPLE else part
+        is_drawn = protocol != DEFAULT_PROTOCOL
+    else:
+        is_drawn = protocol in PARTITIONS and not has_partitions(people)
+    return f"In the style of {title}" if is_drawn else title
 
 
 def fitting_protocol(photos: Iterable[Photo]) -> tuple[str | None, str | None]:

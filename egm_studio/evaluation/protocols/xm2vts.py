@@ -1,5 +1,6 @@
 """The published Lausanne protocol of XM2VTS: who is an impostor, and what each shot is for."""
 
+import re
 from collections.abc import Mapping
 
 from egm_studio.evaluation.protocols.people import People, column, split_with
@@ -31,6 +32,8 @@ TEST_IMPOSTORS = frozenset({
     300, 313, 315, 317, 318, 323, 335, 341, 367,
 })
 # fmt: on
+PEOPLE = 295
+_DARKENED = re.compile(r"[lr]\d")  # The side-lit shots are no part of either configuration.
 _IDS = {spelling: n for n in range(372) for spelling in (str(n), f"{n:03}")}
 
 
@@ -48,7 +51,8 @@ def published_split(name: str, people: People, configuration: Configuration) -> 
                 role = "test"
             roles[photo.path] = role
     # A few stray files must not turn the published protocol into a random one.
-    if len(roles) < 0.95 * sum(map(len, people.values())):
+    shots = [column(photo, "shot") for photos in people.values() for photo in photos]
+    if len(roles) < 0.95 * sum(not _DARKENED.fullmatch(shot) for shot in shots):
         return None
     split = split_with(f"{name}, as published", people, roles)
     if missing_for_rates(split, "eval") or missing_for_rates(split, "test"):

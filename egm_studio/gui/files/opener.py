@@ -56,7 +56,7 @@ class Opener:
         may_ask = self.may_ask
 
         def read() -> SavedStudy | InputError:
-            from egm_studio.datasets.naming import AmbiguousNaming
+            from egm_studio.datasets.who_is_who import AmbiguousNaming
             from egm_studio.study.file.location import PhotosNotFound
             from egm_studio.study.file.saved import SavedStudy
             from egm_studio.study.opening import open_data
@@ -100,7 +100,7 @@ class Opener:
     def _ask(
         self, request: Request, question: InputError, then: Callable[[Opened], object]
     ) -> None:
-        from egm_studio.datasets.naming import AmbiguousNaming
+        from egm_studio.datasets.who_is_who import AmbiguousNaming
         from egm_studio.gui.views.photos.naming_dialog import ask_naming
         from egm_studio.study.file.location import PhotosNotFound
 

@@ -1,33 +1,41 @@
 """Choosing how paths are read into people, with a live preview."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon, QMouseEvent
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QGridLayout,
+    QHBoxLayout,
     QLineEdit,
     QRadioButton,
     QVBoxLayout,
     QWidget,
 )
 
-from egm_studio.analysis.rereading import NamingPreview, preview_naming
+from egm_studio.analysis.rereading import NamingPreview, preview_faces, preview_naming
 from egm_studio.datasets.catalogue import list_images
+from egm_studio.faces.face import Face
 from egm_studio.gui.shell.tasks import TaskRunner
+from egm_studio.gui.views.photos.face_rows import FaceRows
 from egm_studio.gui.views.photos.text_table import TextTable
 from egm_studio.gui.widgets.plain_text import plain_label
 
-_CHANNEL = "naming"
+_CHANNEL, _FACES_CHANNEL = "naming", "naming faces"
 _RULES = {
     "folder": ("The folder", "ann/1.jpg is ann"),
     "name": ("The leading part of the file name", "Ann_Lee_0002.jpg is Ann_Lee"),
     "pattern": ("A pattern", ""),
 }
-_PATTERN_HELP = "{person} is the name; * skips text, # digits, ? a character"
+_PATTERN_HELP = (
+    "{person} is the name and {person:3} three characters of it; any other {field} is a column. "
+    "* skips text, # digits, ? a character"
+)
+_HEADINGS = ("Person", "Photos")
 
 
 def ask_naming(
@@ -40,7 +48,8 @@ def ask_naming(
     """The rule that the user settles on, or None. It starts on the first of `choices`."""
     dialog = NamingDialog(parent, runner, sources, choices, doubt)
     naming = dialog.naming if dialog.exec() else None
-    runner.cancel(_CHANNEL)
+    for channel in (_CHANNEL, _FACES_CHANNEL):
+        runner.cancel(channel)
     dialog.deleteLater()
     return naming
 
@@ -62,7 +71,11 @@ class NamingDialog(QDialog):
         self.pattern = QLineEdit(next((one for one in choices if one not in _RULES), "{person}_*"))
         self.pattern.setAccessibleName("Pattern")
         self.summary = plain_label("Reading the names…", "heading", wrap=True)
-        self.table = TextTable("Person", "Photos", "Files")
+        self.table = TextTable(*_HEADINGS, "Files")
+        # A question shows each answer's faces side by side; otherwise they follow the rule.
+        self.cards = {rule: _Card(rule) for rule in choices} if len(choices) > 1 else {}
+        self.faces = FaceRows()
+        self.faces.setVisible(not self.cards)
         kinds = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
         self.ok = buttons.button(kinds.Ok)
@@ -82,26 +95,53 @@ class NamingDialog(QDialog):
         column.setSpacing(10)
         column.addWidget(plain_label("What names the person in each photo?", "title"))
         if doubt:
-            column.addWidget(plain_label(f"{doubt}.", wrap=True))
+            hint = " Choose the reading in which each row is one person." if self.cards else ""
+            column.addWidget(plain_label(f"{doubt}.{hint}", wrap=True))
+        cards, below = QHBoxLayout(), QHBoxLayout()
+        for rule, card in self.cards.items():
+            cards.addWidget(card)
+            card.button.clicked.connect(partial(self._choose, rule))
+        column.addLayout(cards)
         column.addLayout(grid)
         column.addWidget(self.summary)
-        column.addWidget(self.table, 1)
+        below.addWidget(self.faces, alignment=Qt.AlignmentFlag.AlignTop)
+        below.addWidget(self.table, 1)
+        column.addLayout(below, 1)
         column.addWidget(buttons)
         em = self.fontInfo().pixelSize()
-        self.resize(54 * em, min(42 * em, parent.window().height()))
+        self.resize(64 * em, min((50 if self.cards else 42) * em, parent.window().height()))
 
-        self.rules[choices[0] if choices[0] in _RULES else "pattern"].setChecked(True)
         for button in self.rules.values():
             button.clicked.connect(self._preview)
         self.pattern.textEdited.connect(self._type)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self._preview()
+        self._choose(choices[0])
+        listing = self._listing
+        if self.cards:
+            runner.submit(
+                _FACES_CHANNEL,
+                lambda: [
+                    (preview_naming(listing(), r), preview_faces(listing(), r)) for r in choices
+                ],
+                self._show_cards,
+            )
 
     @property
     def naming(self) -> str:
         rule = next(rule for rule, button in self.rules.items() if button.isChecked())
         return self.pattern.text().strip() if rule == "pattern" else rule
+
+    def _choose(self, rule: str) -> None:
+        if rule not in _RULES:
+            self.pattern.setText(rule)
+        self.rules[rule if rule in _RULES else "pattern"].setChecked(True)
+        self._preview()
+
+    def _show_cards(self, found: list[tuple[NamingPreview, dict[str, list[Face]]]]) -> None:
+        for card, (preview, faces) in zip(self.cards.values(), found, strict=True):
+            card.summary.setText(preview.summary)
+            card.faces.show_rows(faces)
 
     def _type(self) -> None:
         self.rules["pattern"].setChecked(True)
@@ -114,10 +154,39 @@ class NamingDialog(QDialog):
             _CHANNEL,
             lambda: preview_naming(listing(), naming),
             self._show,
-            on_error=lambda message: self._show(NamingPreview(message, [], 0)),
+            on_error=lambda message: self._show(NamingPreview(message)),
         )
+        for rule, card in self.cards.items():
+            card.button.setChecked(rule == naming)
+        if not self.cards:
+            self._runner.submit(
+                _FACES_CHANNEL,
+                lambda: preview_faces(listing(), naming),
+                self.faces.show_rows,
+                on_error=lambda _: self.faces.show_rows({}),
+            )
 
     def _show(self, preview: NamingPreview) -> None:
         self.summary.setText(preview.summary)
-        self.table.show_rows(preview.rows)
+        self.table.show_rows(preview.rows, (*_HEADINGS, *preview.columns, "Files"))
         self.ok.setEnabled(preview.people > 0)
+
+
+class _Card(QWidget):
+    """One answer to the question, with the faces that it takes for each of a few people."""
+
+    def __init__(self, rule: str) -> None:
+        super().__init__()
+        title = _RULES[rule][0] if rule in _RULES else f"The pattern {rule}"
+        self.button = QRadioButton(title.replace("&", "&&"))
+        self.button.setAutoExclusive(False)
+        self.summary = plain_label("Reading the faces…", "muted", wrap=True)
+        self.faces = FaceRows()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 8, 8)
+        column.setSpacing(4)
+        for part in (self.button, self.summary, self.faces):
+            column.addWidget(part)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.button.click()

@@ -32,8 +32,9 @@ class TextTable(QTableView):
     def rows(self) -> Rows:
         return self._cells.rows
 
-    def show_rows(self, rows: Rows) -> None:
+    def show_rows(self, rows: Rows, headings: Sequence[str] = ()) -> None:
         self._cells.beginResetModel()
+        self._cells.headings = headings or self._cells.headings
         self._cells.rows = rows
         self._cells.endResetModel()
         em, width = self.fontInfo().pixelSize(), self.fontMetrics().horizontalAdvance
