@@ -14,7 +14,6 @@ import click
 import numpy as np
 from face_stresses import side_light, snapshot, stressed_trials
 
-from egm_studio.engine.cache import jet_cache, result_cache
 from egm_studio.engine.presets import PRESETS
 from egm_studio.evaluation.split import Split
 from egm_studio.jobs import Job, watching
@@ -72,8 +71,6 @@ def cold_seconds(method):
     """The processor time to evaluate the sample, with aligned faces and compiled kernels."""
     seconds = []
     for _ in range(4):
-        jet_cache.clear()
-        result_cache.clear()
         start = time.process_time()
         Study(sample_set()).result(method)
         seconds.append(time.process_time() - start)

@@ -23,6 +23,14 @@ def _private_cache(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
+def _private_plugins(monkeypatch):
+    from egm_studio.engine.plugins import TABLES
+
+    for table in TABLES.values():
+        monkeypatch.setattr(table, "parts", dict(table.parts))
+
+
+@pytest.fixture(autouse=True)
 def _tidy_qt(request, tmp_path_factory):
     """Give a Qt test empty settings, and fail it if a worker or a window outlives it."""
     if not {"qtbot", "qapp"} & set(request.fixturenames):

@@ -12,7 +12,7 @@ import numpy as np
 
 import egm_studio as egm
 from benchmarks.speed import sets
-from benchmarks.speed.timing import Row, best, forget, once
+from benchmarks.speed.timing import Row, best, once
 from egm_studio.analysis.power_maps import face_map
 from egm_studio.evaluation.protocols.registry import make_splits
 from egm_studio.evaluation.uncertainty import eer_interval
@@ -41,7 +41,6 @@ def _cold(study: egm.Study, work) -> float:
     """The better of two runs with empty caches, the faces being loaded."""
 
     def run() -> None:
-        forget()
         study.results.clear()
         work()
 
@@ -68,7 +67,7 @@ def _methods(study: egm.Study) -> Iterator[Row]:
     for protocol in ("xm2vts-2", "feret", "m2vts"):
         other = study.but(protocol=protocol)
         folds = len(make_splits([face.photo for face in study.faces.values()], protocol))
-        forget()
+        study.results.clear()
         seconds = once(partial(other.result, "nmegm"))
         yield Row(
             f"Evaluating `nmegm` under `{protocol}`", "sample", seconds, remark=f"folds: {folds}"

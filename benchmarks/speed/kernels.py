@@ -10,8 +10,8 @@ from scipy import ndimage
 
 from benchmarks.speed.timing import Row, best
 from egm_studio.engine._blocks.lanes import LANES
-from egm_studio.engine._blocks.passes import Task, block_of, sweep
-from egm_studio.engine.jets.compute import pack
+from egm_studio.engine._blocks.passes import Task
+from egm_studio.engine.jets.compute import jet_block, pack
 from egm_studio.engine.jets.gabor import gabor_magnitudes
 from egm_studio.engine.jets.morphology import dilation_erosion
 from egm_studio.engine.matching.matcher import Matcher
@@ -50,9 +50,12 @@ def _matching() -> Iterator[Row]:
         templates = [model.template for model in models[:clients]]
         tasks = [Task(lambda b, t=t: matcher.distances(t, b), columns) for t in templates]
         matches = len(samples) * sum(len(template.jets) for template in templates)
-        return best(lambda: sweep(samples, settings, tasks, ""), 5, threads) / matches
+        return best(lambda: fold.gallery.run(samples, tasks, ""), 5, threads) / matches
 
-    template, block = models[0].template, block_of(samples[:LANES], settings)
+    template, block = (
+        models[0].template,
+        jet_block([one.image for one in samples[:LANES]], settings),
+    )
     images = [np.pad(block[..., n], ((5, 5), (5, 5), (0, 0)), "edge") for n in range(LANES)]
 
     def baseline() -> list[float]:

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from egm_studio import jobs
-from egm_studio.engine.cache import jet_cache, result_cache
 
 # A child starts with its parent's peak memory, so a small program stands in between.
 _MEASURE = """
@@ -55,12 +54,6 @@ def once(work: Callable[[], object], threads: int | None = None) -> float:
 def best(work: Callable[[], object], repeats: int = 5, threads: int | None = None) -> float:
     """The least of several runs, so that neither compilation nor other programs count."""
     return min(once(work, threads) for _ in range(repeats))
-
-
-def forget() -> None:
-    """Empty the engine's caches."""
-    jet_cache.clear()
-    result_cache.clear()
 
 
 def command(*arguments: object) -> tuple[float, str]:

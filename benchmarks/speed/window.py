@@ -25,7 +25,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QWidget
 
 from benchmarks.speed import sets
 from benchmarks.speed.event_loop import Stalls, keep_settings_in, wait_until
-from benchmarks.speed.timing import Row, forget, spelled
+from benchmarks.speed.timing import Row, spelled
 from egm_studio.compiled import COMPILING
 from egm_studio.gui.files.request import Request
 from egm_studio.gui.shell.window import MainWindow
@@ -173,7 +173,7 @@ def _large_set(window: MainWindow, folder: Path) -> Iterator[Row]:
     window.state.select(view="Evaluate")
     stalls, delays = Stalls(), []
     for share in (0.02, 0.08, 0.2, 0.7):
-        forget()
+        window.state.study.results.clear()
         window.state.refresh()
         _wait(share * _EVALUATING_SECONDS)
         assert window.state.runner.is_busy()

@@ -1,18 +1,17 @@
-"""Simulated annealing on one match, sweep by sweep, beside the exact answer."""
+"""Simulated annealing on one match, step by step, beside the exact answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from egm_studio.analysis.explanation import Explanation
-from egm_studio.engine.matching.annealing import anneal
-from egm_studio.engine.matching.cost_maps import cost_maps
-from egm_studio.engine.matching.matcher import Matcher
+from egm_studio.engine.inspection import annealing_path, match_sample
+from egm_studio.engine.scoring.graph_model import GraphModel
 
 
 @dataclass(frozen=True, eq=False)
 class Course:
-    """s (T, 2), s + δ (T, L, 2) and node costs (T, L) at the start and after each sweep.
+    """s (T, 2), s + δ (T, L, 2) and node costs (T, L) at the start and after each of the `sweeps`.
 
     The `exact_` fields are the same for the minimum of (5). Costs are those of (5), before any
     weighting or transform that follows matching.
@@ -29,18 +28,12 @@ class Course:
 def annealing_course(claim: Explanation, reference: int) -> Course:
     """The very course that the setting `matcher=annealing` takes for this match."""
     assert claim.graph
-    matcher, template, block = claim.graph.model.matcher, claim.graph.model.template, claim.block
-    search, settings = matcher.search, matcher.settings
-    maps = cost_maps(template, block, search.window)[reference : reference + 1, ..., :1]
-    annealed = anneal(maps, search, settings.sweeps, matcher.seed)
-    nodes = np.arange(len(template.nodes))
-    places = np.vstack([np.full(len(nodes), search.reach[0, 0]), annealed.course_places])
-    exact = Matcher(settings.changed(matcher="exact")).match(template, block)
+    gallery, model = claim.fold.gallery, claim.graph.model
+    matcher = replace(model.matcher, settings=model.matcher.settings.changed(matcher="exact"))
+    exact = match_sample(gallery, GraphModel(matcher, model.template), claim.sample)
     return Course(
-        search.shifts[np.append(0, annealed.course_shifts)],
-        search.window[places],
-        np.sqrt(maps[0, nodes, places, 0]),
-        search.shifts[exact.shifts[reference, 0]],
-        exact.offsets[reference, :, 0],
-        exact.costs[reference, :, 0],
+        **vars(annealing_path(gallery, model, claim.sample, reference)),
+        exact_shift=exact.shifts[reference],
+        exact_offsets=exact.offsets[reference],
+        exact_costs=exact.costs[reference],
     )

@@ -1,17 +1,17 @@
 """One claim taken apart: where each node went, what it cost, and what that led to."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 
-from egm_studio.engine._blocks.passes import Task, block_of, sweep
+from egm_studio.engine.cache import key_of
 from egm_studio.engine.gallery import Client
+from egm_studio.engine.inspection import cost_surfaces, match_sample, node_costs
 from egm_studio.engine.samples import Sample
 from egm_studio.engine.scoring.graph_model import GraphModel
-from egm_studio.engine.scoring.verification import Verifier, score
+from egm_studio.engine.scoring.verification import Verifier
 from egm_studio.errors import InputError
 from egm_studio.evaluation.rates import NO_SCORE
 from egm_studio.faces.face import Face
@@ -45,7 +45,7 @@ class GraphMatch:
     @property
     def counted(self) -> np.ndarray:
         """The node costs (L,) that add up to the claim's distance."""
-        return _counted(self.model, self.costs[..., None])[:, 0]
+        return self.model.counted(self.costs[..., None])[:, 0]
 
     def index_of(self, site: int | None) -> int | None:
         """Which node lies on a lattice site, if any."""
@@ -86,11 +86,6 @@ class Explanation:
     @cached_property
     def sample(self) -> Sample:
         return sample_of(self.probe)
-
-    @property
-    def block(self) -> np.ndarray:
-        """The probe's jets, in the first lane."""
-        return block_of([self.sample], self.fold.settings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,18 +132,15 @@ def explain(study: Study, person: str, image: str | Path | None = None) -> Expla
     face = probe_face(image, fold.face_set)
     file = None if isinstance(image, str) and image in fold.face_set.faces else Path(image)
     if not isinstance(model, GraphModel):
-        gaps = model.references - model.subspace.features([sample_of(face)])
+        gaps = model.references - model.embedding([sample_of(face)])
         distances = np.linalg.norm(gaps, axis=1)
         return Explanation(study, fold, client, verifier, face, file, distances, None)
-    block = block_of([sample_of(face)], fold.settings)
-    matches = model.match(block)
+    gallery, sample = fold.gallery, sample_of(face)
     graph = GraphMatch(
-        model,
-        fold.gallery.lattice.nearest(model.template.nodes),
-        model.matcher.search.shifts[matches.shifts[:, 0]],
-        matches.offsets[:, :, 0],
-        matches.costs[..., 0],
-        model.matcher.surface(model.template, block)[..., 0],
+        model=model,
+        sites=gallery.lattice.nearest(model.template.nodes),
+        surfaces=cost_surfaces(gallery, model, sample),
+        **vars(match_sample(gallery, model, sample)),
     )
     return Explanation(study, fold, client, verifier, face, file, graph.costs.sum(1), graph)
 
@@ -167,7 +159,7 @@ def hardest_probe(study: Study, person: str, genuine: bool) -> str:
     if not any(wanted):
         whom = f"image of {person}" if genuine else "impostor"
         raise InputError(f"The evaluation set has no {whom}")
-    (scores,) = score(fold.verifiers([person]), fold.evaluation, np.array([wanted]), fold.settings)
+    (scores,) = fold.score_samples(fold.evaluation, [person], np.array([wanted]))
     return fold.evaluation[np.nanargmin(scores if genuine else -scores)].origin
 
 
@@ -191,26 +183,17 @@ def judge(claim: Explanation) -> Verdict:
 def usual_costs(fold: Fold, client: Client, model: GraphModel) -> UsualCosts:
     """A training image is a genuine claim on the references that were not made from it."""
 
-    def costs(samples: Sequence[Sample], columns: np.ndarray) -> np.ndarray:
-        task = Task(lambda block: model.match(block).costs, columns)
-        return sweep(samples, fold.settings, [task], "Finding the usual node costs")[0]
+    costs = partial(node_costs, fold.gallery, model)
 
     def compute() -> UsualCosts:
         gallery, genuine = fold.gallery, None
-        impostor = _counted(model, costs(gallery.training, gallery.impostors(client))).mean(1)
+        impostor = model.counted(costs(gallery.training, gallery.impostors(client))).mean(1)
         if client.genuine_pairs.any():
             real = np.array([not sample.variant for sample in client.references])
             own = costs(client.pool, client.columns[real])
             own = np.where(client.genuine_pairs[:, None, real], own, np.inf)
-            genuine = _counted(model, own).mean(1)
+            genuine = model.counted(own).mean(1)
         return UsualCosts(genuine, impostor)
 
-    key = "usual costs", fold.learned_key(client.name), fold.settings.key()
+    key = UsualCosts, key_of(fold.learned_key(client.name), fold.settings.key())
     return fold.results.get(key, compute)
-
-
-def _counted(model: GraphModel, costs: np.ndarray) -> np.ndarray:
-    """From (R, L, N) to the terms (L, N) of `GraphModel.total`."""
-    if model.matcher.settings.references == "best-node":
-        return costs.min(0)
-    return np.take_along_axis(costs, costs.sum(1).argmin(0)[None, None], 0)[0]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from egm_studio.analysis.explanation import Explanation
-from egm_studio.engine.jets.compute import jet_block
+from egm_studio.engine.arrays import compute_jets
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +28,8 @@ class JetFields:
 def jet_fields(claim: Explanation, reference: int) -> JetFields:
     settings = claim.fold.settings
     images = [claim.client.references[reference].image, claim.sample.image]
-    jets = np.moveaxis(jet_block(images, settings)[..., :2], -1, 0).copy()
-    planes = jet_block(images, settings.changed(jet_scaling="raw"))[..., :2].transpose(2, 3, 0, 1)
+    jets = compute_jets(images, settings)
+    planes = np.moveaxis(compute_jets(images, settings.changed(jet_scaling="raw")), -1, 0)
     if settings.jets != "morphological":  # Only dilations and erosions are in grey levels.
         planes = planes - planes.min((1, 2, 3), keepdims=True)
         planes *= 255 / np.maximum(planes.max((1, 2, 3), keepdims=True), 1e-9)

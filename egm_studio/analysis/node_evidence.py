@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from egm_studio.engine._blocks.passes import Task, sweep
 from egm_studio.engine.gallery import Gallery
-from egm_studio.engine.learning.power import Sites, search_for, sites_of
-from egm_studio.engine.matching.cost_maps import jets_found
+from egm_studio.engine.inspection import local_matches
+from egm_studio.engine.learning.costs import References, references_at
+from egm_studio.engine.plugins import MEASURES
 from egm_studio.engine.samples import Sample
 from egm_studio.engine.transforms.discriminant import (
     irregular_transform,
@@ -22,7 +22,7 @@ from egm_studio.study.study import Study
 
 
 @dataclass(frozen=True, eq=False)
-class Finds:
+class LocalMatches:
     """What the node found in N claims, each of which matches one reference into one image.
 
     `costs` (N,) are (6), `places` (N, 2) are where the node went, and `jets` (N, M) what it met
@@ -40,10 +40,10 @@ class Finds:
     def __len__(self) -> int:
         return len(self.costs)
 
-    def __getitem__(self, claims: np.ndarray) -> "Finds":
-        return Finds(*(values[claims] for values in vars(self).values()))
+    def __getitem__(self, claims: np.ndarray) -> "LocalMatches":
+        return LocalMatches(*(values[claims] for values in vars(self).values()))
 
-    def best_by_image(self) -> "Finds":
+    def best_by_image(self) -> "LocalMatches":
         """The cheapest claim of each real image, the cheapest first."""
         order = np.argsort(self.costs, kind="stable")
         order = order[~self.virtual[order]]
@@ -58,8 +58,8 @@ class Plane:
     mean: np.ndarray
     directions: np.ndarray
 
-    def project(self, finds: Finds) -> np.ndarray:
-        return (finds.features - self.mean) @ self.directions.T
+    def project(self, matches: LocalMatches) -> np.ndarray:
+        return (matches.features - self.mean) @ self.directions.T
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,10 +69,10 @@ class NodeEvidence:
     learned: Learned
     site: int
     jet: np.ndarray
-    genuine: Finds
-    impostor: Finds
-    held_out_genuine: Finds
-    held_out_impostor: Finds
+    genuine: LocalMatches
+    impostor: LocalMatches
+    held_out_genuine: LocalMatches
+    held_out_impostor: LocalMatches
     plane: Plane | None
 
     @property
@@ -91,10 +91,10 @@ def node_evidence(study: Study, person: str, site: int) -> NodeEvidence:
     learned, fold = study.learn(person), study.fold_of(person)
     gallery, point = fold.gallery, learned.sites[[site]]
     client = gallery.clients[person]
-    (own,) = sites_of(gallery, [client], point)
-    finds = partial(_finds, gallery, own)
-    genuine = finds(client.pool, client.columns)[client.genuine_pairs.ravel()]
-    impostor = finds(gallery.training, gallery.impostors(client))
+    (own,) = references_at(gallery, [client], point, MEASURES[learned.measure].about_mean)
+    matches = partial(_matches, gallery, own)
+    genuine = matches(client.pool, client.columns)[client.genuine_pairs.ravel()]
+    impostor = matches(gallery.training, gallery.impostors(client))
     people = [sample.person for sample in fold.evaluation]
     return NodeEvidence(
         learned,
@@ -102,35 +102,25 @@ def node_evidence(study: Study, person: str, site: int) -> NodeEvidence:
         gallery.templates([client], [point])[0].jets[0, 0],
         genuine,
         impostor,
-        finds(fold.evaluation, np.flatnonzero([name == person for name in people])),
-        finds(fold.evaluation, np.flatnonzero([name not in gallery.clients for name in people])),
+        matches(fold.evaluation, np.flatnonzero([name == person for name in people])),
+        matches(fold.evaluation, np.flatnonzero([name not in gallery.clients for name in people])),
         _plane(genuine.features if len(genuine) else own.template.jets[:, 0], impostor.features),
     )
 
 
-def _finds(gallery: Gallery, own: Sites, samples: Sequence[Sample], columns: np.ndarray) -> Finds:
+def _matches(
+    gallery: Gallery, own: References, samples: Sequence[Sample], columns: np.ndarray
+) -> LocalMatches:
     """Every reference in each image, reference by reference."""
-    template, references = own.template, len(own.client.columns)
-    search = search_for(gallery, own)
-
-    def work(block: np.ndarray) -> np.ndarray:
-        offsets = search.offsets(block)
-        jets = jets_found(block, template.nodes, offsets)[:, 0]
-        return np.concatenate([search.costs(block), offsets[:, 0].swapaxes(1, 2), jets], 1)
-
-    length = template.metric.centre.shape[1] if template.metric else template.jets.shape[2]
-    rows = np.empty((0, 3 + length))
-    if len(columns):
-        (found,) = sweep(samples, gallery.settings, [Task(work, columns)], "Inspecting the node")
-        rows = found.swapaxes(1, 2).reshape(-1, 3 + length)
-    images = [samples[column] for column in columns] * references
-    return Finds(
-        np.array([sample.origin for sample in images], object),
-        np.array([bool(sample.variant) for sample in images], bool),
-        rows[:, 0],
-        template.nodes[0] + rows[:, 1:3].astype(int),
-        rows[:, 3:],
-        template.mapped(rows[:, None, 3:])[:, 0],
+    costs, places, jets = local_matches(gallery, own, samples, columns)
+    images = [samples[column] for column in columns] * len(own.client.columns)
+    return LocalMatches(
+        paths=np.array([sample.origin for sample in images], object),
+        virtual=np.array([bool(sample.variant) for sample in images], bool),
+        costs=costs,
+        places=places,
+        jets=jets,
+        features=own.template.mapped(jets[:, None])[:, 0],
     )
 
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from egm_studio.engine._blocks.passes import block_of
+from egm_studio.engine.inspection import match_sample
 from egm_studio.engine.scoring.graph_model import GraphModel, fit_graph_models, fits_to_graph
-from egm_studio.engine.transforms.whitening import site_metric
 from egm_studio.jobs import checkpoint
 from egm_studio.study.fold import Fold
 from egm_studio.study.learned import Learned
@@ -34,15 +33,14 @@ def place_graphs(
     if sample is None or path in learned.training:
         return [Placement(learned.sites)] * len(graphs)
     fold = study.fold_of(learned.person)
-    block = block_of([sample], study.settings)
     placements = []
     for nodes, model in zip(graphs, _models(fold, learned.person, graphs), strict=True):
         checkpoint()
-        matches = model.match(block)
-        distances = matches.costs[..., 0].sum(1)
+        matches = match_sample(fold.gallery, model, sample)
+        distances = matches.costs.sum(1)
         nearest = distances.argmin()
-        points = learned.sites + model.matcher.search.shifts[matches.shifts[nearest, 0]]
-        points[nodes] = learned.sites[nodes] + matches.offsets[nearest, :, 0]
+        points = learned.sites + matches.shifts[nearest]
+        points[nodes] = learned.sites[nodes] + matches.offsets[nearest]
         placements.append(Placement(points, float(distances[nearest])))
     return placements
 
@@ -53,5 +51,5 @@ def _models(fold: Fold, person: str, graphs: Sequence[np.ndarray]) -> list[Graph
     client = gallery.clients[person]
     if fits_to_graph(gallery.settings):
         return [model for model, _ in fit_graph_models(gallery, [client] * len(graphs), graphs)]
-    (template,) = gallery.templates([client], [gallery.lattice.sites], site_metric(gallery))
+    (template,) = gallery.templates([client], [gallery.lattice.sites], gallery.site_metric)
     return [GraphModel(gallery.matcher, template[nodes]) for nodes in graphs]

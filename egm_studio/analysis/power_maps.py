@@ -9,8 +9,7 @@ import numpy as np
 
 from egm_studio.engine.gallery import Client
 from egm_studio.engine.lattice import make_lattice
-from egm_studio.engine.learning.client_graph import final_graphs
-from egm_studio.engine.learning.power import held_out_power, training_power
+from egm_studio.engine.learning.client_graph import final_graphs, held_out_power, training_power
 from egm_studio.engine.samples import seeded
 from egm_studio.errors import InputError
 from egm_studio.study.learned import Learned
@@ -75,7 +74,7 @@ def stability(study: Study, learned: Learned) -> np.ndarray:
         for choice in choices
         if choice != set(learned.training)
     ]
-    graphs = final_graphs(gallery, clients, {person: fold.constraints(person)})
+    graphs = final_graphs(gallery, clients, [fold.constraints(person)] * len(clients))
     return np.bincount(np.concatenate(graphs), minlength=len(learned.sites)) / len(graphs)
 
 

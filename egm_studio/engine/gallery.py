@@ -2,18 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 import numpy as np
 
-from egm_studio.engine._blocks.passes import Task, sweep
+from egm_studio.engine._blocks.passes import Task, run_tasks
+from egm_studio.engine.cache import Caches, key_of
 from egm_studio.engine.graphs import start_grid
 from egm_studio.engine.jets.compute import jets_at
 from egm_studio.engine.lattice import Lattice, lattice_of
 from egm_studio.engine.matching.matcher import Matcher
 from egm_studio.engine.matching.template import Metric, Template
-from egm_studio.engine.samples import Sample, digest
+from egm_studio.engine.plugins import TRANSFORMS
+from egm_studio.engine.samples import Sample
 from egm_studio.engine.scoring.thresholds import ScoreScale
 from egm_studio.engine.settings import Settings
 from egm_studio.engine.virtual import virtual_samples
@@ -37,7 +39,7 @@ class Client:
 
     @cached_property
     def key(self) -> str:
-        return digest((self.name, *(sample.key for sample in self.references)))
+        return key_of(self.name, self.references)
 
     @cached_property
     def genuine_pairs(self) -> np.ndarray:
@@ -48,18 +50,26 @@ class Client:
         origins = np.array([sample.origin for sample in self.references])
         return origins[:, None] != origins
 
+    def inside(self, points: np.ndarray) -> np.ndarray:
+        """Which of `points` (P, 2) lie on no reference's padding."""
+        return np.all([sample.inside[points[:, 1], points[:, 0]] for sample in self.references], 0)
+
 
 @dataclass(frozen=True, eq=False)
 class Gallery:
-    """Everyone's `training` images. Each person's impostors are all the others."""
+    """Everyone's `training` images. Each person's impostors are all the others.
+
+    Galleries that are given the same `caches` share whatever they have in common.
+    """
 
     training: Sequence[Sample]
     settings: Settings
     seed: int = 0
+    caches: Caches = field(default_factory=Caches)
 
     @cached_property
     def key(self) -> str:
-        return digest((self.seed, *((sample.key, sample.person) for sample in self.training)))
+        return key_of(self.seed, self.training)
 
     @cached_property
     def clients(self) -> dict[str, Client]:
@@ -88,6 +98,15 @@ class Gallery:
         settings = self.settings
         return start_grid(self.lattice, settings.nodes, settings.grid_columns, settings.grid_rows)
 
+    @property
+    def site_metric(self) -> Metric | None:
+        """The node transform's metric at every lattice site, if it acts before learning."""
+        return TRANSFORMS[self.settings.transform].before_learning(self)
+
+    def run(self, samples: Sequence[Sample], tasks: Sequence[Task], label: str) -> list[np.ndarray]:
+        """Each task's results on the jets of `samples`."""
+        return run_tasks(samples, self.settings, tasks, label, self.caches.jets)
+
     def with_virtual(self, samples: Sequence[Sample]) -> list[Sample]:
         return [*samples, *virtual_samples(samples, self.settings, self.seed)]
 
@@ -111,13 +130,14 @@ class Gallery:
             Task(partial(jets_at, points), client.columns)
             for client, points in zip(clients, nodes, strict=True)
         ]
-        found = sweep(clients[0].pool, self.settings, tasks, "Computing jets")
+        found = self.run(clients[0].pool, tasks, "Computing jets")
         return [
-            Template.of(points, jets.transpose(2, 0, 1), metric and metric[self._sites(points)])
+            Template.of(points, jets.transpose(2, 0, 1), metric and metric[self.sites_at(points)])
             for points, jets in zip(nodes, found, strict=True)
         ]
 
-    def _sites(self, points: np.ndarray) -> np.ndarray | slice:
+    def sites_at(self, points: np.ndarray) -> np.ndarray | slice:
+        """An index of the lattice sites nearest to `points`."""
         return slice(None) if points is self.lattice.sites else self.lattice.nearest(points)
 
 

@@ -155,7 +155,7 @@ class Settings(BaseModel):
         "Sweeps", "How often annealing tries to move the graph and each node.",
         matcher="annealing")] = 80
 
-    transform: Annotated[Literal["none", "fd", "pca", "lda", "whitening"], _nodes(
+    transform: Annotated[str, _nodes(
         "Transform", "fd: the regular and irregular discriminants (12)-(20). pca: principal "
         "components. lda: MDLA's PCA then LDA. whitening: by the variation within people.",
         "Ψ")] = "none"
@@ -204,7 +204,7 @@ class Settings(BaseModel):
         "Client thresholds", "Distances go on one scale by their rank among the training "
         "impostors' images, among those people (MDLA's (18)), or by z-score.", "T_Q")] = "order"
 
-    model: Annotated[Literal["graph", "eigenfaces", "fisherfaces"], _faces(
+    model: Annotated[str, _faces(
         "Model", "An elastic graph, or a whole-face baseline.", "", Stage.POWER)] = "graph"
     components: Annotated[int, Ge(1), Le(1000), _faces(
         "Components", "The most principal components that the baseline keeps.", "",
@@ -237,17 +237,12 @@ class Settings(BaseModel):
     @property
     def jet_length(self) -> int:
         """M. For a plug-in it is a guess, which serves to plan memory."""
-        lengths = {
-            "morphological": 2 * self.scales + 1,
-            "gabor": self.gabor_scales * self.gabor_directions,
-        }
-        return lengths.get(self.jets, 40)
+        return plugins.JETS[self.jets].length(self)
 
     @property
     def jet_reach(self) -> int:
-        """How many pixels a jet sees around its node; for Gabor jets, the widest deviation."""
-        gabor = self.gabor_width * math.pi / self.gabor_frequencies[-1]
-        reach = gabor if self.jets == "gabor" else self.scales
+        """How many pixels a jet sees around its node."""
+        reach = plugins.JETS[self.jets].reach(self)
         return math.ceil(math.hypot(reach, self.local_contrast * self.face_scale))
 
     def changed(self, /, **changes: Any) -> Self:
@@ -263,7 +258,8 @@ class Settings(BaseModel):
 
     def key(self, stage: Stage = Stage.SCORING) -> tuple[Any, ...]:
         """The values that results of `stage` depend on."""
-        return _key(self, stage), plugins.revision(self.jets), plugins.revision(self.measure)
+        revisions = (table.revisions[getattr(self, name)] for name, table in plugins.TABLES.items())
+        return _key(self, stage), *revisions
 
     def differences(self, base: "Settings") -> dict[str, Any]:
         """The changes that turn `base` into these settings."""
@@ -306,10 +302,10 @@ def _key(settings: Settings, stage: Stage) -> tuple[tuple[str, Any], ...]:
         name: value if isinstance(value, str) else float(value) for name, value in settings
         if about(name).stage <= stage and settings.applies(name)
     }
-    if stage >= Stage.POWER and settings.transform == "whitening":
-        values["transform"] = "whitening"  # It alone acts before the graph is learned.
-    if stage >= Stage.GRAPH and settings.jets not in plugins.BUILT_IN_JETS:
-        values["reach"] = settings.jet_reach  # Masks widen by it.
+    if stage >= Stage.POWER and plugins.TRANSFORMS[settings.transform].acts == "before_learning":
+        values["transform"] = settings.transform
+    if stage >= Stage.GRAPH and not plugins.JETS.is_built_in(settings.jets):
+        values["scales"] = settings.scales  # A plug-in's reach, by which masks widen.
     return tuple(values.items())
 
 
@@ -325,10 +321,8 @@ def about(name: str) -> About:
 
 def choices(name: str) -> tuple[str, ...]:
     """The values that a setting can take; none for numbers and switches."""
-    if name == "jets":
-        return (*plugins.BUILT_IN_JETS, *plugins.jet_functions)
-    if name == "measure":
-        return (*plugins.BUILT_IN_MEASURES, *plugins.measures)
+    if name in plugins.TABLES:
+        return tuple(plugins.TABLES[name].parts)
     return get_args(Settings.model_fields[name].annotation)
 
 

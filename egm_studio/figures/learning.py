@@ -147,8 +147,7 @@ def describe(step: Step) -> str:
 def _optimum(learned: Learned, study: Study) -> np.ndarray:
     if learned.optimum_energy == learned.energy[-1]:
         return learned.graphs[-1]
-    terrain = study.fold_of(learned.person).terrain(learned.person, learned.power)
-    return terrain.optimum(study.settings.nodes)
+    return study.fold_of(learned.person).optimum(learned)
 
 
 def _baseline(study: Study, person: str) -> tuple[Study | None, Learned | None]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from egm_studio.analysis.node_evidence import Finds, NodeEvidence
+from egm_studio.analysis.node_evidence import LocalMatches, NodeEvidence
 from egm_studio.drawing.scene import (
     Axis,
     Band,
@@ -44,7 +44,7 @@ def holding_text(evidence: NodeEvidence) -> str:
     learned = evidence.learned
     if learned.held_out_power is None:
         return ""
-    bar = "half its training p" if learned.measure == "separation" else "the rectangle's mean"
+    bar = "half its training p" if learned.rates_whole_graph else "the rectangle's mean"
     usual = f"{bar}, {figure_text(learned.held_out_bar[evidence.site])}"
     if learned.weak[evidence.site]:
         return f"It does not hold up: that is below {usual}."
@@ -102,11 +102,11 @@ def at_step(plot: Plot, evidence: NodeEvidence, step: int | None) -> Plot:
 
 def jet_plot(evidence: NodeEvidence, settings: Settings) -> Plot:
     planes, layers = np.arange(len(evidence.jet)), list[Layer]()
-    for kind, finds in (("impostor", evidence.impostor), ("genuine", evidence.genuine)):
-        if len(finds):
-            low, high = np.percentile(finds.jets, [10, 90], axis=0)
+    for kind, matches in (("impostor", evidence.impostor), ("genuine", evidence.genuine)):
+        if len(matches):
+            low, high = np.percentile(matches.jets, [10, 90], axis=0)
             layers.append(Band(planes, low, high, kind))
-            layers.append(Line(planes, finds.jets.mean(0), kind, label=kind))
+            layers.append(Line(planes, matches.jets.mean(0), kind, label=kind))
     layers.append(Line(planes, evidence.jet, "text", dash="dashed", label="its jet"))
     return Plot(
         layers,
@@ -124,22 +124,22 @@ def cost_plots(evidence: NodeEvidence) -> list[Plot]:
     if learned.held_out_power is not None:
         held_out = evidence.held_out_genuine, evidence.held_out_impostor
         sets.append(("Held-out", *held_out, learned.held_out_power))
-    costs = np.concatenate([finds.costs for _, *both, _ in sets for finds in both])
+    costs = np.concatenate([matches.costs for _, *both, _ in sets for matches in both])
     top = 1.05 * float(costs.max()) or 1
     edges = np.geomspace(np.clip(0.95 * costs.min(), top / 1e5, top / 10), top, _BINS + 1)
     plots = []
     for name, genuine, impostor, power in sets:
         layers, means = list[Layer](), []
-        for kind, finds in (("impostor", impostor), ("genuine", genuine)):
-            if len(finds):
-                counts = np.histogram(finds.costs.clip(edges[0]), edges)[0]
-                label, mean = f"{len(finds):,} {kind}", finds.costs.mean()
-                layers.append(Histogram(edges, 100 * counts / len(finds), kind, label=label))
+        for kind, matches in (("impostor", impostor), ("genuine", genuine)):
+            if len(matches):
+                counts = np.histogram(matches.costs.clip(edges[0]), edges)[0]
+                label, mean = f"{len(matches):,} {kind}", matches.costs.mean()
+                layers.append(Histogram(edges, 100 * counts / len(matches), kind, label=label))
                 layers.append(Rule(max(mean, edges[0]), kind, dash="dashed"))
                 means.append(figure_text(mean))
         rated = f": {learned.measure} = {figure_text(power[evidence.site])}"
-        if learned.measure == "separation":
-            rated = ". Under separation, p is not computed from these costs."
+        if learned.rates_whole_graph:
+            rated = f". Under {learned.measure}, p is not computed from these costs."
         plots.append(
             Plot(
                 layers,
@@ -168,16 +168,18 @@ class ProjectionScene:
 def projection_scene(evidence: NodeEvidence) -> ProjectionScene | None:
     if not (plane := evidence.plane):
         return None
-    classes: list[tuple[Finds, str, Shape, float, str]] = [
+    classes: list[tuple[LocalMatches, str, Shape, float, str]] = [
         (evidence.impostor, "impostor", "circle", 0.4, "impostor"),
         (evidence.held_out_impostor, "impostor", "ring", 0.4, "impostor, held out"),
         (evidence.genuine, "genuine", "circle", 0.9, "genuine"),
         (evidence.held_out_genuine, "genuine", "diamond", 1.1, "genuine, held out"),
     ]
     layers, points, paths = [], [], []
-    for finds, colour, shape, size, label in classes:
-        if len(finds):
-            drawn = finds[np.linspace(0, len(finds) - 1, min(len(finds), _MOST_POINTS), dtype=int)]
+    for matches, colour, shape, size, label in classes:
+        if len(matches):
+            drawn = matches[
+                np.linspace(0, len(matches) - 1, min(len(matches), _MOST_POINTS), dtype=int)
+            ]
             points.append(plane.project(drawn))
             paths.append(drawn.paths)
             layers.append(Markers(points[-1], colour, shape=shape, size=size, label=label))
@@ -205,8 +207,8 @@ def patches(study: Study, evidence: NodeEvidence) -> tuple[list[tuple[Face, str]
     def brief(cost: float) -> str:
         return "<0.001" if 0 < cost < 0.001 else figure_text(float(f"{cost:.2g}"))
 
-    def best(*finds: Finds) -> list[tuple[float, str, np.ndarray]]:
-        each = (own.best_by_image() for own in finds)
+    def best(*matches: LocalMatches) -> list[tuple[float, str, np.ndarray]]:
+        each = (own.best_by_image() for own in matches)
         return [row for own in each for row in zip(own.costs, own.paths, own.places, strict=True)]
 
     learned = evidence.learned

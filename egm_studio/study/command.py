@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from egm_studio.engine import plugins
-from egm_studio.engine.settings import Settings, choices
+from egm_studio.engine.plugins import uses_plugins
 from egm_studio.errors import InputError
 from egm_studio.study.plan import Method, Plan, assignments
 from egm_studio.study.study import Study
@@ -58,7 +57,7 @@ def _command(
 ) -> Command:
     name, *rest = start
     notes = [remark]
-    if any(_uses_plugin(method.settings) for method in methods):
+    if any(uses_plugins(method.settings) for method in methods):
         notes.append("The command line has no plug-ins, so it can only show their stored results.")
     if reason := _beyond_options(study, methods, name == "evaluate"):
         file = saved_as or _UNSAVED
@@ -81,7 +80,7 @@ def _beyond_options(study: Study, methods: Sequence[Method], evaluating: bool) -
         return "its photos and their eyes are those of a study file"
     if study.data.source.split and study.plan.protocol:
         return "it draws a protocol from the photos of a split file"
-    if any(_uses_plugin(method.settings) for method in methods):
+    if any(uses_plugins(method.settings) for method in methods):
         return "it uses a plug-in"
     if evaluating and study.imported:
         return "it holds another system's scores"
@@ -98,14 +97,6 @@ def _shared_changes(methods: Sequence[Method]) -> list[str] | None:
     except InputError:
         return None
     return assignments(changes) if same and methods else None
-
-
-def _uses_plugin(settings: Settings) -> bool:
-    """Whether registered in this program or not."""
-    return any(
-        getattr(settings, name) in registered or getattr(settings, name) not in choices(name)
-        for name, registered in (("jets", plugins.jet_functions), ("measure", plugins.measures))
-    )
 
 
 def _data_options(study: Study) -> list[str]:

@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from egm_studio.datasets.loading import face_from_array, load_faces
 from egm_studio.datasets.locator import absolute
-from egm_studio.engine.scoring.verification import score
 from egm_studio.errors import InputError
 from egm_studio.faces.face import Face
 from egm_studio.faces.records import Photo, Skipped
@@ -68,7 +66,7 @@ def _face_in_file(file: Path, face_set: FaceSet) -> Face | Skipped:
 def decide(fold: Fold, shared: Fold, person: str, face: Face) -> Decision:
     """Score with the person's verifier in `fold`, against the threshold of the `shared` fold."""
     (verifier,) = fold.verifiers([person])
-    value = score([verifier], [sample_of(face)], np.ones((1, 1), bool), fold.settings).item()
+    value = fold.score_samples([sample_of(face)], [person]).item()
     if shared.split.has_evaluation_set:
         threshold = shared.scores("eval").roc.eer_threshold
         rule = "equal errors on the evaluation set"

@@ -2,39 +2,40 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import product
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from egm_studio.engine.cache import Cache
+from egm_studio.engine.arrays import samples_of
+from egm_studio.engine.cache import Cache, key_of
 from egm_studio.engine.gallery import Gallery
-from egm_studio.engine.learning.client_graph import Constraints, steps_of, terrain_of
-from egm_studio.engine.learning.expansion import Terrain
-from egm_studio.engine.learning.joint_terrain import JointTerrain
-from egm_studio.engine.learning.power import held_out_power, measure_for, training_power
-from egm_studio.engine.samples import Sample, digest
+from egm_studio.engine.learning.client_graph import (
+    Learning,
+    held_out_power,
+    measure_for,
+    training_power,
+)
+from egm_studio.engine.learning.energy import Constraints, Energy
+from egm_studio.engine.plugins import MEASURES, TRANSFORMS
+from egm_studio.engine.samples import Sample
 from egm_studio.engine.scoring.verification import Verifier, score, train
 from egm_studio.engine.settings import Settings, Stage
 from egm_studio.errors import InputError
 from egm_studio.evaluation.scores import Scores
 from egm_studio.evaluation.split import Split
 from egm_studio.faces.records import Photo, Role
-from egm_studio.study.edits import Edits, Mask, masked_by
+from egm_studio.study.edits import Edits, masked_by
 from egm_studio.study.face_set import FaceSet
 from egm_studio.study.learned import Learned
+from egm_studio.study.results import Results
 from egm_studio.study.shapes import widened
-
-_SIZES_TO_TRY: dict[str, dict[str, tuple[int, ...]]] = {
-    "fd": {"regular_dims": (0, 1, 3, 5), "irregular_dims": (3, 7, 14)},
-    "pca": {"pca_dims": (3, 5, 8, 12, 19)},
-    "lda": {"pca_dims": (3, 4, 5, 8), "lda_noise": (3, 10)},
-}
 
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """Learned graphs and scores go into `results`, under keys that are the same in every run.
+    """Learned graphs and scores go into `results`, keyed by the values that they depend on.
 
     `cohort` are further training impostors. Only `scores("test")` reads a test image.
     """
@@ -45,12 +46,13 @@ class Fold:
     settings: Settings
     seed: int
     edits: Edits
-    results: Cache
+    results: Results
 
     @cached_property
     def gallery(self) -> Gallery:
         photos = [photo for person in self.split.clients for photo in self.split.training(person)]
-        return Gallery(self.face_set.samples([*photos, *self.cohort]), self.settings, self.seed)
+        training = self.face_set.samples([*photos, *self.cohort])
+        return Gallery(training, self.settings, self.seed, self.results.engine)
 
     @cached_property
     def evaluation(self) -> list[Sample]:
@@ -65,28 +67,26 @@ class Fold:
     def constraints(self, person: str) -> Constraints:
         """A mask keeps out every node whose jet would touch it."""
         lattice, settings = self.gallery.lattice, self.settings
-        near = _near_masks(self.edits.masks_for(person), settings.face_scale, settings.jet_reach)
-        forbidden = near[lattice.sites[:, 1], lattice.sites[:, 0]]
-        pinned = np.zeros_like(forbidden)
+        allowed, pinned = np.ones(len(lattice.sites), bool), np.zeros(len(lattice.sites), bool)
+        if masks := self.edits.masks_for(person):
+            scale, reach = settings.face_scale, settings.jet_reach
+            near = self.results.get(
+                key_of(masks, scale, reach), lambda: widened(masked_by(masks, scale), reach)
+            )
+            allowed = ~near[lattice.sites[:, 1], lattice.sites[:, 0]]
         for edit in self.edits.nodes:
             if edit.person == person:
                 site = lattice.nearest(np.array(edit.place) * settings.face_scale)
-                pinned[site], forbidden[site] = edit.pinned, not edit.pinned
-        return Constraints(forbidden, pinned)
-
-    def terrain(self, person: str, power: np.ndarray) -> Terrain:
-        gallery = self.gallery
-        return terrain_of(gallery, gallery.clients[person], power, self.constraints(person))
+                pinned[site] = allowed[site] = edit.pinned
+        return Constraints(allowed, pinned)
 
     def learned_key(self, person: str) -> str:
-        settings = self.settings.key(Stage.GRAPH)
-        return digest(("learned", self._images_key, settings, person, self._edits_key(person)))
+        return key_of(self._images, self.settings.key(Stage.GRAPH), self._edits_of(person))
 
     def scores_key(self, role: Role) -> str:
-        probes = [(p.path, p.person) for p in self.split.probes(role)]
-        pixels = [sample.key for sample in self._probes(role)]
-        edits = [(person, self._edits_key(person)) for person in self.split.clients]
-        return digest(("scores", self._images_key, self.settings.key(), probes, pixels, edits))
+        claimed = [(photo.path, photo.person) for photo in self.split.probes(role)]
+        edits = list(map(self._edits_of, self.split.clients))
+        return key_of(self._images, self.settings.key(), edits, claimed, self._probes(role))
 
     def learning(self, person: str) -> Iterator[Learned]:
         """The person's learning so far, once for each step."""
@@ -95,29 +95,44 @@ class Fold:
             yield learned
             return
         self.prepare([person])
-        gallery, limits = self.gallery, self.constraints(person)
-        client = gallery.clients[person]
+        gallery, client = self.gallery, self.gallery.clients[person]
         (power,) = training_power(gallery, [client])
         (held_out,) = held_out_power(gallery, [client], self.evaluation)
-        terrain = self.terrain(person, power)
+        learning = Learning(gallery, client, self.constraints(person), power)
         training = tuple(sample.origin for sample in client.references if not sample.variant)
         learned = Learned(
-            person, training, measure_for(gallery, client), gallery.lattice.sites, (), power,
-            held_out, terrain.allowed, terrain.pinned,
-            terrain.energy(terrain.optimum(self.settings.nodes)),
-            self.face_set.faces[training[0]].to_photo, self._notes(person),
-        )  # fmt: skip
-        for step in steps_of(gallery, client, terrain, limits):
+            person=person,
+            training=training,
+            measure=measure_for(gallery, client),
+            sites=gallery.lattice.sites,
+            steps=(),
+            power=power,
+            held_out_power=held_out,
+            allowed=learning.constraints.allowed,
+            pinned=learning.constraints.pinned,
+            optimum_energy=learning.energy(learning.optimum),
+            to_photo=self.face_set.faces[training[0]].to_photo,
+            notes=self._notes(person),
+        )
+        for step in learning.steps():
             learned = replace(learned, steps=(*learned.steps, step))
-            if isinstance(terrain, JointTerrain):
-                learned = _rated_jointly(learned, terrain)
+            if learned.rates_whole_graph:
+                learned = _rated_as_a_whole(learned, learning.energy)
             yield learned
         self.results.keep(key, learned)
+
+    def optimum(self, learned: Learned) -> np.ndarray:
+        """The sites of the best graph on the lattice. A stored graph needs no plug-in for it."""
+        energy = Energy(learned.power)
+        if learned.rates_whole_graph:
+            client = self.gallery.clients[learned.person]
+            energy = MEASURES[learned.measure].energy(self.gallery, client, learned.power)
+        return energy.optimum(Constraints(learned.allowed, learned.pinned), self.settings.nodes)
 
     def prepare(self, people: Sequence[str]) -> None:
         """Do the slow part of `learning` for many people in one pass over the images."""
         if self.settings.model != "graph":
-            raise InputError(f"{self.settings.model.title()} compare whole faces and have no graph")
+            raise InputError(f"The model {self.settings.model} compares whole faces, with no graph")
         unknown = [person for person in people if not self.results.find(self.learned_key(person))]
         clients = [self.gallery.clients[self._checked(person)] for person in unknown]
         training_power(self.gallery, clients)
@@ -126,7 +141,23 @@ class Fold:
     def verifiers(self, people: Sequence[str]) -> list[Verifier]:
         gallery = self.tuned.gallery
         clients = [gallery.clients[self._checked(person)] for person in people]
-        return train(gallery, clients, {person: self.constraints(person) for person in people})
+        return train(gallery, [(client, self.constraints(client.name)) for client in clients])
+
+    def score_samples(
+        self, samples: Sequence[Sample], people: Sequence[str], claims: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Scores (people, samples) by the people's verifiers, NaN where `claims` is false."""
+        claims = np.ones((len(people), len(samples)), bool) if claims is None else claims
+        return score(self.gallery, self.verifiers(people), samples, claims)
+
+    def score_faces(
+        self, faces: ArrayLike, people: Sequence[str], claims: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The same for any aligned `faces` (N, H, W), such as altered ones. No jets are kept."""
+        samples, caches = samples_of(faces, self.settings), self.results.engine
+        claims = np.ones((len(people), len(samples)), bool) if claims is None else claims
+        gallery = replace(self.gallery, caches=replace(caches, jets=Cache(0)))
+        return score(gallery, self.verifiers(people), samples, claims)
 
     def scores(self, role: Role) -> Scores:
         """The claims of the "eval" or "test" set. One that cannot be scored stays, and fails."""
@@ -140,7 +171,7 @@ class Fold:
             return self
         if not self.split.has_evaluation_set:
             raise InputError("choose_dims needs an evaluation set, and this split has none")
-        sizes = _SIZES_TO_TRY[settings.transform]
+        sizes = TRANSFORMS[settings.transform].sizes
         changes = [
             {},
             *(dict(zip(sizes, values, strict=True)) for values in product(*sizes.values())),
@@ -155,11 +186,11 @@ class Fold:
         row_of = {person: n for n, person in enumerate(self.split.clients)}
         usable = np.ix_([row_of[p] for p in self.people], [column_of[s.origin] for s in probes])
         matrix = np.full(claims.shape, np.nan)
-        matrix[usable] = score(self.verifiers(self.people), probes, claims[usable], self.settings)
+        matrix[usable] = self.score_samples(probes, self.people, claims[usable])
         return Scores.from_matrix(self.split, role, matrix)
 
     def _probes(self, role: Role) -> list[Sample]:
-        """Impostors first: every client needs their blocks of jets, and few others."""
+        """Impostors first: every client needs their jets, and few others."""
         photos = sorted(self.split.probes(role), key=lambda p: bool(self.split.training(p.person)))
         return self.face_set.samples(photos)
 
@@ -178,26 +209,20 @@ class Fold:
             notes.append(f"{person} has one training image, so nodes are rated by p3 (21).")
         return tuple(notes)
 
-    def _edits_key(self, person: str) -> str:
+    def _edits_of(self, person: str) -> tuple[object, ...]:
         nodes = [edit for edit in self.edits.nodes if edit.person == person]
-        return "".join(edit.model_dump_json() for edit in (*self.edits.masks_for(person), *nodes))
+        return person, self.edits.masks_for(person), nodes
 
     @cached_property
-    def _images_key(self) -> str:
-        samples = (*self.gallery.training, *self.evaluation)
-        return digest((self.gallery.key, *((s.key, s.person, s.origin) for s in samples)))
+    def _images(self) -> str:
+        return key_of(self.gallery, self.evaluation)
 
 
-def _rated_jointly(learned: Learned, terrain: JointTerrain) -> Learned:
-    """With the held-out d′ of each graph. The optimum is a search's, which learning may outdo."""
-    if (terrain.allowed | terrain.pinned)[learned.graphs[-1]].all():
+def _rated_as_a_whole(learned: Learned, energy: Energy) -> Learned:
+    """With the held-out E_g of each graph. The optimum is a search's, which learning may outdo."""
+    if (learned.allowed | learned.pinned)[learned.graphs[-1]].all():
         learned = replace(learned, optimum_energy=max(learned.optimum_energy, learned.energy[-1]))
     if learned.held_out_power is None:
         return learned
-    held_out = terrain.with_power(learned.held_out_power)
-    return replace(learned, held_out_separation=tuple(map(held_out.energy, learned.graphs)))
-
-
-@lru_cache(maxsize=64)
-def _near_masks(masks: tuple[Mask, ...], scale: int, reach: int) -> np.ndarray:
-    return widened(masked_by(masks, scale), reach)
+    held_out = energy.with_power(learned.held_out_power)
+    return replace(learned, held_out_separation=tuple(map(held_out, learned.graphs)))

@@ -5,17 +5,39 @@ from dataclasses import dataclass
 import numpy as np
 
 from egm_studio.engine.learning.expansion import Step
+from egm_studio.engine.plugins import MEASURES
 
 
 @dataclass(frozen=True, eq=False)
 class Learned:
-    """The `steps` from the rectangle to a person's graph.
+    """A person's graph, and the steps that led to it from the rectangle.
 
-    `sites` (S, 2) is the lattice, in pixels of the aligned face; steps index it. `power` (S,) is p
-    on the `training` images by `measure`, and `held_out_power` is p on the evaluation set, if there
-    is one. `allowed` and `pinned` (S,) say where a node may and must lie. `to_photo` (2, 3) leads
-    into the first training photo. `notes` are sentences that the user should see.
-    Under the `separation` measure, E_g is not a mean of p, and `held_out_separation` holds it.
+    Attributes
+    ----------
+    person, training, measure
+        Who was learned, from which paths, and by which node measure.
+    sites : (S, 2) array
+        The lattice, in pixels of the aligned face.
+    steps : tuple
+        The start, then each expansion and erasure. Their arrays index `sites`.
+    power, held_out_power : (S,) array
+        p on the training images, and on the evaluation set if there is one.
+    allowed, pinned : (S,) array
+        Where a node may and must lie.
+    optimum_energy : float
+        The most E_g that a graph on the lattice has.
+    to_photo : (2, 3) array
+        The affine map into the first training photo.
+    notes : tuple of str
+        Sentences that the user should see.
+    held_out_separation : tuple of float
+        `held_out_energy`, under a measure whose E_g is not a mean of p.
+
+    Examples
+    --------
+    >>> graph = egm.open_study().learn("s1")
+    >>> graph.nodes.shape, graph.energy[-1] > graph.energy[0]
+    ((64, 2), True)
     """
 
     person: str
@@ -31,6 +53,17 @@ class Learned:
     to_photo: np.ndarray
     notes: tuple[str, ...] = ()
     held_out_separation: tuple[float, ...] = ()
+
+    def __repr__(self) -> str:
+        return (
+            f"<Learned {self.person}: {len(self.nodes)} nodes after {self.steps[-1].iteration} "
+            f"iterations, E_g by {self.measure} from {self.energy[0]:.3g} to {self.energy[-1]:.3g}>"
+        )
+
+    @property
+    def rates_whole_graph(self) -> bool:
+        """Whether the measure rates the graph as a whole, so that E_g is not a mean of p."""
+        return self.measure in MEASURES.parts and MEASURES[self.measure].whole_graph
 
     @property
     def image(self) -> str:
@@ -75,9 +108,9 @@ class Learned:
     def held_out_bar(self) -> np.ndarray:
         """(S,): the held-out p that a node must reach to hold up, which is the rectangle's mean.
 
-        `separation` keeps some nodes of low p on purpose, so there it is half the training p.
+        A whole-graph measure keeps some weak nodes on purpose, so there it is half the training p.
         """
-        if self.measure == "separation" or self.held_out_power is None:
+        if self.rates_whole_graph or self.held_out_power is None:
             return self.power / 2
         return np.full(len(self.sites), self.held_out_power[self.graphs[0]].mean())
 

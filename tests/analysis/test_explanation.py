@@ -7,8 +7,8 @@ from egm_studio.analysis.annealing_course import annealing_course
 from egm_studio.analysis.explanation import UsualCosts, explain, hardest_probe, judge
 from egm_studio.analysis.jet_fields import jet_fields
 from egm_studio.analysis.node_evidence import node_evidence
-from egm_studio.engine._blocks.passes import block_of
-from egm_studio.engine.learning.measures import power_by
+from egm_studio.engine.inspection import match_sample
+from egm_studio.engine.plugins import MEASURES
 from egm_studio.errors import InputError
 from egm_studio.figures import node as figures
 from egm_studio.figures.claim import cautions, headline
@@ -74,7 +74,7 @@ def test_the_usual_genuine_cost_never_matches_an_image_with_its_own_copy(study, 
     claim = explain(study.using(mirror=True), person)
     references, distances = claim.client.references, []
     for image in (sample for sample in references if not sample.variant):
-        totals = claim.graph.model.match(block_of([image], study.settings)).costs[..., 0].sum(1)
+        totals = match_sample(claim.fold.gallery, claim.graph.model, image).costs.sum(1)
         distances.append(totals[[other.origin != image.origin for other in references]].min())
     assert judge(claim).usual.genuine.sum() == pytest.approx(np.mean(distances), 1e-5)
 
@@ -128,7 +128,7 @@ def test_a_nodes_costs_give_its_power_and_come_from_no_test_image(study, person,
         (learned.power, "train", (found.genuine, found.impostor)),
         (learned.held_out_power, "eval", (found.held_out_genuine, found.held_out_impostor)),
     ):
-        again = power_by(learned.measure, *(own.costs[None] for own in finds))
+        again = MEASURES[learned.measure].function(*(own.costs[None] for own in finds))
         assert again == pytest.approx(power[200], 1e-3)
         for own, genuine in zip(finds, (True, False), strict=True):
             assert {study.split.role_of(path) for path in own.paths} == {role}

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_curve
 import egm_studio as egm
 from egm_studio.study import data_set
 from egm_studio.study.exports.scores import result_csv
-from tests.study.small_set import copy_photos, forget_engine_results
+from tests.study.small_set import copy_photos
 
 SPLIT = "photos --split split.csv"
 
@@ -62,7 +62,6 @@ def test_inspect_keeps_no_faces(run, monkeypatch):
 
 def test_learn_agrees_with_the_api(run):
     answer = run(f"learn {SPLIT} --person s2 --set L=20 --out s2 --json").out
-    forget_engine_results()
     learned = egm.open_study("photos", split="split.csv").using(nodes=20).learn("s2")
     assert (answer["image"], answer["nodes"]) == ("s2/1.pgm", learned.nodes_in_photo.tolist())
     for key in ("energy", "held_out_energy", "optimum_energy"):
@@ -81,7 +80,6 @@ def test_a_drawn_impostor_is_enrolled(run):
 def test_evaluate_agrees_with_the_api_and_scikit_learn(run):
     methods = "--method NMEGM --method eigenfaces --method nmegm"
     answer = run(f"evaluate photos {methods} --set nodes=4 --seed 2 --out out --json").out
-    forget_engine_results()
     study = egm.open_study("photos").but(seed=2)
     assert not answer["pooled"] and answer["protocol"] == "lausanne"
     for folder, row in zip(("NMEGM", "eigenfaces"), answer["methods"], strict=True):
@@ -138,7 +136,6 @@ def test_another_systems_scores_join_the_table(run):
 
 def test_a_study_supplies_its_choices_unless_overridden(run):
     first = run("evaluate photos --method nmegm --set nodes=9 --seed 4 --out a --save s.egm --json")
-    forget_engine_results()
     for name, more in (("b", ""), ("c", "--recompute")):
         again = run(f"evaluate s.egm --out {name} {more} --json")
         assert (again.out["methods"], again.err) == (first.out["methods"], "")

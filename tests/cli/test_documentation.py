@@ -15,9 +15,7 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
-def test_python_examples(windows, monkeypatch):
-    monkeypatch.setattr("egm_studio.engine.plugins.jet_functions", {})
-    monkeypatch.setattr("egm_studio.engine.plugins.measures", {})
+def test_python_examples(windows):
     for page in ("docs/python.md", "README.md"):
         names = {}
         for block in blocks(page, "python"):

@@ -24,7 +24,6 @@ egm.register_jets("shifted", lambda face: np.stack([np.roll(face, n) for n in SH
 def mine(workplace, monkeypatch):
     monkeypatch.setattr(plugin_files, "loaded", [])
     monkeypatch.setattr(sys, "path", [*sys.path])
-    monkeypatch.setattr("egm_studio.engine.plugins.jet_functions", {})
     Path("mine.py").write_text(JETS)
     Path("plugin_neighbour.py").write_text("SHIFTS = 0, 1, 2")
 

@@ -61,7 +61,6 @@ def test_test_images_shape_no_verifier_or_threshold(study, method):
     study = study.using(method, spacing=8, nodes=16, choose_dims=True)
     edits = study.edits.with_occluder("beard", [p.path for p in study.split.probes("test")])
     honest = study.result()
-    tiny.forget()
     changed = Study(study.data, study.plan).edited(edits).result()
     assert changed.thresholds() == honest.thresholds()
     for role, same in (("eval", True), ("test", False)):

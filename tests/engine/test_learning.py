@@ -9,15 +9,15 @@ from scipy import ndimage
 from egm_studio.engine.gallery import Gallery
 from egm_studio.engine.graphs import start_grid
 from egm_studio.engine.lattice import make_lattice
-from egm_studio.engine.learning.client_graph import final_graphs, steps_of, terrain_of
-from egm_studio.engine.learning.expansion import Terrain, expand_and_erase
-from egm_studio.engine.learning.measures import MOST_POWER, p1, p2, p3
-from egm_studio.engine.learning.power import (
+from egm_studio.engine.learning.client_graph import (
+    Learning,
+    final_graphs,
     held_out_power,
-    sites_of,
-    training_costs,
     training_power,
 )
+from egm_studio.engine.learning.costs import references_at, training_costs
+from egm_studio.engine.learning.energy import Constraints, Energy
+from egm_studio.engine.learning.measures import MOST_POWER, p1, p2, p3
 from egm_studio.engine.settings import Settings
 from egm_studio.errors import InputError
 from tests.engine import oracles, tiny
@@ -113,8 +113,8 @@ def test_measures_follow_their_equations():
 def test_learning_equals_the_papers_steps(changes, images):
     gallery = tiny.gallery_of(SMALL.changed(**changes), 3, images)
     client, limits = gallery.clients["s2"], tiny.unconstrained(gallery)
-    terrain = terrain_of(gallery, client, training_power(gallery, [client])[0], limits)
-    steps = [step for step in steps_of(gallery, client, terrain, limits) if step.kind != "expand"]
+    learning = Learning(gallery, client, limits, *training_power(gallery, [client]))
+    steps = [step for step in learning.steps() if step.kind != "expand"]
     graphs, energies = zip(*Paper(gallery, "s2").graphs(), strict=True)
     assert [set(map(tuple, gallery.lattice.sites[step.nodes])) for step in steps] == list(graphs)
     assert [step.energy for step in steps] == pytest.approx(energies, rel=1e-4)
@@ -125,7 +125,7 @@ def test_learning_equals_the_papers_steps(changes, images):
 def test_a_copy_of_an_image_is_never_its_genuine_match(images, pairs):
     gallery = tiny.gallery_of(SMALL.changed(mirror=True, rotation=3), 2, images)
     client = gallery.clients["s1"]
-    (claims,) = training_costs(gallery, sites_of(gallery, [client], gallery.lattice.sites))
+    (claims,) = training_costs(gallery, references_at(gallery, [client], gallery.lattice.sites))
     genuine, impostor = claims()
     assert genuine.shape[1] == pairs
     assert impostor.shape[1] == 4 * len(images) ** 2
@@ -149,7 +149,7 @@ def test_no_node_is_learned_on_padding():
     inside = np.broadcast_to(np.arange(92) > 40, (112, 92))
     first, *others = tiny.samples()
     gallery = Gallery([replace(first, key="padded", inside=inside), *others], SMALL)
-    (nodes,) = final_graphs(gallery, [gallery.clients["s1"]], {"s1": tiny.unconstrained(gallery)})
+    (nodes,) = final_graphs(gallery, [gallery.clients["s1"]], [tiny.unconstrained(gallery)])
     assert len(nodes) == 9
     assert gallery.lattice.sites[nodes, 0].min() > 40
 
@@ -157,22 +157,24 @@ def test_no_node_is_learned_on_padding():
 def hills(seed, triangular=False):
     lattice = make_lattice(3, triangular)
     heights = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=(112, 92)), 3)
-    everywhere = np.ones(len(lattice.sites), bool)
-    return Terrain(lattice, np.exp(5 * heights[*lattice.sites.T[::-1]]), everywhere, ~everywhere)
+    return lattice, Energy(np.exp(5 * heights[*lattice.sites.T[::-1]]))
 
 
-def walk(terrain, seed=0, **changes):
-    settings = Settings(**changes)
-    start = start_grid(terrain.lattice, settings.nodes)
-    return list(expand_and_erase(terrain, start, settings, np.random.default_rng(seed)))
+def walk(hills, seed=0, constraints=None, **changes):
+    (lattice, energy), settings = hills, Settings(**changes)
+    constraints = constraints or Constraints.none(len(lattice.sites))
+    start = start_grid(lattice, settings.nodes)
+    return tiny.steps_on(lattice, start, energy, constraints, settings, seed)
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_energy_never_falls_and_the_optimum_bounds_it(seed):
-    terrain, nodes = hills(seed, triangular=seed % 2), 5 + 11 * seed
-    steps = walk(terrain, nodes=nodes, expansions=1 + 3 * seed, random_expansions=seed % 3)
-    best = terrain.energy(terrain.optimum(nodes))
-    assert best == pytest.approx(np.sort(terrain.power)[-nodes:].mean())
+    (lattice, energy), nodes = hills(seed, triangular=seed % 2), 5 + 11 * seed
+    steps = walk(
+        (lattice, energy), nodes=nodes, expansions=1 + 3 * seed, random_expansions=seed % 3
+    )
+    best = energy(energy.optimum(Constraints.none(len(lattice.sites)), nodes))
+    assert best == pytest.approx(np.sort(energy.power)[-nodes:].mean())
     assert (np.diff([*(step.energy for step in steps), best]) >= 0).all()
     for before, grown, after in zip(steps[::2], steps[1::2], steps[2::2], strict=False):
         assert set(grown.expanded) <= set(before.nodes)
@@ -198,15 +200,14 @@ def test_random_expansions_and_annealing_escape_local_maxima(escape):
 @pytest.mark.parametrize("temperature", [0, 1])
 @pytest.mark.parametrize("share", [0.02, 0.12, 0.7])
 def test_masks_and_pins_hold(share, temperature):
-    terrain, random = hills(1), np.random.default_rng(0)
-    pinned = terrain.power <= np.sort(terrain.power)[2]
+    power, random = hills(1)[1].power, np.random.default_rng(0)
+    pinned = power <= np.sort(power)[2]
     allowed = (random.random(len(pinned)) < share) | pinned
-    last = walk(replace(terrain, allowed=allowed, pinned=pinned), temperature=temperature)[-1]
+    last = walk(hills(1), 0, Constraints(allowed, pinned), temperature=temperature)[-1]
     assert set(np.flatnonzero(pinned)) <= set(last.nodes) <= set(np.flatnonzero(allowed))
     assert len(last.nodes) == min(64, allowed.sum())
 
 
 def test_forbidding_every_site_is_refused():
-    terrain = hills(0)
     with pytest.raises(InputError, match="No site is left"):
-        replace(terrain, allowed=terrain.pinned)
+        Constraints.none(5).within(np.zeros(5, bool))

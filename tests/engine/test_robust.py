@@ -6,22 +6,21 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from egm_studio.engine._blocks import passes as sweep
-from egm_studio.engine.cache import result_cache
+from egm_studio.engine._blocks import passes
 from egm_studio.engine.gallery import Gallery
 from egm_studio.engine.jets.compute import jet_block
 from egm_studio.engine.lattice import make_lattice
 from egm_studio.engine.learning import separation
-from egm_studio.engine.learning.expansion import expand_and_erase
-from egm_studio.engine.learning.joint_terrain import JointTerrain
-from egm_studio.engine.learning.power import measure_for, training_power
+from egm_studio.engine.learning.client_graph import measure_for, training_power
+from egm_studio.engine.learning.energy import Constraints
+from egm_studio.engine.learning.separation import SEPARATION, GraphSeparation
 from egm_studio.engine.presets import PRESETS
-from egm_studio.engine.transforms.whitening import site_metric
 from egm_studio.errors import InputError
 from egm_studio.jobs import Job, watching
 from egm_studio.study.data_set import sample_set
 from egm_studio.study.shapes import Stroke
 from egm_studio.study.study import Study
+from tests.engine import tiny
 
 ROBUST = PRESETS["robust"]
 SMALL = ROBUST.changed(gabor_scales=2, gabor_directions=4, spacing=12, nodes=9)
@@ -40,55 +39,58 @@ def gallery_of(study, settings, images=(3, 3, 3, 3)):
     return Gallery(study.face_set(settings).samples(photos), settings)
 
 
-def random_terrain(seed):
+def random_problem(seed):
     rng = np.random.default_rng(seed)
     spread = rng.normal(size=(SITES, 30)) + rng.normal(size=30)
     gap, covariance = rng.uniform(0, 5, SITES), spread @ spread.T / 30
     pinned = np.arange(SITES) == rng.integers(SITES)
     power = gap / np.sqrt(covariance.diagonal())
-    return JointTerrain(LATTICE, power, rng.random(SITES) < 0.8, pinned, gap, covariance), spread
+    return (
+        GraphSeparation(power, gap, covariance),
+        Constraints(rng.random(SITES) < 0.8, pinned),
+        spread,
+    )
 
 
 def test_the_energy_is_d_prime_of_the_summed_costs():
-    terrain, spread = random_terrain(0)
+    energy, _, spread = random_problem(0)
     nodes = np.array([3, 4, 20, 61])
     deviation = np.sqrt(np.mean(spread[nodes].sum(0) ** 2))
-    assert terrain.energy(nodes) == pytest.approx(terrain.gap[nodes].sum() / deviation)
-    assert terrain.with_power(terrain.power / 2).energy(nodes) == pytest.approx(
-        terrain.energy(nodes) / 2
-    )
+    assert energy(nodes) == pytest.approx(energy.gap[nodes].sum() / deviation)
+    assert energy.with_power(energy.power / 2)(nodes) == pytest.approx(energy(nodes) / 2)
 
 
 def test_a_weaker_site_is_preferred_to_the_twin_of_a_node():
     gap, covariance = np.zeros(SITES), np.eye(SITES)
     gap[:3], covariance[0, 1], covariance[1, 0] = (5, 4.9, 4), 1, 1
-    everywhere = np.ones(SITES, bool)
-    terrain = JointTerrain(LATTICE, gap, everywhere, ~everywhere, gap, covariance)
-    assert terrain.optimum(2).tolist() == [0, 2]
+    assert GraphSeparation(gap, gap, covariance).optimum(Constraints.none(SITES), 2).tolist() == [
+        0,
+        2,
+    ]
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_no_exchange_of_one_node_improves_the_optimum(seed):
-    terrain, _ = random_terrain(seed)
-    nodes = set(terrain.optimum(5))
-    pins, allowed = set(np.flatnonzero(terrain.pinned)), set(np.flatnonzero(terrain.allowed))
+    energy, limits, _ = random_problem(seed)
+    nodes = set(energy.optimum(limits, 5))
+    pins, allowed = set(np.flatnonzero(limits.pinned)), set(np.flatnonzero(limits.allowed))
     assert len(nodes) == 5
     assert pins <= nodes <= allowed | pins
     rivals = [
-        terrain.energy(np.array([*rest, site]))
+        energy(np.array([*rest, site]))
         for rest in combinations(nodes, 4)
         for site in allowed - nodes
         if pins <= set(rest)
     ]
-    assert max(rivals) <= terrain.energy(np.array(list(nodes))) + 1e-5
+    assert max(rivals) <= energy(np.array(list(nodes))) + 1e-5
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_learning_adds_neighbours_erases_and_never_loses_energy(seed):
-    terrain, _ = random_terrain(seed)
-    start = np.union1d(np.flatnonzero(terrain.allowed)[::8], np.flatnonzero(terrain.pinned))
+    energy, limits, _ = random_problem(seed)
+    start = np.union1d(np.flatnonzero(limits.allowed)[::8], np.flatnonzero(limits.pinned))
     settings = ROBUST.changed(nodes=len(start), expansions=3)
-    steps = list(expand_and_erase(terrain, start, settings, np.random.default_rng(0)))
+    steps = tiny.steps_on(LATTICE, start, energy, limits, settings)
     energies = [step.energy for step in steps]
     assert energies == sorted(energies)
     assert energies[-1] > energies[0]
@@ -101,7 +103,7 @@ def test_learning_adds_neighbours_erases_and_never_loses_energy(seed):
 
 def slow_statistics(gallery, client):
     """One client's own gap and covariance, a claim at a time."""
-    metric, sites = site_metric(gallery), gallery.lattice.sites
+    metric, sites = gallery.site_metric, gallery.lattice.sites
 
     def jets(sample, moves):
         planes = jet_block([sample.image], gallery.settings)[..., 0]
@@ -125,10 +127,10 @@ def test_statistics_blend_the_clients_own_with_everyones(study):
         for parts in zip(*(slow_statistics(gallery, client) for client in clients), strict=True)
     )
     covariance *= np.exp(-((sites[:, None] - sites) ** 2).sum(2) / (2 * 15**2))
-    found = separation.blended_statistics(gallery, clients[1])
-    np.testing.assert_allclose(found[0], gap, atol=1e-4)
-    np.testing.assert_allclose(found[1], covariance, atol=1e-4)
-    (power,) = separation.blended_power(gallery, [clients[1]], sites)
+    (power,) = SEPARATION.power(gallery, [clients[1]], sites, ())
+    found = SEPARATION.energy(gallery, clients[1], power)
+    np.testing.assert_allclose(found.gap, gap * clients[1].inside(sites), atol=1e-4)
+    np.testing.assert_allclose(found.covariance, covariance, atol=1e-4)
     np.testing.assert_allclose(power, (gap / np.sqrt(covariance.diagonal())).clip(0), atol=1e-3)
 
 
@@ -144,11 +146,10 @@ def test_power_at_any_points_agrees_with_the_lattices(study):
 def test_power_depends_on_neither_threads_nor_company(study, monkeypatch, changes):
     gallery = gallery_of(study, SMALL.changed(**changes))
     clients = list(gallery.clients.values())
-    result_cache.clear()
     with watching(Job(threads=3)):
         together = training_power(gallery, clients)
-    result_cache.clear()
-    monkeypatch.setattr(sweep, "WORKING_MEMORY", 1)
+    gallery.caches.trained.clear()
+    monkeypatch.setattr(passes, "WORKING_MEMORY", 1)
     with watching(Job(threads=1)):
         alone = [training_power(gallery, [client])[0] for client in clients[::-1]]
     np.testing.assert_array_equal(together, alone[::-1])
@@ -213,10 +214,10 @@ def test_masks_and_pins_are_obeyed(study):
 def test_node_costs_add_up_to_the_distance_whatever_else_is_scored(study):
     fold = study.fold()
     (verifier,) = fold.verifiers(fold.people[:1])
-    block = sweep.block_of(fold.evaluation[:16], ROBUST)
+    block = jet_block([one.image for one in fold.evaluation[:16]], ROBUST)
     distances = verifier.model.distances(block)
     np.testing.assert_allclose(verifier.model.match(block).costs.min(0).sum(0), distances, 1e-5)
-    alone = verifier.model.distances(sweep.block_of(fold.evaluation[5:6], ROBUST))
+    alone = verifier.model.distances(jet_block([fold.evaluation[5].image], ROBUST))
     assert alone[0] == distances[5]
 
 

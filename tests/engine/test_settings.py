@@ -51,7 +51,7 @@ def test_a_plug_in_must_be_a_new_function():
 
 
 def test_graphs_depend_on_a_plug_ins_reach(monkeypatch):
-    monkeypatch.setitem(plugins.jet_functions, "plain", np.atleast_3d)
+    monkeypatch.setitem(plugins.JETS.parts, "plain", object())
     near, far = (Settings(jets="plain", scales=scales) for scales in (2, 9))
     assert near.key(Stage.GRAPH) != far.key(Stage.GRAPH)
     assert near.key(Stage.JETS) == far.key(Stage.JETS)

@@ -24,7 +24,7 @@ def test_baselines_agree_with_scikit_learn(model):
         lda = LinearDiscriminantAnalysis(solver="eigen").fit(known, gallery.people)
         known, unknown = (lda.transform(group) / np.sqrt(len(known)) for group in (known, unknown))
     (verifier,) = tiny.verifiers_of(gallery, ["s1"])
-    distances = verifier.model.distances(verifier.model.subspace.features(probes))
+    distances = verifier.model.distances(verifier.model.embedding(probes))
     assert distances == pytest.approx(cdist(unknown, known[:3]).min(1), rel=1e-3)
 
 

@@ -7,13 +7,16 @@ import numpy as np
 
 from egm_studio.bundled import SAMPLE
 from egm_studio.datasets.loading import load_faces
-from egm_studio.engine.cache import jet_cache, result_cache
+from egm_studio.engine.cache import Caches
 from egm_studio.engine.gallery import Gallery
 from egm_studio.engine.jets.compute import jet_block
-from egm_studio.engine.learning.client_graph import Constraints
+from egm_studio.engine.learning.energy import Constraints
+from egm_studio.engine.learning.expansion import Frontier, expand_and_erase
 from egm_studio.engine.scoring.verification import score, train
 from egm_studio.study.data_set import sample_set
 from egm_studio.study.face_set import sample_of
+
+CACHES = Caches()
 
 
 @cache
@@ -34,23 +37,26 @@ def repainted(original, pixels):
 
 
 def gallery_of(settings, people=4, images=(1, 2, 3)):
-    return Gallery(samples(people, images, settings.face_scale), settings)
+    return Gallery(samples(people, images, settings.face_scale), settings, caches=CACHES)
 
 
 def unconstrained(gallery):
-    none = np.zeros(len(gallery.lattice.sites), bool)
-    return Constraints(none, none)
+    return Constraints.none(len(gallery.lattice.sites))
 
 
 def verifiers_of(gallery, names=None):
     names = names or list(gallery.clients)
-    clients = [gallery.clients[name] for name in names]
-    return train(gallery, clients, dict.fromkeys(names, unconstrained(gallery)))
+    return train(gallery, [(gallery.clients[name], unconstrained(gallery)) for name in names])
 
 
 def scores_of(gallery, probes, names=None):
     verifiers = verifiers_of(gallery, names)
-    return score(verifiers, probes, np.ones((len(verifiers), len(probes)), bool), gallery.settings)
+    return score(gallery, verifiers, probes, np.ones((len(verifiers), len(probes)), bool))
+
+
+def steps_on(lattice, start, energy, constraints, settings, seed=0):
+    frontier = Frontier(lattice, start, constraints, settings, np.random.default_rng(seed))
+    return list(expand_and_erase(start, energy, frontier, settings))
 
 
 def planes_of(one, settings):
@@ -59,5 +65,5 @@ def planes_of(one, settings):
 
 
 def forget():
-    jet_cache.clear()
-    result_cache.clear()
+    CACHES.jets.clear()
+    CACHES.trained.clear()

@@ -8,7 +8,6 @@ import numpy as np
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QLabel, QWidget
 
-from egm_studio.engine.cache import jet_cache, result_cache
 from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.readout import Readout
@@ -39,8 +38,7 @@ def _content(widget):
 
 def forget_results(state):
     """Have the window compute everything again, from the photos and the plan alone."""
-    for cache in (jet_cache, result_cache, state.study.results):
-        cache.clear()
+    state.study.results.clear()
     state.study = replace(state.study, _face_sets={})
     state.refresh()
 

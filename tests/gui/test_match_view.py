@@ -10,6 +10,7 @@ from egm_studio.analysis.explanation import first_probe
 from egm_studio.bundled import SAMPLE
 from egm_studio.drawing.scene import Line, Markers
 from egm_studio.drawing.to_matplotlib import to_bytes
+from egm_studio.engine.arrays import compute_jets
 
 
 def layers(view, kind):
@@ -83,7 +84,8 @@ def test_annealing_and_jets(user):
 
     user.press("Alt+3")
     hover(user, stage.right, 40, 70)
-    np.testing.assert_allclose(layers(stage.wide, Line)[1].y, view.claim.block[70, 40, :, 0])
+    jets = compute_jets(view.claim.probe.pixels, view.claim.fold.settings)
+    np.testing.assert_allclose(layers(stage.wide, Line)[1].y, jets[70, 40])
     user.qtbot.keyClick(player.slider, Qt.Key.Key_End)
     assert stage.right.panel.caption == "Erosion, σ = 9"
     assert (stage.right.panel.layers[0].pixels <= view.claim.probe.pixels).all()

@@ -31,11 +31,3 @@ def write_split(file: Path) -> Path:
     ]
     file.write_text("\n".join(["path,person,role", *rows]))
     return file
-
-
-def forget_engine_results() -> None:
-    """So that what follows is computed as in a new process."""
-    from egm_studio.engine.cache import jet_cache, result_cache
-
-    jet_cache.clear()
-    result_cache.clear()

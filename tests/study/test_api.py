@@ -55,9 +55,7 @@ def test_an_image_scores_alike_as_a_probe_a_path_and_a_file(split_study, photos)
     assert "training image" in split_study.verify("s1", photos / "s1" / "1.pgm").notes[0]
 
 
-def test_plug_ins_decide_the_graph(split_study, monkeypatch):
-    monkeypatch.setattr("egm_studio.engine.plugins.jet_functions", {})
-    monkeypatch.setattr("egm_studio.engine.plugins.measures", {})
+def test_plug_ins_decide_the_graph(split_study):
 
     def top_only(face):
         jets = np.stack([face, np.roll(face, 3, 0), np.roll(face, 3, 1)], axis=-1)

@@ -7,7 +7,7 @@ from PIL import Image
 import egm_studio as egm
 from egm_studio.evaluation.rates import NO_SCORE
 from egm_studio.study.exports.scores import result_csv
-from tests.study.small_set import copy_photos, forget_engine_results
+from tests.study.small_set import copy_photos
 
 EYES = ((25.0, 45.0), (66.0, 52.0))
 
@@ -63,7 +63,6 @@ def test_edits_are_reproduced_from_a_saved_study(split_study, tmp_path):
     )
     egm.save_study(study, tmp_path / "study.egm")
     scores = result_csv(study.result(), "eval")
-    forget_engine_results()
     assert result_csv(egm.open_study(tmp_path / "study.egm").result(), "eval") == scores
     assert result_csv(split_study.result(), "eval") != scores
 

@@ -14,7 +14,7 @@ from PIL import Image
 import egm_studio as egm
 from egm_studio.engine import plugins
 from egm_studio.study.exports.scores import result_csv
-from tests.study.small_set import copy_photos, forget_engine_results
+from tests.study.small_set import copy_photos
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "version-1.egm"
 
@@ -74,7 +74,6 @@ def test_reopening_gives_everything_back_and_computes_nothing(split_study, photo
 
 def test_a_rerun_gives_the_same_bytes(split_study, file):
     scores = scores_text(split_study)
-    forget_engine_results()
     again = egm.open_study(file, recompute=True)
     assert again.results.find(again.fold().scores_key("test")) is None
     assert scores_text(again) == scores
@@ -191,8 +190,7 @@ def test_a_study_opens_without_its_plug_in(split_study, tmp_path):
     study = split_study.using(measure="far")
     learned = study.learn("s1")
     egm.save_study(study, tmp_path / "study.egm")
-    del plugins.measures["far"]
-    forget_engine_results()
+    del plugins.MEASURES.parts["far"]
     again = egm.open_study(tmp_path / "study.egm")
     assert_same(again.learn("s1"), learned)
     with pytest.raises(egm.InputError, match="'far' is not registered"):

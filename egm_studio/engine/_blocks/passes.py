@@ -8,13 +8,16 @@ from typing import TypeVar
 import numpy as np
 
 from egm_studio.engine._blocks.lanes import LANES
-from egm_studio.engine.cache import WORKING_MEMORY, jet_cache
+from egm_studio.engine.cache import Cache
 from egm_studio.engine.jets.compute import jet_block
 from egm_studio.engine.samples import Sample
 from egm_studio.engine.settings import Settings, Stage
 from egm_studio.jobs import checkpoint, parallel_map
 
 Item = TypeVar("Item")
+
+WORKING_MEMORY = 250 * 2**20
+"""Bytes that one step of a job may hold beside the caches."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,14 +31,14 @@ class Task:
     columns: np.ndarray
 
 
-def block_of(samples: Sequence[Sample], settings: Settings) -> np.ndarray:
+def block_of(samples: Sequence[Sample], settings: Settings, cache: Cache) -> np.ndarray:
     """The jets of up to 16 samples, cached."""
     key = tuple(sample.key for sample in samples), settings.key(Stage.JETS)
-    return jet_cache.get(key, lambda: jet_block([sample.image for sample in samples], settings))
+    return cache.get(key, lambda: jet_block([sample.image for sample in samples], settings))
 
 
-def sweep(
-    samples: Sequence[Sample], settings: Settings, tasks: Sequence[Task], label: str
+def run_tasks(
+    samples: Sequence[Sample], settings: Settings, tasks: Sequence[Task], label: str, cache: Cache
 ) -> list[np.ndarray]:
     """Each task's results, with its columns as the last axis.
 
@@ -50,7 +53,7 @@ def sweep(
     results: dict[int, np.ndarray] = {}
 
     def visit(index: int) -> None:
-        block = block_of(samples[index * LANES : (index + 1) * LANES], settings)
+        block = block_of(samples[index * LANES : (index + 1) * LANES], settings, cache)
         for number, first, last in visits[index]:
             checkpoint()
             task = tasks[number]

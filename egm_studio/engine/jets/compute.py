@@ -4,22 +4,57 @@ A block is a float32 array (H, W, M, lanes): the jet at every pixel of each of 1
 """
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from egm_studio.compiled import kernel
-from egm_studio.engine import plugins
 from egm_studio.engine._blocks import lanes
 from egm_studio.engine._blocks.lanes import LANES, load, multiply_add, splat, sqrt, store
-from egm_studio.engine.jets.gabor import gabor_magnitudes
-from egm_studio.engine.jets.morphology import dilation_erosion
+from egm_studio.engine.plugins import JETS, FaceFunction
 from egm_studio.engine.settings import Settings
 from egm_studio.errors import InputError
 
 _TINY = 1e-4  # Keeps a blank image's jets at zero.
 _CONTRAST, _CONTRAST_FLOOR = 32, 1  # Grey levels: the even contrast, and what counts as none.
 _SPREAD_REACH = 1.5  # Contrast is measured over this many times the width of the local mean.
+
+
+class JetType(ABC):
+    """The interface of `plugins.JETS`."""
+
+    @abstractmethod
+    def block(self, images: np.ndarray, count: int, settings: Settings) -> np.ndarray:
+        """The unscaled jets of `images` (H, W, lanes), of which the first `count` are in use."""
+
+    def length(self, settings: Settings) -> int:
+        """M. A guess will do, as it serves to plan memory."""
+        return 40
+
+    def reach(self, settings: Settings) -> float:
+        """How many pixels a jet sees around its node."""
+        return settings.scales
+
+
+@dataclass
+class FunctionJets(JetType):
+    """Jets by a `function` of one image."""
+
+    function: FaceFunction
+
+    def block(self, images: np.ndarray, count: int, settings: Settings) -> np.ndarray:
+        return pack([self._jets(images[..., lane], settings.jets) for lane in range(count)])
+
+    def _jets(self, image: np.ndarray, name: str) -> np.ndarray:
+        jets, (height, width) = np.asarray(self.function(image.copy()), np.float32), image.shape
+        if jets.ndim != 3 or jets.shape[:2] != image.shape or not jets.size:
+            shapes = f"{jets.shape}, not ({height}, {width}, M)"
+            raise InputError(f"The jets {name!r} have shape {shapes}")
+        if not np.isfinite(jets).all():
+            raise InputError(f"The jets {name!r} hold values that are not finite")
+        return jets
 
 
 def pack(arrays: Sequence[np.ndarray]) -> np.ndarray:
@@ -38,19 +73,7 @@ def jet_block(images: Sequence[np.ndarray], settings: Settings) -> np.ndarray:
         packed *= 255 / math.log(256)
     if settings.local_contrast:
         _even_contrast(packed, settings.local_contrast * settings.face_scale)
-    if settings.jets == "morphological":
-        block = dilation_erosion(packed, settings.scales, settings.element)
-    elif settings.jets == "gabor":
-        sigma = settings.gabor_width * math.pi
-        block = gabor_magnitudes(
-            packed,
-            settings.gabor_frequencies,
-            settings.gabor_directions,
-            sigma,
-            settings.gabor_root,
-        )
-    else:
-        block = pack([_plugged_in(settings.jets, packed[..., n]) for n in range(len(images))])
+    block = JETS[settings.jets].block(packed, len(images), settings)
     scaling = settings.jet_scaling
     if scaling != "raw":
         floor = max(settings.noise_floor if scaling == "normalised" else 0, _TINY)
@@ -70,18 +93,6 @@ def _even_contrast(images: np.ndarray, deviation: float) -> None:
     images -= gaussian_filter(images, deviation, axes=(0, 1))
     spread = np.sqrt(gaussian_filter(images**2, _SPREAD_REACH * deviation, axes=(0, 1)))
     images *= _CONTRAST / (spread + _CONTRAST_FLOOR)
-
-
-def _plugged_in(name: str, image: np.ndarray) -> np.ndarray:
-    if name not in plugins.jet_functions:
-        raise InputError(f"The jet function {name!r} is not registered in this program")
-    jets = np.asarray(plugins.jet_functions[name](image.copy()), np.float32)
-    if jets.ndim != 3 or jets.shape[:2] != image.shape or not jets.size:
-        height, width = image.shape
-        raise InputError(f"The jets {name!r} have shape {jets.shape}, not ({height}, {width}, M)")
-    if not np.isfinite(jets).all():
-        raise InputError(f"The jets {name!r} hold values that are not finite")
-    return jets
 
 
 @kernel

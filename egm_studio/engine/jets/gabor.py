@@ -7,8 +7,27 @@ import numpy as np
 from egm_studio.compiled import kernel
 from egm_studio.engine._blocks import lanes
 from egm_studio.engine._blocks.lanes import load, multiply_add, splat, sqrt, store
+from egm_studio.engine.jets.compute import JetType
+from egm_studio.engine.settings import Settings
 
 _ENVELOPE_REACH = 3  # Standard deviations.
+
+
+class Gabor(JetType):
+    def block(self, images: np.ndarray, count: int, settings: Settings) -> np.ndarray:
+        frequencies, directions = settings.gabor_frequencies, settings.gabor_directions
+        sigma = settings.gabor_width * math.pi
+        return gabor_magnitudes(images, frequencies, directions, sigma, settings.gabor_root)
+
+    def length(self, settings: Settings) -> int:
+        return settings.gabor_scales * settings.gabor_directions
+
+    def reach(self, settings: Settings) -> float:
+        """The deviation of the widest envelope."""
+        return settings.gabor_width * math.pi / settings.gabor_frequencies[-1]
+
+
+GABOR = Gabor()
 
 
 def gabor_magnitudes(

@@ -1,21 +1,20 @@
-"""The expandable graph: steps 3, 4, 7 and 8 of section III-B, given each site's power."""
+"""The expandable graph: steps 1 to 8 of section III-B."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+from functools import partial
+from typing import Literal
 
 import numpy as np
 
 from egm_studio.engine.lattice import Lattice
+from egm_studio.engine.learning.energy import Constraints, Energy
 from egm_studio.engine.settings import Settings
-from egm_studio.errors import InputError
+from egm_studio.jobs import checkpoint
 
 _COOLING = 0.6
 _FROZEN = 0.02
-
-
-def _no_sites() -> np.ndarray:
-    return np.empty(0, np.intp)
+_no_sites = partial(np.empty, 0, np.intp)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,94 +33,102 @@ class Step:
     erased: np.ndarray = field(default_factory=_no_sites)
 
 
-@dataclass(frozen=True, eq=False)
-class Terrain:
-    """What the learner walks on: each site's `power`, and whether it is `allowed` or `pinned`.
-
-    On a `joint` terrain, what a site is worth depends on the other nodes.
-    """
-
-    lattice: Lattice
-    power: np.ndarray
-    allowed: np.ndarray
-    pinned: np.ndarray
-    joint: ClassVar[bool] = False
-
-    def __post_init__(self) -> None:
-        if not (self.allowed | self.pinned).any():
-            raise InputError("No site is left for a node: all are forbidden or outside the photos")
-
-    def energy(self, nodes: np.ndarray) -> float:
-        """E_g (9)."""
-        return float(self.power[nodes].mean())
-
-    def best(
-        self,
-        candidates: np.ndarray,
-        count: int,
-        luck: np.ndarray | float = 1,
-        graph: np.ndarray | None = None,
-    ) -> np.ndarray:
-        """Step 7: the pinned sites and the best allowed `candidates` (a mask), `count` in all.
-
-        A joint terrain searches from the present `graph`.
-        """
-        free = np.flatnonzero(candidates & self.allowed & ~self.pinned)
-        ranked = free[np.argsort(-(self.power * luck)[free], kind="stable")]
-        kept = self.pinned.copy()
-        kept[ranked[: max(0, count - self.pinned.sum())]] = True
-        return kept
-
-    def optimum(self, count: int) -> np.ndarray:
-        """The sites that solve (10) on this lattice; on a joint terrain, the best found."""
-        return np.flatnonzero(self.best(self.allowed, count))
-
-
 def expand_and_erase(
-    terrain: Terrain, start: np.ndarray, settings: Settings, random: np.random.Generator
+    start: np.ndarray, energy: Energy, frontier: "Frontier", settings: Settings
 ) -> Iterator[Step]:
-    """Yield the start graph, then each expansion and each erasure until E_g settles."""
-    lattice, power = terrain.lattice, terrain.power
-    graph = np.zeros(len(power), bool)
-    graph[start] = True
-    examined, expanded = graph.copy(), np.zeros_like(graph)
-    energy, temperature = terrain.energy(start), settings.temperature
-    yield Step("start", 0, np.flatnonzero(graph), energy)
+    """Yield the `start` graph, then each expansion and each erasure until E_g settles."""
+    climb = Annealing(settings, frontier) if settings.temperature else Greedy()
+    # Steps 1 and 2: match the start graph into every training image, and rate its nodes.
+    # That fixes each image's translation, so `energy` has rated all sites in the same pass.
+    graph, before = np.sort(start), energy(start)
+    yield Step("start", 0, graph, before)
     for iteration in range(1, settings.max_iterations + 1):
-        chosen = _to_expand(graph & terrain.allowed & ~expanded, power, settings, random)
-        expanded[chosen] = True
-        new = lattice.around(chosen, settings.neighbours == "all").any(0)
-        # Among other nodes, a site that was erased from a joint terrain may be worth having.
-        new &= terrain.allowed & ~(graph if terrain.joint else examined)
-        missing = settings.nodes - (graph & terrain.allowed).sum()
-        if missing > 0 and not new.any():
-            # The graph is walled in by forbidden sites, so it starts afresh beyond them.
-            new[random.permutation(np.flatnonzero(terrain.allowed & ~examined))[:missing]] = True
-        examined |= new
-        hot = temperature > _FROZEN and iteration < settings.max_iterations
-        # Gumbel noise on log p draws the survivors from a Boltzmann distribution. As erased sites
-        # may come back, cooling ends on the best graph among all that were examined.
-        luck = np.exp(temperature * random.gumbel(size=len(power))) if hot else 1
-        candidates = examined if settings.temperature else graph | new
-        kept = terrain.best(candidates, settings.nodes, luck, graph)
-        grown = graph | new | kept
-        added, erased, nodes = map(np.flatnonzero, (grown & ~graph, grown & ~kept, kept))
-        yield Step("expand", iteration, np.flatnonzero(grown), energy, expanded=chosen, added=added)
-        change = terrain.energy(nodes) - energy
-        graph, energy, temperature = kept, terrain.energy(nodes), temperature * _COOLING
-        yield Step("erase", iteration, nodes, energy, erased=erased)
-        full = len(nodes) >= min(settings.nodes, terrain.allowed.sum())
-        # There, too, a weak node may have useful neighbours, so every node gets its turn.
-        waiting = terrain.joint and not change and (graph & terrain.allowed & ~expanded).any()
-        if full and not hot and not waiting and abs(change) <= settings.tolerance:
+        checkpoint()
+        # Step 3: expand the most discriminant nodes that have not been expanded yet.
+        expanded = frontier.expand(graph, energy.power)
+        # Step 4: insert their neighbours, but for those that were examined before.
+        inserted = frontier.insert(expanded, graph, energy.spent(frontier.examined, graph))
+        # Steps 5 and 6: match the inserted nodes locally (11) and rate them, as `energy` has.
+        candidates, luck = climb.candidates(np.union1d(graph, inserted), iteration)
+        # Step 7: keep the L most discriminant nodes, and erase the others.
+        kept = energy.best(candidates, frontier.constraints, settings.nodes, luck, graph)
+        grown, after = np.unique(np.concatenate([graph, inserted, kept])), energy(kept)
+        added, erased = np.setdiff1d(grown, graph), np.setdiff1d(grown, kept)
+        yield Step("expand", iteration, grown, before, expanded=expanded, added=added)
+        yield Step("erase", iteration, kept, after, erased=erased)
+        # Step 8: stop once E_g changes by no more than τ.
+        settled = energy.has_settled(after - before, settings.tolerance, frontier.unexpanded(kept))
+        if settled and climb.is_cold and frontier.is_full(kept):
             return
+        graph, before = kept, after
 
 
-def _to_expand(
-    open_nodes: np.ndarray, power: np.ndarray, settings: Settings, random: np.random.Generator
-) -> np.ndarray:
-    """Step 3: the strongest unexpanded nodes, and any that are to be drawn at random."""
-    sites = np.flatnonzero(open_nodes)
-    ranked = sites[np.argsort(-power[sites], kind="stable")]
-    drawn = random.permutation(ranked[settings.expansions :])[: settings.random_expansions]
-    return np.concatenate([ranked[: settings.expansions], drawn])
+class Frontier:
+    """Where a graph may grow: the sites that are allowed, examined and expanded."""
+
+    def __init__(
+        self,
+        lattice: Lattice,
+        start: np.ndarray,
+        constraints: Constraints,
+        settings: Settings,
+        random: np.random.Generator,
+    ) -> None:
+        self.constraints, self.random, self.examined = constraints, random, start
+        self._lattice, self._settings, self._allowed = lattice, settings, constraints.allowed
+        self._open = self._allowed.copy()
+
+    def unexpanded(self, graph: np.ndarray) -> np.ndarray:
+        return graph[self._open[graph]]
+
+    def expand(self, graph: np.ndarray, power: np.ndarray) -> np.ndarray:
+        """The strongest unexpanded nodes, and any that are to be drawn at random."""
+        nodes, count = self.unexpanded(graph), self._settings.expansions
+        ranked = nodes[np.argsort(-power[nodes], kind="stable")]
+        drawn = self.random.permutation(ranked[count:])[: self._settings.random_expansions]
+        chosen = np.concatenate([ranked[:count], drawn])
+        self._open[chosen] = False
+        return chosen
+
+    def insert(self, expanded: np.ndarray, graph: np.ndarray, spent: np.ndarray) -> np.ndarray:
+        """The allowed neighbours of the `expanded` nodes, without the `spent` sites."""
+        near = self._lattice.around(expanded, self._settings.neighbours == "all").any(0)
+        inserted = np.setdiff1d(np.flatnonzero(near & self._allowed), spent)
+        missing = self._settings.nodes - self._allowed[graph].sum()
+        if missing > 0 and not len(inserted):
+            # The graph is walled in by forbidden sites, so it starts afresh beyond them.
+            beyond = np.setdiff1d(np.flatnonzero(self._allowed), self.examined)
+            inserted = self.random.permutation(beyond)[:missing]
+        self.examined = np.union1d(self.examined, inserted)
+        return inserted
+
+    def is_full(self, graph: np.ndarray) -> bool:
+        return len(graph) >= min(self._settings.nodes, self._allowed.sum())
+
+
+class Greedy:
+    """The paper's hill climbing: the graph and its inserted nodes compete on merit alone."""
+
+    is_cold = True
+
+    def candidates(self, grown: np.ndarray, iteration: int) -> tuple[np.ndarray, np.ndarray | int]:
+        """The sites that compete in step 7, and the factor by which luck scales their power."""
+        return grown, 1
+
+
+class Annealing(Greedy):
+    """Annealing on E_g. Erased sites may come back, so it ends on the best of all it examined."""
+
+    def __init__(self, settings: Settings, frontier: Frontier) -> None:
+        self._temperature, self._last = settings.temperature, settings.max_iterations
+        self._frontier = frontier
+
+    def candidates(self, grown: np.ndarray, iteration: int) -> tuple[np.ndarray, np.ndarray | int]:
+        frontier, temperature = self._frontier, self._temperature
+        self._temperature *= _COOLING
+        self.is_cold = temperature <= _FROZEN or iteration == self._last
+        if self.is_cold:
+            return frontier.examined, 1
+        # Gumbel noise on log p draws the survivors from a Boltzmann distribution.
+        noise = frontier.random.gumbel(size=len(frontier.constraints.pinned))
+        return frontier.examined, np.exp(temperature * noise)

@@ -1,12 +1,82 @@
-"""A node's discriminant power, from its genuine and impostor costs (6), (sites, claims) each."""
+"""Node measures: how well a site tells a client from impostors, (7), (8) and (21)."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from egm_studio.engine import plugins
+from egm_studio.engine._blocks.passes import batches
+from egm_studio.engine.gallery import Client, Gallery
+from egm_studio.engine.learning.costs import held_out_costs, references_at, training_costs
+from egm_studio.engine.learning.energy import Energy
+from egm_studio.engine.plugins import MeasureFunction
+from egm_studio.engine.samples import Sample
 from egm_studio.errors import InputError
+from egm_studio.jobs import parallel_map
 
 MOST_POWER = 1000
 """Near-identical genuine patches would send a ratio to millions, so its denominator is floored."""
+
+
+class Measure(ABC):
+    """The interface of `plugins.MEASURES`.
+
+    One that `needs_genuine` claims needs a second image of the client. Costs are (6) if they are
+    taken `about_mean`, and otherwise from each reference's own jet. A `whole_graph` measure's E_g
+    is not a mean of its nodes' power.
+    """
+
+    needs_genuine = True
+    about_mean = False
+    whole_graph = False
+
+    def can_rate(self, client: Client) -> bool:
+        return not self.needs_genuine or bool(client.genuine_pairs.any())
+
+    @abstractmethod
+    def power(
+        self,
+        gallery: Gallery,
+        clients: Sequence[Client],
+        points: np.ndarray,
+        evaluation: Sequence[Sample],
+    ) -> Iterator[np.ndarray]:
+        """Each client's p at `points`: on the `evaluation` images or, with none, in training."""
+
+    def energy(self, gallery: Gallery, client: Client, power: np.ndarray) -> Energy:
+        return Energy(power)
+
+
+@dataclass
+class CostMeasure(Measure):
+    """A `function` of each site's genuine and impostor costs, (sites, claims) each."""
+
+    function: MeasureFunction
+    needs_genuine: bool = True
+
+    def __post_init__(self) -> None:
+        self.about_mean = self.needs_genuine
+
+    def power(
+        self,
+        gallery: Gallery,
+        clients: Sequence[Client],
+        points: np.ndarray,
+        evaluation: Sequence[Sample],
+    ) -> Iterator[np.ndarray]:
+        def bytes_of(client: Client) -> int:
+            count, images = len(client.columns), len(evaluation or gallery.training)
+            return 5 * len(points) * count * (images + 3 * count * gallery.settings.jet_length)
+
+        for batch in batches(clients, bytes_of):
+            references = references_at(gallery, batch, points, self.about_mean)
+            if evaluation:
+                claims = held_out_costs(gallery, references, evaluation)
+            else:
+                claims = training_costs(gallery, references)
+            for power in parallel_map(lambda own: self.function(*own()), claims, "Rating nodes"):
+                yield _checked(power, len(points), gallery.settings.measure)
 
 
 def p1(genuine: np.ndarray, impostor: np.ndarray) -> np.ndarray:
@@ -25,13 +95,12 @@ def p3(genuine: np.ndarray, impostor: np.ndarray) -> np.ndarray:
     return _mean(impostor)
 
 
-def power_by(name: str, genuine: np.ndarray, impostor: np.ndarray) -> np.ndarray:
-    """The power of each site by a built-in or registered measure."""
-    measure = (plugins.measures | {"p1": p1, "p2": p2, "p3": p3}).get(name)
-    if measure is None:
-        raise InputError(f"The node measure {name!r} is not registered in this program")
-    power = np.array(measure(genuine, impostor), np.float64)
-    if power.shape != (len(impostor),) or not np.isfinite(power).all() or (power < 0).any():
+P1, P2, P3 = CostMeasure(p1), CostMeasure(p2), CostMeasure(p3, needs_genuine=False)
+
+
+def _checked(given: np.ndarray, sites: int, name: str) -> np.ndarray:
+    power = np.array(given, np.float64)
+    if power.shape != (sites,) or not np.isfinite(power).all() or (power < 0).any():
         raise InputError(f"The measure {name!r} must give one finite number, 0 or more, per site")
     return power
 

@@ -6,23 +6,123 @@ are blended with everyone's, and the covariance of the sites' costs is kept besi
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from egm_studio.engine._blocks.passes import Task, batches, sweep
-from egm_studio.engine.cache import result_cache
+from egm_studio.engine._blocks.passes import Task, batches
+from egm_studio.engine.cache import cached, cached_each
 from egm_studio.engine.gallery import Client, Gallery
-from egm_studio.engine.matching.local_search import LocalSearch
-from egm_studio.engine.matching.template import Template
-from egm_studio.engine.samples import Sample, digest
+from egm_studio.engine.learning.costs import References, references_at, search_for
+from egm_studio.engine.learning.energy import Constraints, Energy
+from egm_studio.engine.learning.measures import Measure
+from egm_studio.engine.samples import Sample
 from egm_studio.engine.settings import Stage
-from egm_studio.engine.transforms.whitening import site_metric
 from egm_studio.jobs import serial_blas
 
 # More of either would add little, and make the work grow with the square of the gallery.
 _MOST_POOLED_CLIENTS, _MOST_IMPOSTOR_IMAGES = 64, 320
 _LEAST_VARIANCE = 1e-6  # Of the squared gap: a lone impostor image has no spread.
+_LEAST_GAIN = 1e-6  # An exchange must beat rounding errors, or two could undo each other for ever.
+
+
+class Separation(Measure):
+    whole_graph = True
+
+    def can_rate(self, client: Client) -> bool:
+        """It needs a second reference, if only a copy."""
+        return len(client.columns) > 1
+
+    def power(
+        self,
+        gallery: Gallery,
+        clients: Sequence[Client],
+        points: np.ndarray,
+        evaluation: Sequence[Sample],
+    ) -> Iterator[np.ndarray]:
+        """Each point's d′ on its own.
+
+        With `evaluation` images the gap comes from them alone. The spread is still that of
+        training, as an evaluation set has too few impostors to measure one.
+        """
+        contrasts = _training_contrasts(gallery, clients, points)
+        if evaluation:
+            gaps = list(_held_out_gaps(gallery, clients, points, evaluation))
+        else:
+            gaps = [_blended(gallery, own, points, "gap") for own in contrasts]
+        for gap, own in zip(gaps, contrasts, strict=True):
+            yield np.maximum(d_prime(gap, _blended(gallery, own, points, "variance")), 0)
+
+    def energy(self, gallery: Gallery, client: Client, power: np.ndarray) -> "GraphSeparation":
+        sites = gallery.lattice.sites
+        (own,) = _training_contrasts(gallery, [client], sites)
+        gap, covariance = (_blended(gallery, own, sites, part) for part in ("gap", "covariance"))
+        return GraphSeparation(power, gap * client.inside(sites), covariance * _fading(gallery))
+
+
+SEPARATION = Separation()
+
+
+@dataclass(frozen=True, eq=False)
+class GraphSeparation(Energy):
+    """E_g is d′ of the graph's summed costs, from the sites' `gap` (S,) and `covariance` (S, S)."""
+
+    gap: np.ndarray
+    covariance: np.ndarray
+
+    def __call__(self, nodes: np.ndarray) -> float:
+        variance = self.covariance[np.ix_(nodes, nodes)].sum(dtype=np.float64)
+        return max(float(d_prime(self.gap[nodes].sum(), variance)), 0)
+
+    def with_power(self, power: np.ndarray) -> Self:
+        return replace(self, power=power, gap=power * np.sqrt(self.covariance.diagonal()))
+
+    def best(
+        self,
+        candidates: np.ndarray,
+        constraints: Constraints,
+        count: int,
+        luck: np.ndarray | int,
+        graph: np.ndarray,
+    ) -> np.ndarray:
+        """Fill or trim `graph` to `count` nodes, then exchange nodes for as long as E_g rises."""
+        sites = constraints.obeyed(candidates)
+        pinned, gap = constraints.pinned[sites], (self.gap * luck)[sites]
+        covariance = self.covariance[np.ix_(sites, sites)].astype(np.float64)
+        kept = pinned | np.isin(sites, graph)
+        count = min(max(count, pinned.sum()), len(sites))
+        variance, shared = covariance.diagonal(), covariance[kept].sum(0)
+        while True:
+            members, spare = np.flatnonzero(kept & ~pinned), np.flatnonzero(~kept)
+            total, spread = gap[kept].sum(), shared[kept].sum()
+            # What the variance of the sum gains as a spare site joins, or as a member leaves.
+            joining = variance[spare] + 2 * shared[spare]
+            leaving = variance[members] - 2 * shared[members]
+            if kept.sum() < count:
+                changed = [spare[d_prime(total + gap[spare], spread + joining).argmax()]]
+            elif kept.sum() > count:
+                changed = [members[d_prime(total - gap[members], spread + leaving).argmax()]]
+            else:
+                after = d_prime(
+                    total - gap[members, None] + gap[spare],
+                    spread + leaving[:, None] + joining - 2 * covariance[members][:, spare],
+                )
+                if after.max(initial=-np.inf) <= d_prime(total, spread) + _LEAST_GAIN:
+                    return sites[kept]
+                out, into = np.unravel_index(after.argmax(), after.shape)
+                changed = [members[out], spare[into]]
+            for site in changed:
+                kept[site] = not kept[site]
+                shared += covariance[site] if kept[site] else -covariance[site]
+
+    def spent(self, examined: np.ndarray, graph: np.ndarray) -> np.ndarray:
+        """Among other nodes, a site that was erased may be worth having."""
+        return graph
+
+    def has_settled(self, change: float, tolerance: float, unexpanded: np.ndarray) -> bool:
+        """A weak node may have useful neighbours, so every node gets its turn."""
+        return abs(change) <= tolerance if change else not len(unexpanded)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,59 +157,20 @@ def d_prime(gap: np.ndarray, variance: np.ndarray) -> np.ndarray:
     return gap / np.sqrt(np.maximum(variance, _LEAST_VARIANCE * gap**2 + np.finfo(float).tiny))
 
 
-def separates(gallery: Gallery, client: Client) -> bool:
-    """Whether this measure rates the client. It needs a second reference, if only a copy."""
-    return gallery.settings.measure == "separation" and len(client.columns) > 1
-
-
-def blended_power(
-    gallery: Gallery,
-    clients: Sequence[Client],
-    points: np.ndarray,
-    evaluation: Sequence[Sample] | None = None,
-) -> list[np.ndarray]:
-    """Each client's d′ at each of `points` on its own.
-
-    With `evaluation` images the gap comes from them alone. The spread is still that of training,
-    as an evaluation set has too few impostors to measure one.
-    """
-    contrasts = _training_contrasts(gallery, clients, points)
-    if evaluation:
-        gaps = list(_held_out_gaps(gallery, clients, points, evaluation))
-    else:
-        gaps = [_blended(gallery, own, points, "gap") for own in contrasts]
-    return [
-        np.maximum(d_prime(gap, _blended(gallery, own, points, "variance")), 0)
-        for gap, own in zip(gaps, contrasts, strict=True)
-    ]
-
-
-def blended_statistics(gallery: Gallery, client: Client) -> tuple[np.ndarray, np.ndarray]:
-    """The gap (S,) and the covariance (S, S) of the lattice's sites.
-
-    Far sites' covariance is mostly chance, so it fades with their distance.
-    """
-    sites, settings = gallery.lattice.sites, gallery.settings
-    (own,) = _training_contrasts(gallery, [client], sites)
-    reach = settings.redundancy * settings.face_scale
-    fading = result_cache.get(
-        ("fading", digest([reach], sites.tobytes())), lambda: _fading(sites, reach)
-    )
-    gap, covariance = (_blended(gallery, own, sites, part) for part in ("gap", "covariance"))
-    return gap, covariance * fading
-
-
 def _held_out_gaps(
     gallery: Gallery, clients: Sequence[Client], points: np.ndarray, evaluation: Sequence[Sample]
 ) -> Iterator[np.ndarray]:
     people = np.array([sample.person for sample in evaluation])
     strangers = ~np.isin(people, gallery.people)
-    for batch, graphs in _references(gallery, clients, points, len(evaluation)):
-        for client, costs in zip(batch, _node_costs(gallery, graphs, evaluation), strict=True):
-            yield Contrast.of(costs[:, people == client.name], costs[:, strangers]).gap
+    for batch in _batches(gallery, clients, points, len(evaluation)):
+        for own, costs in zip(batch, _node_costs(gallery, batch, evaluation), strict=True):
+            yield Contrast.of(costs[:, people == own.client.name], costs[:, strangers]).gap
 
 
-def _fading(sites: np.ndarray, reach: float) -> np.ndarray:
+@cached(Stage.GRAPH)
+def _fading(gallery: Gallery) -> np.ndarray:
+    """(S, S). Far sites' covariance is mostly chance, so it fades with their distance."""
+    sites, reach = gallery.lattice.sites, gallery.settings.redundancy * gallery.settings.face_scale
     if not reach:
         return np.eye(len(sites), dtype=np.float32)
     dx, dy = (np.subtract.outer(axis, axis) for axis in sites.T.astype(np.float32))
@@ -121,36 +182,29 @@ def _blended(gallery: Gallery, own: Contrast, points: np.ndarray, part: str) -> 
 
     That mean is known on the lattice, and other points take their nearest site's.
     """
-    sites = gallery.lattice.sites
-
-    def pooled() -> np.ndarray:
-        able = [client for client in gallery.clients.values() if separates(gallery, client)]
-        able = [client for client in able if client.genuine_pairs.any()] or able
-        others = _training_contrasts(gallery, able[:_MOST_POOLED_CLIENTS], sites)
-        return np.asarray(sum(getattr(other, part) for other in others) / np.float32(len(others)))
-
-    share = gallery.settings.own_share
-    everyone = result_cache.get((_key(gallery, sites), "pooled", part), pooled)
-    if points is not sites:
-        everyone = everyone[gallery.lattice.nearest(points)]
-    return share * getattr(own, part) + (1 - share) * everyone
+    share, everyone = gallery.settings.own_share, _pooled(gallery, part)
+    return share * getattr(own, part) + (1 - share) * everyone[gallery.sites_at(points)]
 
 
+@cached(Stage.POWER)
+def _pooled(gallery: Gallery, part: str) -> np.ndarray:
+    able = list(filter(SEPARATION.can_rate, gallery.clients.values()))
+    able = [client for client in able if client.genuine_pairs.any()] or able
+    others = _training_contrasts(gallery, able[:_MOST_POOLED_CLIENTS], gallery.lattice.sites)
+    return np.asarray(sum(getattr(other, part) for other in others) / np.float32(len(others)))
+
+
+@cached_each(Stage.POWER)
 def _training_contrasts(
     gallery: Gallery, clients: Sequence[Client], points: np.ndarray
-) -> list[Contrast]:
-    def compute(missing: list[Client]) -> Iterator[Contrast]:
-        panel = _impostor_panel(gallery.training)
-        people = np.array([sample.person for sample in panel])
-        for batch, graphs in _references(gallery, missing, points, len(panel)):
-            genuine = _genuine_costs(gallery, batch, graphs)
-            others = _node_costs(gallery, graphs, panel)
-            for client, near, far in zip(batch, genuine, others, strict=True):
-                gallery.impostors(client)  # Refuses a gallery of one person.
-                yield Contrast.of(near, far[:, people != client.name])
-
-    key = _key(gallery, points)
-    return result_cache.get_many(clients, lambda c: (key, c.key), lambda some: list(compute(some)))
+) -> Iterator[Contrast]:
+    gallery.impostors(clients[0])  # Refuses a gallery of one person.
+    panel = _impostor_panel(gallery.training)
+    people = np.array([sample.person for sample in panel])
+    for batch in _batches(gallery, clients, points, len(panel)):
+        genuine, others = _genuine_costs(gallery, batch), _node_costs(gallery, batch, panel)
+        for own, near, far in zip(batch, genuine, others, strict=True):
+            yield Contrast.of(near, far[:, people != own.client.name])
 
 
 def _impostor_panel(training: Sequence[Sample]) -> list[Sample]:
@@ -164,50 +218,32 @@ def _impostor_panel(training: Sequence[Sample]) -> list[Sample]:
     return [training[index] for index in np.sort(chosen)]
 
 
-def _key(gallery: Gallery, points: np.ndarray) -> tuple[object, ...]:
-    return "contrast", gallery.key, gallery.settings.key(Stage.POWER), digest([], points.tobytes())
-
-
-@dataclass(frozen=True, eq=False)
-class _Graphs:
-    """A client's references on the `rectangle`, which finds translations, and at the points."""
-
-    rectangle: Template
-    template: Template
-
-
-def _references(
+def _batches(
     gallery: Gallery, clients: Sequence[Client], points: np.ndarray, images: int
-) -> Iterator[tuple[list[Client], list[_Graphs]]]:
-    """Batches of clients that fit the memory with their costs in so many `images`."""
-    metric, length = site_metric(gallery), gallery.settings.jet_length
-    start = gallery.lattice.sites[gallery.start]
+) -> Iterator[list[References]]:
+    """As many clients as fit the memory with their costs in so many `images`."""
+    length = gallery.settings.jet_length
     own_metric = 0 if points is gallery.lattice.sites else length**2
 
     def bytes_of(client: Client) -> int:
         return 4 * len(points) * (2 * images + 3 * len(client.columns) * length + own_metric)
 
-    for batch in batches(clients, bytes_of):
-        rectangles = gallery.templates(batch, [start] * len(batch), metric)
-        templates = gallery.templates(batch, [points] * len(batch), metric)
-        yield batch, list(map(_Graphs, rectangles, templates))
+    return (references_at(gallery, batch, points) for batch in batches(clients, bytes_of))
 
 
-def _genuine_costs(
-    gallery: Gallery, clients: Sequence[Client], graphs: Sequence[_Graphs]
-) -> list[np.ndarray]:
+def _genuine_costs(gallery: Gallery, references: Sequence[References]) -> list[np.ndarray]:
     """(P, images): each training image against the references made from the client's others.
 
     A lone image has only its own copies to be compared with.
     """
     tasks, pairs = [], []
-    for client, own in zip(clients, graphs, strict=True):
+    for own in references:
+        client = own.client
         real = np.array([not sample.variant for sample in client.references])
         paired = client.genuine_pairs.any()
         pairs.append(client.genuine_pairs[:, real] if paired else ~real[:, None] & real[real])
-        work = LocalSearch(gallery.matcher, [own.rectangle], [own.template]).costs
-        tasks.append(Task(work, client.columns[real]))
-    found = sweep(clients[0].pool, gallery.settings, tasks, "Matching genuine images")
+        tasks.append(Task(search_for(gallery, own).costs, client.columns[real]))
+    found = gallery.run(references[0].client.pool, tasks, "Matching genuine images")
     return [
         np.sqrt(np.where(usable[:, None], costs, np.inf).min(0))
         for usable, costs in zip(pairs, found, strict=True)
@@ -215,19 +251,17 @@ def _genuine_costs(
 
 
 def _node_costs(
-    gallery: Gallery, graphs: Sequence[_Graphs], samples: Sequence[Sample]
+    gallery: Gallery, references: Sequence[References], samples: Sequence[Sample]
 ) -> np.ndarray:
     """(clients, P, samples): the cost of each client's nearest reference at each point.
 
     All references are searched together, so that an image's jets are whitened once for everyone.
     """
-    templates = [own.template for own in graphs]
-    search = LocalSearch(gallery.matcher, [own.rectangle for own in graphs], templates)
-    bounds = np.cumsum([len(template.jets) for template in templates])
+    search = search_for(gallery, *references)
+    bounds = np.cumsum([len(own.client.columns) for own in references])
 
     def work(block: np.ndarray) -> np.ndarray:
-        costs = search.costs(block)
-        return np.sqrt([own.min(0) for own in np.split(costs, bounds[:-1])])
+        return np.sqrt([own.min(0) for own in np.split(search.costs(block), bounds[:-1])])
 
     task = Task(work, np.arange(len(samples)))
-    return sweep(samples, gallery.settings, [task], "Measuring discriminant power")[0]
+    return gallery.run(samples, [task], "Measuring discriminant power")[0]

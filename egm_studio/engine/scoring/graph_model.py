@@ -1,23 +1,23 @@
 """A client's trained graph model, and the training that makes it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from egm_studio.engine._blocks.passes import Task, batches, sweep
+from egm_studio.engine._blocks.passes import Task, batches
 from egm_studio.engine.gallery import Client, Gallery, genuine_only
-from egm_studio.engine.learning.client_graph import Constraints, final_graphs
+from egm_studio.engine.learning.client_graph import final_graphs
+from egm_studio.engine.learning.energy import Constraints
 from egm_studio.engine.learning.measures import p1
 from egm_studio.engine.matching.cost_maps import jets_found
 from egm_studio.engine.matching.matcher import Matcher, Matches
 from egm_studio.engine.matching.template import Template
+from egm_studio.engine.plugins import TRANSFORMS
 from egm_studio.engine.scoring.thresholds import ScoreScale
 from egm_studio.engine.settings import Settings
-from egm_studio.engine.transforms.node_lda import lda_templates
-from egm_studio.engine.transforms.projections import Projection, fit_projection
-from egm_studio.engine.transforms.whitening import site_metric
+from egm_studio.engine.transforms.projections import Projection
 from egm_studio.jobs import parallel_map
 
 
@@ -56,13 +56,19 @@ class GraphModel:
         """(20) and the minimum over references: from (R, L, N) to (N,)."""
         return costs.min(0).sum(0) if self._by_node else costs.sum(1).min(0)
 
+    def counted(self, costs: np.ndarray) -> np.ndarray:
+        """From (R, L, N) to the terms (L, N) of `total`."""
+        if self._by_node:
+            return costs.min(0)
+        return np.take_along_axis(costs, costs.sum(1).argmin(0)[None, None], 0)[0]
+
     @property
     def _by_node(self) -> bool:
         return self.matcher.settings.references == "best-node"
 
 
 def train_graph_models(
-    gallery: Gallery, clients: Sequence[Client], constraints: Mapping[str, Constraints]
+    gallery: Gallery, clients: Sequence[Client], constraints: Sequence[Constraints]
 ) -> list[tuple[GraphModel, ScoreScale]]:
     """Each client's model and score scale, from the gallery's training images alone."""
     return fit_graph_models(gallery, clients, final_graphs(gallery, clients, constraints))
@@ -70,7 +76,8 @@ def train_graph_models(
 
 def fits_to_graph(settings: Settings) -> bool:
     """Whether node costs are transformed or weighted in a way that is fitted to the graph."""
-    return settings.weighting or settings.transform in ("fd", "pca", "lda")
+    acts = TRANSFORMS[settings.transform].acts
+    return settings.weighting or acts in ("in_matching", "after_matching")
 
 
 def fit_graph_models(
@@ -78,7 +85,7 @@ def fit_graph_models(
 ) -> list[tuple[GraphModel, ScoreScale]]:
     """The same, for given `graphs` of lattice sites: one for each of `clients`."""
     settings = gallery.settings
-    projects = settings.transform in ("fd", "pca")
+    transform = TRANSFORMS[settings.transform]
 
     def bytes_of(pair: tuple[Client, np.ndarray]) -> int:
         references, nodes = len(pair[0].columns), len(pair[1])
@@ -89,18 +96,17 @@ def fit_graph_models(
     for pairs in batches(list(zip(clients, graphs, strict=True)), bytes_of):
         batch = [client for client, _ in pairs]
         nodes = [gallery.lattice.sites[graph] for _, graph in pairs]
-        templates = gallery.templates(batch, nodes, site_metric(gallery))
-        if settings.transform == "lda":
-            templates = lda_templates(gallery, batch, templates)
+        templates = gallery.templates(batch, nodes, gallery.site_metric)
+        templates = transform.in_matching(gallery, batch, templates)
         models = [GraphModel(gallery.matcher, template) for template in templates]
-        if projects or settings.weighting:
+        if transform.acts == "after_matching" or settings.weighting:
             fitted = _fit_to_matches(gallery, batch, models)
         else:
             tasks = [
                 Task(model.distances, gallery.impostors(client))
                 for client, model in zip(batch, models, strict=True)
             ]
-            distances = sweep(gallery.training, settings, tasks, "Setting thresholds")
+            distances = gallery.run(gallery.training, tasks, "Setting thresholds")
             fitted = list(zip(models, distances, strict=True))
         trained += [
             (model, gallery.score_scale(client, impostor))
@@ -113,13 +119,11 @@ def _fit_to_matches(
     gallery: Gallery, clients: Sequence[Client], models: Sequence[GraphModel]
 ) -> list[tuple[GraphModel, np.ndarray]]:
     """Give each model its projection and weights; also returns its impostors' distances."""
-    settings, label = gallery.settings, "Fitting node transforms"
+    label = "Fitting node transforms"
     pairs = list(zip(clients, models, strict=True))
-    own = sweep(
-        clients[0].pool, settings, [Task(m.matched_jets, c.columns) for c, m in pairs], label
-    )
+    own = gallery.run(clients[0].pool, [Task(m.matched_jets, c.columns) for c, m in pairs], label)
     tasks = [Task(model.matched_jets, gallery.impostors(client)) for client, model in pairs]
-    others = sweep(gallery.training, settings, tasks, label)
+    others = gallery.run(gallery.training, tasks, label)
     fits = [partial(_fit, *pair, *jets) for pair, *jets in zip(pairs, own, others, strict=True)]
     return list(parallel_map(lambda fit: fit(), fits, label))
 
@@ -134,8 +138,8 @@ def _fit(
             np.moveaxis(template.mapped(np.moveaxis(jets, -1, 0)), 0, -1) for jets in (own, others)
         )
     genuine, impostor = genuine_only(client, own).transpose(1, 2, 0), np.concatenate(others, 2)
-    if settings.transform in ("fd", "pca"):
-        projection = fit_projection(genuine, impostor, template.jets, settings)
+    transform = TRANSFORMS[settings.transform]
+    if projection := transform.after_matching(genuine, impostor, template.jets, settings):
         projection = projection.fused(own, others)
         model, costs = replace(model, projection=projection), projection.costs(others)
     else:

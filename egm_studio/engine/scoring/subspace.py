@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from egm_studio.engine.cache import result_cache
-from egm_studio.engine.gallery import Client, Gallery
+from egm_studio.engine.cache import cached
+from egm_studio.engine.gallery import Gallery
 from egm_studio.engine.samples import (
     FACE_WIDTH,
     REGION_BOTTOM,
@@ -16,7 +16,7 @@ from egm_studio.engine.samples import (
     Sample,
     seeded,
 )
-from egm_studio.engine.scoring.thresholds import ScoreScale
+from egm_studio.engine.scoring.whole_face import WholeFace
 from egm_studio.engine.settings import Stage
 from egm_studio.engine.transforms.discriminant import regular_transform
 from egm_studio.errors import InputError
@@ -32,7 +32,7 @@ class Subspace:
     mean: np.ndarray
     basis: np.ndarray
 
-    def features(self, samples: Sequence[Sample]) -> np.ndarray:
+    def __call__(self, samples: Sequence[Sample]) -> np.ndarray:
         """(N, D). One image at a time, so that rounding does not depend on the others."""
         rows = []
         for sample in samples:
@@ -41,31 +41,17 @@ class Subspace:
         return np.array(rows)
 
 
-@dataclass(frozen=True, eq=False)
-class SubspaceModel:
-    """A client's `references` (R, D) in a subspace."""
+@dataclass(frozen=True)
+class Baseline(WholeFace):
+    """PCA, followed by LDA if `fisher`."""
 
-    subspace: Subspace
-    references: np.ndarray
+    fisher: bool
 
-    def distances(self, features: np.ndarray) -> np.ndarray:
-        """The distance (N,) from each of `features` (N, D) to the nearest reference."""
-        return np.linalg.norm(features[:, None] - self.references, axis=2).min(1)
+    def embedding(self, gallery: Gallery) -> Subspace:
+        return _fit(gallery, self.fisher)
 
 
-def train_subspace_models(
-    gallery: Gallery, clients: Sequence[Client]
-) -> list[tuple[SubspaceModel, ScoreScale]]:
-    """Each client's model and score scale, from the gallery's training images alone."""
-    key = "subspace", gallery.key, gallery.settings.key(Stage.TRANSFORM)
-    subspace = result_cache.get(key, lambda: _fit(gallery))
-    training = subspace.features(gallery.training)
-    trained = []
-    for client in clients:
-        model = SubspaceModel(subspace, subspace.features(client.references))
-        distances = model.distances(training[gallery.impostors(client)])
-        trained.append((model, gallery.score_scale(client, distances)))
-    return trained
+EIGENFACES, FISHERFACES = Baseline(fisher=False), Baseline(fisher=True)
 
 
 def _vector(sample: Sample) -> np.ndarray:
@@ -79,7 +65,8 @@ def _vector(sample: Sample) -> np.ndarray:
     return (vector - vector.mean()) / max(vector.std(), 1)
 
 
-def _fit(gallery: Gallery) -> Subspace:
+@cached(Stage.TRANSFORM)
+def _fit(gallery: Gallery, fisher: bool) -> Subspace:
     report("Finding principal components")
     clients = list(gallery.clients.values())
     pool = clients[0].pool
@@ -88,7 +75,6 @@ def _fit(gallery: Gallery) -> Subspace:
     mean = faces.mean(0)
     faces -= mean
     values, vectors = np.linalg.eigh((faces @ faces.T).astype(np.float64))
-    fisher = gallery.settings.model == "fisherfaces"
     count = min(gallery.settings.components, (values > 1e-6 * values[-1]).sum())
     if fisher:
         if len(pool) == len(clients):
@@ -100,7 +86,7 @@ def _fit(gallery: Gallery) -> Subspace:
     )
     if not fisher or not count:
         return eigenfaces
-    features = eigenfaces.features(pool).astype(np.float64)
+    features = eigenfaces(pool).astype(np.float64)
     centres = np.empty_like(features)
     for client in clients:
         centres[client.columns] = features[client.columns].mean(0)

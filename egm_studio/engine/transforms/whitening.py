@@ -2,25 +2,30 @@
 
 import numpy as np
 
-from egm_studio.engine._blocks.passes import Task, batches, sweep
-from egm_studio.engine.cache import result_cache
+from egm_studio.engine._blocks.passes import Task, batches
+from egm_studio.engine.cache import cached
 from egm_studio.engine.gallery import Gallery
 from egm_studio.engine.matching.local_search import LocalSearch
 from egm_studio.engine.matching.template import Metric
 from egm_studio.engine.settings import Stage
+from egm_studio.engine.transforms.interface import Transform
 from egm_studio.jobs import parallel_map
 
 _SITES_AT_ONCE = 64
 
 
-def site_metric(gallery: Gallery) -> Metric | None:
-    """The whitening of every lattice site, pooled over all clients, if the settings ask for it."""
-    if gallery.settings.transform != "whitening":
-        return None
-    key = "whitening", gallery.key, gallery.settings.key(Stage.POWER)
-    return result_cache.get(key, lambda: _fit(gallery))
+class Whitening(Transform):
+    acts = "before_learning"
+
+    def before_learning(self, gallery: Gallery) -> Metric:
+        """The whitening of every lattice site, pooled over all clients."""
+        return _fit(gallery)
 
 
+WHITENING = Whitening()
+
+
+@cached(Stage.POWER)
 def _fit(gallery: Gallery) -> Metric:
     sites, length = gallery.lattice.sites, gallery.settings.jet_length
     clients = list(gallery.clients.values())
@@ -32,7 +37,7 @@ def _fit(gallery: Gallery) -> Metric:
             Task(LocalSearch(gallery.matcher, [t[gallery.start]], [t]).jets, client.columns)
             for client, t in zip(batch, templates, strict=True)
         ]
-        matched = sweep(batch[0].pool, gallery.settings, tasks, "Measuring variation")
+        matched = gallery.run(batch[0].pool, tasks, "Measuring variation")
         parts = list(zip([template.jets for template in templates], matched, strict=True))
         for part in parallel_map(lambda part: _scatter(*part), parts, "Measuring variation"):
             scatter = scatter + part

@@ -1,0 +1,108 @@
+"""The genuine and impostor costs (6) from which sites are rated: steps 1 and 5 for all at once.
+
+With the rectangle's translations fixed, a site's costs depend on no other site. So one pass over
+the images serves every iteration of the learner, the power map and the lattice optimum.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from egm_studio.engine._blocks.passes import Task
+from egm_studio.engine.gallery import Client, Gallery, genuine_only
+from egm_studio.engine.matching.local_search import LocalSearch
+from egm_studio.engine.matching.template import Template
+from egm_studio.engine.samples import Sample
+
+Claims = Callable[[], tuple[np.ndarray, np.ndarray]]
+"""Gives a client's genuine and impostor costs, (P, claims) each: large, so made on demand."""
+
+
+@dataclass(frozen=True, eq=False)
+class References:
+    """A client's jets on the `rectangle`, which finds translations, and at the points to be rated.
+
+    `mean` (P, D) is m of (6), the mean genuine jet. Without one, as in (21), costs are measured
+    from each reference's own jet.
+    """
+
+    client: Client
+    rectangle: Template
+    template: Template
+    mean: np.ndarray | None = None
+
+
+def references_at(
+    gallery: Gallery, clients: Sequence[Client], points: np.ndarray, about_mean: bool = False
+) -> list[References]:
+    """Read the clients' references at `points`. For the mean, match them into each other."""
+    metric, count = gallery.site_metric, len(clients)
+    rectangles = gallery.templates(clients, [gallery.lattice.sites[gallery.start]] * count, metric)
+    templates = gallery.templates(clients, [points] * count, metric)
+    references = list(map(References, clients, rectangles, templates))
+    if not about_mean:
+        return references
+    tasks = [Task(search_for(gallery, own).jets, own.client.columns) for own in references]
+    matched = gallery.run(clients[0].pool, tasks, "Matching genuine images")
+    return [
+        replace(own, mean=own.template.mapped(genuine_only(own.client, jets)).mean(0))
+        for own, jets in zip(references, matched, strict=True)
+    ]
+
+
+def search_for(gallery: Gallery, *references: References) -> LocalSearch:
+    """Step 5 for some clients together, which is much faster than for each alone."""
+    rectangles, templates, means = zip(
+        *((own.rectangle, own.template, own.mean) for own in references), strict=True
+    )
+    return LocalSearch(gallery.matcher, rectangles, templates, means)
+
+
+def training_costs(gallery: Gallery, references: Sequence[References]) -> list[Claims]:
+    """Each client's costs on the training images."""
+    gallery.impostors(references[0].client)  # Refuses a gallery of one person.
+    tasks = [Task(search_for(gallery, own).costs, own.client.columns) for own in references]
+    genuine = gallery.run(references[0].client.pool, tasks, "Matching genuine images")
+    everyone = _costs(gallery, references, gallery.training, np.arange(len(gallery.training)))
+    return [
+        partial(_claims, genuine_only(own.client, near).T, far, gallery.people != own.client.name)
+        for own, near, far in zip(references, genuine, everyone, strict=True)
+    ]
+
+
+def held_out_costs(
+    gallery: Gallery, references: Sequence[References], evaluation: Sequence[Sample]
+) -> list[Claims]:
+    """Each client's costs on the `evaluation` images."""
+    people = np.array([sample.person for sample in evaluation])
+    names, strangers = [own.client.name for own in references], ~np.isin(people, gallery.people)
+    wanted = np.flatnonzero(strangers | np.isin(people, names))
+    return [
+        partial(_claims, _by_point(costs, people[wanted] == name), costs, strangers[wanted])
+        for name, costs in zip(names, _costs(gallery, references, evaluation, wanted), strict=True)
+    ]
+
+
+def _costs(
+    gallery: Gallery,
+    references: Sequence[References],
+    samples: Sequence[Sample],
+    columns: np.ndarray,
+) -> list[np.ndarray]:
+    """(R, P, columns) for each client."""
+    task = Task(search_for(gallery, *references).costs, columns)
+    (costs,) = gallery.run(samples, [task], "Measuring discriminant power")
+    return np.split(costs, np.cumsum([len(own.client.columns) for own in references])[:-1])
+
+
+def _claims(
+    genuine: np.ndarray, costs: np.ndarray, impostors: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    return genuine, _by_point(costs, impostors)
+
+
+def _by_point(costs: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """From (R, P, images) to (P, claims)."""
+    return costs.transpose(1, 0, 2).compress(columns, 2).reshape(costs.shape[1], -1)
