@@ -1,29 +1,29 @@
 """The View menu's choices of look: panels, colour scheme and presentation mode."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING, cast, get_args
+from typing import cast, get_args
 
 from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
+from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow
 
-from egm_studio.gui.shell.state import Selection
+from egm_studio.gui.shell.menus import Menus
+from egm_studio.gui.shell.state import Selection, State
 from egm_studio.gui.widgets import theme
-
-if TYPE_CHECKING:
-    from egm_studio.gui.shell.window import MainWindow
 
 _PRESENTATION_SCALE = 1.4
 
 
 class Appearance:
-    def __init__(self, window: MainWindow) -> None:
-        self._window, menus = window, window.menus
+    """The last of the `docks` holds the Node panel."""
+
+    def __init__(
+        self, window: QMainWindow, state: State, menus: Menus, docks: list[QDockWidget]
+    ) -> None:
+        self._window, self._state, self._docks = window, state, docks
         self._usual_layout: QByteArray | None = None  # Set while presenting.
-        window.state.selected.connect(self._follow_node)
-        for dock in window.docks:
+        state.selected.connect(self._follow_node)
+        for dock in docks:
             menus["View"].addAction(dock.toggleViewAction())
         schemes = QActionGroup(window)
         for scheme in get_args(theme.Scheme):
@@ -44,7 +44,7 @@ class Appearance:
             return
         self.presenting.setChecked(presenting)
         self._usual_layout = window.saveState() if presenting else None
-        for dock in window.docks:
+        for dock in self._docks:
             dock.hide()
         theme.set_font_scale(_application(), _PRESENTATION_SCALE if presenting else 1)
         if usual is not None:
@@ -54,13 +54,10 @@ class Appearance:
 
     def _follow_node(self, before: Selection) -> None:
         """While presenting, the Node panel comes with a node and goes with it."""
-        window, now = self._window, self._window.state.selection
+        now = self._state.selection
         if self._usual_layout is None or (now.node, now.view) == (before.node, before.view):
             return
-        wanted = now.node is not None and now.view in ("Learn", "Match")
-        if wanted and "node" in window.parts:
-            window.side.setCurrentWidget(cast(QWidget, window.parts["node"]))
-        window.docks[1].setVisible(wanted)
+        self._docks[-1].setVisible(now.node is not None and now.view in ("Learn", "Match"))
 
 
 def saved_scheme() -> theme.Scheme:

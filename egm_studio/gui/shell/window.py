@@ -86,7 +86,7 @@ class MainWindow(QMainWindow):
             self._dock("Method and node", self.side, Qt.DockWidgetArea.RightDockWidgetArea),
         ]
         self.docks[1].setTitleBarWidget(QWidget())
-        self.appearance = Appearance(self)
+        self.appearance = Appearance(self, state, menus, self.docks)
         self.resize(1280, 720)
         for key, restore in (("geometry", self.restoreGeometry), ("layout", self.restoreState)):
             saved = QSettings().value(f"window/{key}")

@@ -17,13 +17,13 @@ from egm_studio.figures.learning import LearningScenes, learning_scenes
 from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.shell.menus import Menus, menu_button, tool_button
 from egm_studio.gui.shell.state import Selection, State
+from egm_studio.gui.views.image_chooser import ImageChooser
 from egm_studio.gui.views.learn.arrangement import Arrangement
 from egm_studio.gui.views.learn.display_options import DisplayOptions
 from egm_studio.gui.views.learn.editing import Editing
 from egm_studio.gui.views.learn.face_canvas import FaceCanvas
 from egm_studio.gui.views.learn.timeline import Timeline
 from egm_studio.gui.views.view import View
-from egm_studio.gui.widgets.image_chooser import ImageChooser
 from egm_studio.gui.widgets.plain_text import plain_label
 from egm_studio.study.learned import Learned
 from egm_studio.study.study import Study

@@ -11,8 +11,8 @@ from egm_studio.figures.claim import reference_name
 from egm_studio.figures.match_modes import Content
 from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.shell.state import State
+from egm_studio.gui.views.image_chooser import ImageChooser
 from egm_studio.gui.widgets.editors import chooser, offer, show_value
-from egm_studio.gui.widgets.image_chooser import ImageChooser
 
 _NEAREST = ""
 _LOW = 2.1  # Wider than this many heights, as under large type, the plots go beside the faces.
