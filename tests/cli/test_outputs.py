@@ -81,3 +81,12 @@ def test_no_export_names_the_folders_above_the_data(run, tmp_path):
     files = [file for file in Path("out").rglob("*") if file.is_file()]
     assert len(files) == 10
     assert not [file for file in files if tmp_path.name.encode() in file.read_bytes()]
+
+
+def test_exports_among_the_photos_are_no_person(run):
+    before = run("inspect photos --json").out["images"]
+    what = "--what figure-8 --what animation --set max_iterations=1"
+    written = run(f"export {DATA} {what} --out photos/results --json").out["written"]
+    after = run("inspect photos --json").out
+    assert after["images"] == before and len(written) == 2
+    assert all("exported" in one["reason"] for one in after["skipped"]) and after["skipped"]
