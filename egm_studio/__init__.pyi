@@ -3,6 +3,7 @@ from .engine.arrays import Match as Match
 from .engine.arrays import compute_jets as compute_jets
 from .engine.arrays import learn_graph as learn_graph
 from .engine.arrays import match_graph as match_graph
+from .engine.plugins import register_embedding as register_embedding
 from .engine.plugins import register_jets as register_jets
 from .engine.plugins import register_measure as register_measure
 from .engine.presets import PRESETS as PRESETS

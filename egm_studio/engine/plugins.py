@@ -130,6 +130,30 @@ def register_measure(name: str, function: MeasureFunction) -> None:
     MEASURES.add(name, CostMeasure(_checked(name, function)))
 
 
+def register_embedding(name: str, function: FaceFunction) -> None:
+    """Offer a whole-face model, such as a neural network, as the setting ``model=name``.
+
+    A claim's distance is the Euclidean one from the probe's vector to the client's nearest
+    reference. For cosine similarity, return vectors of length 1.
+
+    Parameters
+    ----------
+    name : str
+        Registering it again replaces the function.
+    function : callable
+        Takes an aligned face, float32 (H, W) in 0 to 255, and returns a vector (D,).
+
+    Examples
+    --------
+    >>> egm.register_embedding("thumbnail", lambda face: face[::8, ::8].ravel())
+    >>> egm.open_study().using(model="thumbnail").result(test=False).eer("eval") < 0.3
+    True
+    """
+    from egm_studio.engine.scoring.whole_face import FunctionModel
+
+    MODELS.add(name, FunctionModel(_checked(name, function)))
+
+
 def _checked(name: str, function: Part) -> Part:
     if not callable(function):
         raise InputError(f"The plug-in {name!r} must be a function, not {type(function).__name__}")

@@ -3,13 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from egm_studio.engine.gallery import Client, Gallery
 from egm_studio.engine.learning.energy import Constraints
+from egm_studio.engine.plugins import FaceFunction
 from egm_studio.engine.samples import Sample
 from egm_studio.engine.scoring.thresholds import ScoreScale
+from egm_studio.errors import InputError
+from egm_studio.jobs import report
 
 Embedding = Callable[[Sequence[Sample]], np.ndarray]
 """From N faces to their vectors (N, D). A face's vector does not depend on the others."""
@@ -45,3 +49,32 @@ class WholeFace(ABC):
             distances = model.distances(training[gallery.impostors(client)])
             trained.append((model, gallery.score_scale(client, distances)))
         return trained
+
+
+class FunctionModel(WholeFace):
+    """Vectors by a `function` of one image. It may be slow, so they are cached as jets are."""
+
+    def __init__(self, function: FaceFunction) -> None:
+        self._function = function
+
+    def embedding(self, gallery: Gallery) -> Embedding:
+        name, cache, first = gallery.settings.model, gallery.caches.jets, gallery.training[0]
+
+        def embed(samples: Sequence[Sample]) -> np.ndarray:
+            vectors = []
+            for done, sample in enumerate((first, *samples)):
+                report("Embedding faces", done, len(samples) + 1)
+                vectors.append(cache.get((self, sample.key), partial(self._vector, sample, name)))
+            if len(set(map(len, vectors))) > 1:
+                raise InputError(f"The model {name!r} must give vectors of one length")
+            return np.array(vectors[1:])
+
+        return embed
+
+    def _vector(self, sample: Sample, name: str) -> np.ndarray:
+        vector = np.asarray(self._function(sample.image.astype(np.float32)))
+        if vector.dtype.kind not in "biuf" or not np.isfinite(vector).all():
+            raise InputError(f"The model {name!r} gave no finite numbers for {sample.origin}")
+        if not vector.size or vector.squeeze().ndim > 1:
+            raise InputError(f"The model {name!r} gave an array of {vector.shape}, not a vector")
+        return vector.astype(np.float64).ravel()
