@@ -1,5 +1,6 @@
 """Keep the figures and faces that were exported into a folder of photos out of its people."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,12 +8,14 @@ from egm_studio.faces.records import Skipped
 from egm_studio.jobs import checkpoint
 
 EXPORT_MARK = "EGM Studio"
-"""Every exported image has this in its header: as a PNG's software, or a GIF's comment."""
+"""Every exported image has this in its header: as a PNG's software, or as a comment."""
 
-# The figures of release 0.1.0 have only the mark of the library that drew them.
-_MARKS = (EXPORT_MARK.encode(), b"Software\0Matplotlib")
+# The figures of release 0.1.0 say only that Matplotlib drew them, at 300 dots an inch.
+_MARK = re.compile(
+    EXPORT_MARK.encode() + rb"|Software\0Matplotlib.{0,200}pHYs\0\0\x2e\x23", re.DOTALL
+)
 _HEADER_BYTES = 4096
-_SUFFIXES = (".png", ".gif")
+_SUFFIXES = (".png", ".gif", ".jpg", ".jpeg")
 
 
 def without_exports(root: Path, paths: Sequence[str]) -> tuple[list[str], list[Skipped]]:
@@ -33,4 +36,4 @@ def _marked(file: Path) -> bool:
             header = opened.read(_HEADER_BYTES)
     except OSError:  # Loading it will say why.
         return False
-    return any(mark in header for mark in _MARKS)
+    return bool(_MARK.search(header))

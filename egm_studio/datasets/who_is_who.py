@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from egm_studio.datasets.annotations import read_annotations
 from egm_studio.datasets.groupings import UPPER_FOLDER, Grouping, has_camera_names, propose
 from egm_studio.datasets.likeness import shadings, textures
-from egm_studio.datasets.loading import load_faces
+from egm_studio.datasets.loading import Loader
 from egm_studio.datasets.naming import has_published_name, read_names
 from egm_studio.errors import InputError
 from egm_studio.faces.face import Face
@@ -73,7 +73,7 @@ def sample_faces(root: Path, paths: Sequence[str]) -> dict[str, Face]:
     """Those of `paths` that show a face or, if few do, all that can be read, as they are."""
     eyes, _ = read_annotations(root, paths)
     photos = [Photo(path, "", eyes.get(path)) for path in paths]
-    read = {one.photo.path: one for one in load_faces(root, photos) if isinstance(one, Face)}
+    read = {one.photo.path: one for one in Loader(root, photos).faces() if isinstance(one, Face)}
     found = {path: face for path, face in read.items() if face.eyes}
     return found if 2 * len(found) >= len(read) else read
 

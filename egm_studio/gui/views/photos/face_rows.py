@@ -14,13 +14,15 @@ _GAP = 3
 
 
 class FaceRows(QWidget):
-    def __init__(self) -> None:
+    """`ems` is a face's height."""
+
+    def __init__(self, ems: float = 4.6) -> None:
         super().__init__()
         self.rows: Mapping[str, Sequence[Face]] = {}
         em = self.fontInfo().pixelSize()
-        self._face = QRect(0, 0, round(4.6 * em * ASPECT), round(4.6 * em))
+        self._face = QRect(0, 0, round(ems * em * ASPECT), round(ems * em))
         self._step = self._face.width() + _GAP
-        self.setMinimumWidth(FACES_SHOWN * self._step + 5 * em)
+        self.setMinimumWidth(FACES_SHOWN * self._step + round(1.1 * ems * em))
         self.setFixedHeight(PEOPLE_SHOWN * (self._face.height() + 2 * _GAP))
 
     def show_rows(self, rows: Mapping[str, Sequence[Face]]) -> None:
@@ -31,9 +33,9 @@ class FaceRows(QWidget):
         painter = QPainter(self)
         for row, (name, faces) in enumerate(self.rows.items()):
             top = row * (self._face.height() + 2 * _GAP)
-            for place, face in enumerate(faces):
+            for place, face in enumerate(faces[:FACES_SHOWN]):
                 paint_face(painter, self._face.translated(place * self._step, top), face)
-            left = len(faces) * self._step + _GAP
+            left = min(len(faces), FACES_SHOWN) * self._step + _GAP
             room = QRect(left, top, self.width() - left, self._face.height())
             text = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, room.width())
             painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, text)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from egm_studio.analysis.mislabels import NameCheck, check_names
 from egm_studio.analysis.review import KINDS, Entry, Review, review
 from egm_studio.drawing.scene import Figure
 from egm_studio.faces.face import Face
@@ -19,6 +20,7 @@ from egm_studio.faces.records import Eyes
 from egm_studio.gui.shell.menus import Menus
 from egm_studio.gui.shell.state import Selection, State
 from egm_studio.gui.views.photos.eye_editor import EyeEditor
+from egm_studio.gui.views.photos.name_doubts import NameDoubts
 from egm_studio.gui.views.photos.photo_actions import PhotoActions
 from egm_studio.gui.views.photos.reading_bar import ReadingBar
 from egm_studio.gui.views.photos.sheet import Sheet
@@ -27,6 +29,8 @@ from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import chooser
 from egm_studio.gui.widgets.plain_text import plain_label
 from egm_studio.study.study import Study
+
+_NAMES_TAB = "Names to check"
 
 
 class PhotosView(View):
@@ -38,6 +42,7 @@ class PhotosView(View):
         self._study: Study | None = None
         self._followed = state.selection  # The sheet has already moved to this.
         self._listing = False
+        self._checked: list[Face] | None = None
         self.reading = ReadingBar(self)
         self.sheet, self.editor = Sheet(), EyeEditor(self.run)
         self.photo_actions = PhotoActions(self, self.sheet)
@@ -54,6 +59,8 @@ class PhotosView(View):
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(self._faces_page(), "Faces")
         self.tabs.addTab(self._skipped_page, "Skipped files")
+        self.names = NameDoubts()
+        self.tabs.addTab(self.names, _NAMES_TAB)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
@@ -65,6 +72,7 @@ class PhotosView(View):
         self.tabs.currentChanged.connect(self.photo_actions.follow)
         self.sheet.selectionModel().currentChanged.connect(self._choose)
         self.editor.placed.connect(self._place_eyes)
+        self.names.chosen.connect(self._go_to)
         state.loading.connect(self._start_arrivals)
         state.face_arrived.connect(self._add_arrival)
 
@@ -135,6 +143,31 @@ class PhotosView(View):
         self._show_counts(found)
         self._filter(keep_place=True)
         self._follow_selection()
+        self._check_names(found)
+
+    def _check_names(self, found: Review) -> None:
+        """Most edits change no face, and need no new check."""
+        faces = [entry.face for entry in found.entries["All"] if not entry.excluded]
+        if faces == self._checked:
+            return
+
+        def show(check: NameCheck) -> None:
+            self._checked = faces
+            self.names.show_check(check)
+            self.tabs.setTabText(2, f"{_NAMES_TAB} ({len(check.doubts):,})")
+
+        self._checked = None
+        self.names.show_check(NameCheck("Comparing the faces…"))
+        self.tabs.setTabText(2, _NAMES_TAB)
+        self.run(lambda: check_names(faces), show, part="names")
+
+    def _go_to(self, face: Face) -> None:
+        self.search.clear()
+        self.kind.setCurrentIndex(0)
+        self._filter()
+        self.tabs.setCurrentIndex(0)
+        self.sheet.go_to(face.photo.path)
+        self.sheet.setFocus()
 
     def _show_counts(self, found: Review | None) -> None:
         def titled(title: str, items: list | None) -> str:
