@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -127,6 +127,11 @@ class DataSet:
             ignore_annotations=self.source.ignore_annotations,
         )
 
+    @cached_property
+    def sample(self) -> "DataSet":
+        """The set that impostors are borrowed from."""
+        return sample_set()
+
     def is_loaded(self, scale: int, align: bool) -> bool:
         return (scale, align) in self._loaded
 
@@ -200,7 +205,6 @@ class DataSet:
         return self._loaded[scale, align]
 
 
-@cache
 def sample_set() -> DataSet:
     """The bundled ORL faces."""
     return DataSet.open(Source())

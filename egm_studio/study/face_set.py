@@ -9,7 +9,7 @@ from egm_studio.engine.settings import Settings
 from egm_studio.evaluation.protocols.people import by_person
 from egm_studio.faces.face import Face
 from egm_studio.faces.records import Photo
-from egm_studio.study.data_set import DataSet, sample_set
+from egm_studio.study.data_set import DataSet
 from egm_studio.study.edits import Edits
 from egm_studio.study.shapes import covered
 
@@ -36,7 +36,7 @@ class FaceSet:
                 faces[path] = self.data.corrected(faces[path].photo, eyes, self.scale)
         if self.borrows_sample:
             own = {face.fingerprint for face in faces.values()}
-            lent = sample_set().faces(self.scale).values()
+            lent = self.data.sample.faces(self.scale).values()
             # Someone who is in the data too must not pose as their own impostor.
             known = {face.photo.person for face in lent if face.fingerprint in own}
             for face in lent:

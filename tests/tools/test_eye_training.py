@@ -5,7 +5,8 @@ from egm_studio.faces.eyes import model as eye_model
 from egm_studio.faces.eyes import perceptron
 from egm_studio.faces.eyes.cascade import propose
 from egm_studio.faces.eyes.patches import sample, summed_area
-from tools.eye_model.train import sample_faces, train
+from tools.eye_model import fitting
+from tools.eye_model.train import sample_faces, save, train
 
 FACES = list(sample_faces().values())
 
@@ -37,7 +38,7 @@ def test_gradients_match_finite_differences():
         log_odds = perceptron.predict(layers, inputs)
         return np.mean(np.logaddexp(0, log_odds) - targets * log_odds)
 
-    slopes = perceptron.gradients(layers, inputs, lambda o: perceptron.logistic_slope(o, targets))
+    slopes = fitting.gradients(layers, inputs, lambda o: fitting.logistic_slope(o, targets))
     for layer, slope in zip(layers, slopes, strict=True):
         for index in np.ndindex(layer.shape):
             before = loss()
@@ -46,7 +47,7 @@ def test_gradients_match_finite_differences():
 
 
 def test_a_short_training_finds_the_eyes_of_other_people(tmp_path):
-    eye_model.save(train(FACES[:300], scenes=400), tmp_path / "model.npz")
+    save(train(FACES[:300], scenes=400), tmp_path / "model.npz")
     model = eye_model.load(tmp_path / "model.npz")
     errors = [
         np.abs(eye_model.settled(model, summed_area(grey), eyes[None] + (6 - 6j)) - eyes).max()

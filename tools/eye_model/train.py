@@ -12,13 +12,13 @@ from PIL import Image
 
 from egm_studio.bundled import SAMPLE
 from egm_studio.faces.eyes import model as eye_model
-from egm_studio.faces.eyes import perceptron
 from egm_studio.faces.eyes.cache import MODEL_FILE
 from egm_studio.faces.eyes.cascade import propose
-from egm_studio.faces.eyes.model import COARSE, EYE, FACE, JUDGE, Model, Stage
-from egm_studio.faces.eyes.patches import Points, Sums, face_units, summed_area
-from egm_studio.faces.eyes.perceptron import Layers
+from egm_studio.faces.eyes.model import COARSE, EYE, FACE, JUDGE, Model, Network
+from egm_studio.faces.eyes.patches import Points, Sums, summed_area
+from egm_studio.faces.eyes.perceptron import Layers, predict
 from egm_studio.jobs import serial_blas
+from tools.eye_model import fitting
 from tools.eye_model.scenes import Labelled, faceless, portrait
 
 Features = NDArray[np.float16]  # Half precision halves the memory that training needs.
@@ -43,9 +43,25 @@ def train(faces: Sequence[Labelled], scenes: int, seed: int = 0) -> Model:
     rng = np.random.default_rng(seed)
     portraits = [portrait(faces, rng) for _ in range(scenes)]
     with serial_blas:
-        model = {stage.name: _fit_mover(stage, portraits, rng) for stage in (COARSE, FACE, EYE)}
+        model = {
+            network.name: _fit_mover(network, portraits, rng) for network in (COARSE, FACE, EYE)
+        }
         model[JUDGE.name] = _fit_judge(model, faces, portraits, rng)
     return model
+
+
+def save(model: Model, file: Path) -> None:
+    arrays = {
+        f"{name}_{depth}": layer.astype(np.float16)
+        for name, layers in model.items()
+        for depth, layer in enumerate(layers)
+    }
+    np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
+
+
+def _face_units(points: Points, poses: Points) -> Points:
+    """Express (n, k) points in the frames of (n, 2) poses."""
+    return (points - poses.mean(axis=1, keepdims=True)) / np.diff(poses)
 
 
 def _jittered(eyes: Points, spread: float, count: int, rng: Generator) -> Points:
@@ -55,15 +71,17 @@ def _jittered(eyes: Points, spread: float, count: int, rng: Generator) -> Points
     return eyes.mean() + (eyes[1] - eyes[0]) * (shift + np.exp(1.1 * twist) * [-0.5, 0.5])
 
 
-def _fit_mover(stage: Stage, portraits: list[Labelled], rng: Generator) -> Layers:
+def _fit_mover(network: Network, portraits: list[Labelled], rng: Generator) -> Layers:
     features, moves = [], []
     for grey, eyes in portraits:
-        poses = _jittered(eyes, 1.2 * stage.unit, _POSES_A_SCENE, rng)
-        features.append(_features(stage, summed_area(grey), poses))
-        moves.append((face_units(eyes[None], poses) - [-0.5, 0.5])[:, : 1 if stage is EYE else 2])
-    targets = (np.concatenate(moves) / stage.unit).astype(np.complex64).view(np.float32)
-    return perceptron.fit(
-        np.concatenate(features), targets, _HIDDEN, perceptron.robust_slope, _EPOCHS, rng
+        poses = _jittered(eyes, 1.2 * network.unit, _POSES_A_SCENE, rng)
+        features.append(_features(network, summed_area(grey), poses))
+        moves.append(
+            (_face_units(eyes[None], poses) - [-0.5, 0.5])[:, : 1 if network is EYE else 2]
+        )
+    targets = (np.concatenate(moves) / network.unit).astype(np.complex64).view(np.float32)
+    return fitting.fit(
+        np.concatenate(features), targets, _HIDDEN, fitting.robust_slope, _EPOCHS, rng
     )
 
 
@@ -84,7 +102,7 @@ def _fit_judge(
     # Most clutter is easy to refuse. A second fit dwells on what nearly fools the first.
     for _ in range(len(portraits)):
         features = _false_faces(model, faces, rng)
-        wrong += [features[perceptron.predict(first, features)[:, 0] > -4]] * 3
+        wrong += [features[predict(first, features)[:, 0] > -4]] * 3
     return _fit_classes(right, wrong, rng)
 
 
@@ -100,11 +118,11 @@ def _false_faces(model: Model, faces: Sequence[Labelled], rng: Generator) -> Fea
 def _fit_classes(right: list[Features], wrong: list[Features], rng: Generator) -> Layers:
     features = np.concatenate(right + wrong)
     targets = (np.arange(len(features)) < sum(map(len, right))).astype(np.float32)[:, None]
-    return perceptron.fit(features, targets, _HIDDEN, perceptron.logistic_slope, _EPOCHS // 2, rng)
+    return fitting.fit(features, targets, _HIDDEN, fitting.logistic_slope, _EPOCHS // 2, rng)
 
 
-def _features(stage: Stage, sums: Sums, poses: Points) -> Features:
-    return stage.view.describe(sums, poses).astype(np.float16)
+def _features(network: Network, sums: Sums, poses: Points) -> Features:
+    return network.view.describe(sums, poses).astype(np.float16)
 
 
 @click.command()
@@ -114,7 +132,7 @@ def _features(stage: Stage, sums: Sums, poses: Points) -> Features:
 def main(output: Path, scenes: int, leave_out: tuple[str, ...]) -> None:
     """Rebuild the eye finder's model from the sample. Takes some minutes."""
     faces = [face for path, face in sample_faces().items() if path.split("/")[0] not in leave_out]
-    eye_model.save(train(faces, scenes), output)
+    save(train(faces, scenes), output)
 
 
 if __name__ == "__main__":

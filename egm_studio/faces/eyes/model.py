@@ -10,7 +10,7 @@ from egm_studio.faces.eyes.perceptron import Layers, predict
 
 
 @dataclass(frozen=True)
-class Stage:
+class Network:
     """What a network sees, and for one that moves eyes, the face units in one unit of output."""
 
     name: str
@@ -18,19 +18,21 @@ class Stage:
     unit: float = 0.0
 
 
-COARSE = Stage("coarse", View(0.35j, 2.7, 8), 0.2)
-FACE = Stage("face", View(0.25j, 2.0, 11), 0.08)
-EYE = Stage("eye", View(-0.5 - 0.05j, 1.0, 8), 0.04)
-JUDGE = Stage("judge", View(0.4j, 2.2, 9))
+COARSE = Network("coarse", View(0.35j, 2.7, 8), 0.2)
+FACE = Network("face", View(0.25j, 2.0, 11), 0.08)
+EYE = Network("eye", View(-0.5 - 0.05j, 1.0, 8), 0.04)
+JUDGE = Network("judge", View(0.4j, 2.2, 9))
 
 Model = dict[str, Layers]
 
 
-def moved(model: Model, stage: Stage, sums: Sums, poses: Points, mirrored: bool = False) -> Points:
-    """The (n, 2) poses after one step of `stage`. EYE moves only the eye that it looks at."""
-    outputs = predict(model[stage.name], stage.view.describe(sums, poses, mirrored))
+def moved(
+    model: Model, network: Network, sums: Sums, poses: Points, mirrored: bool = False
+) -> Points:
+    """The (n, 2) poses after one step of `network`. EYE moves only the eye that it looks at."""
+    outputs = predict(model[network.name], network.view.describe(sums, poses, mirrored))
     moves = np.zeros_like(poses)
-    moves[:, : outputs.shape[1] // 2] = stage.unit * outputs.view(np.complex64)
+    moves[:, : outputs.shape[1] // 2] = network.unit * outputs.view(np.complex64)
     return poses + np.diff(poses) * (-moves[:, ::-1].conj() if mirrored else moves)
 
 
@@ -44,15 +46,6 @@ def settled(model: Model, sums: Sums, poses: Points) -> Points:
 def judged(model: Model, sums: Sums, poses: Points, mirrored: bool = False) -> Floats:
     """The log odds that each pose is on a face's eyes."""
     return predict(model[JUDGE.name], JUDGE.view.describe(sums, poses, mirrored))[:, 0]
-
-
-def save(model: Model, file: Path) -> None:
-    arrays = {
-        f"{name}_{depth}": layer.astype(np.float16)
-        for name, layers in model.items()
-        for depth, layer in enumerate(layers)
-    }
-    np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
 
 
 def load(file: Path) -> Model:

@@ -37,11 +37,6 @@ class View:
         return _describe(sums, centres, hand * step, 1j * step, self.cells)
 
 
-def face_units(points: Points, poses: Points) -> Points:
-    """Express (n, k) points in the frames of (n, 2) poses."""
-    return (points - poses.mean(axis=1, keepdims=True)) / np.diff(poses)
-
-
 @kernel
 def summed_area(grey: NDArray[np.uint8]) -> Sums:
     """`sums[y, x]` is the sum of `grey[:y, :x]`. Exact up to 8 megapixels."""
