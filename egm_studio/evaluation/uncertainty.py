@@ -5,10 +5,10 @@ docs/protocols.md gives the method, and benchmarks/interval_coverage.py measures
 """
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePosixPath
 from statistics import NormalDist, fmean
 from typing import NamedTuple
 
@@ -30,6 +30,7 @@ _TELLING_ERRORS = 5
 _LENT_FREEDOM = 2
 """Student's t would make an interval from 3 or 4 impostors hold nearly every rate. Each claim's
 own noise is counted for its client too, which allows these more degrees of freedom."""
+_FOLDER_OR_TYPE = re.compile(r".*[/\\]|\.(jpe?g|png|p[gpbn]m|tiff?|bmp|gif|webp|hei[cf])(\.bz2)?$")
 _STEPS = np.geomspace(1e-6, 1, 300)
 _GAPS = np.concatenate([-_STEPS[::-1], [0], _STEPS])
 """Values of FRR - FAR, at which the folds' curves are averaged."""
@@ -199,7 +200,7 @@ class _Kind:
 
     @cached_property
     def claims(self) -> NDArray[np.int64]:
-        """A number for each claim, rising, that is the same in any system's scores."""
+        """A number for each claim, rising: its probe's times `people`, plus its client's."""
         keys = [fold.probe.astype(np.int64) * self.people + fold.client for fold in self.folds]
         return np.sort(np.concatenate(keys))
 
@@ -258,16 +259,23 @@ class _Kind:
 
 @dataclass(frozen=True)
 class _Sample:
-    """One method's scores on one set, as a sample of people."""
+    """One method's scores on one set, as a sample of people.
+
+    `stems` numbers each probe's person and file name, without its folder or type.
+    """
 
     sets: Sequence[Scores]
     eer: float
     genuine: _Kind
     impostor: _Kind
+    stems: NDArray[np.int32]
 
     @property
     def claims(self) -> NDArray[np.int64]:
-        return np.concatenate([self.genuine.claims, self.impostor.claims])
+        """Numbers that are the same for any system that scored these claims."""
+        people = self.genuine.people
+        probe, client = np.divmod(np.append(self.genuine.claims, self.impostor.claims), people)
+        return np.sort(self.stems[probe].astype(np.int64) * people + client)
 
     @property
     def is_enough(self) -> bool:
@@ -334,16 +342,16 @@ class _Sample:
 
 
 def _samples(results: Sequence[MethodResult], role: Role) -> list[_Sample]:
-    """With people and probes numbered alike, whatever their case, folder or file type."""
+    """With people and probes numbered alike, whatever their letter case."""
     people: dict[str, int] = {}
     probes: dict[tuple[str, str], int] = {}
 
     def kinds(scores: Scores) -> tuple[_Claims, _Claims]:
         names = [person.casefold() for person in scores.probe_people]
-        stems = (PurePosixPath(path.replace("\\", "/").casefold()).stem for path in scores.probes)
+        paths = map(str.casefold, scores.probes)
         client = numbered(map(str.casefold, scores.clients), people)[scores.client_index]
         person = numbered(names, people)[scores.probe_index]
-        probe = numbered(zip(names, stems, strict=True), probes)[scores.probe_index]
+        probe = numbered(zip(names, paths, strict=True), probes)[scores.probe_index]
         own, other = scores.false_rejects(math.inf), scores.false_accepts(-math.inf)
         return (
             _Claims(client[own], person[own], probe[own], -scores.values[own]),
@@ -351,12 +359,14 @@ def _samples(results: Sequence[MethodResult], role: Role) -> list[_Sample]:
         )
 
     claims = [[kinds(scores) for scores in result.score_sets(role)] for result in results]
+    stems = numbered(((person, _FOLDER_OR_TYPE.sub("", path)) for person, path in probes), {})
     return [
         _Sample(
             result.score_sets(role),
             result.eer(role),
             _Kind([genuine for genuine, _ in folds], len(people), is_genuine=True),
             _Kind([impostor for _, impostor in folds], len(people), is_genuine=False),
+            stems,
         )
         for result, folds in zip(results, claims, strict=True)
     ]

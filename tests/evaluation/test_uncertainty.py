@@ -84,6 +84,12 @@ def test_the_same_claims_get_one_verdict_however_they_are_written(simulate):
     assert found.better == "other" and found.difference == pytest.approx(expected.difference)
 
 
+def test_photos_of_one_name_in_different_folders_count_apart(simulate):
+    result = simulate(gap=50)
+    clips = rewritten(result, lambda claims: [c._replace(probe=f"{c.probe}/1.png") for c in claims])
+    assert eer_interval(clips) == pytest.approx(eer_interval(result))
+
+
 def test_other_claims_get_no_verdict(simulate):
     found = compare(simulate(gap=1), rewritten(simulate(gap=4), lambda claims: claims[1:]))
     assert found.better is None and not found.difference.is_known
