@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from egm_studio.bundled import SAMPLE
-from egm_studio.datasets.loading import load_faces
+from egm_studio.datasets.loading import Loader
 from egm_studio.engine.cache import Caches
 from egm_studio.engine.gallery import Gallery
 from egm_studio.engine.jets.compute import jet_block
@@ -17,13 +17,14 @@ from egm_studio.study.data_set import sample_set
 from egm_studio.study.face_set import sample_of
 
 CACHES = Caches()
+PHOTOS = sample_set().catalogue.photos
 
 
 @cache
 def sample(person, number, scale=1):
     path = f"s{person}/{number}.pgm"
-    photos = [photo for photo in sample_set().catalogue.photos if photo.path == path]
-    (face,) = load_faces(SAMPLE, photos, scale=scale)
+    photos = [photo for photo in PHOTOS if photo.path == path]
+    (face,) = Loader(SAMPLE, photos).faces(scale)
     return sample_of(face)
 
 

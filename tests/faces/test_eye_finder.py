@@ -67,6 +67,14 @@ def test_dim_side_lit_tight_crops():
         assert error(main_face(dim.clip(0, 255).astype(np.uint8)), eyes) < 0.15
 
 
+def test_a_face_lost_in_shadow_is_found():
+    face = FACES["s33/1.pgm"]
+    shaded = 255 * (face.grey / 255) ** 2.5 * np.geomspace(0.004, 1, 92)
+    found = main_face(shaded.astype(np.uint8))
+    assert error(found, face.eyes) < 0.25
+    assert found.confidence < DOUBTFUL
+
+
 def test_the_large_central_face_wins():
     scene = room()
     paste(scene, SOME[0], 60 + 120j, 42)

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
+from egm_studio.bundled import SAMPLE
 from tests.gui.own_photos import answering, make_photos
 
 LEFT = Qt.MouseButton.LeftButton
@@ -34,6 +35,19 @@ def focus(user, widget):
 
 def stems(entries):
     return [entry.path.partition(".")[0] for entry in entries]
+
+
+def test_of_two_faces_the_user_picks_one(open_window, tmp_path):
+    folder = make_photos(tmp_path / "photos")
+    pair = np.hstack([Image.open(SAMPLE / f"s{person}/9.pgm") for person in (20, 1)])
+    Image.fromarray(pair).save(folder / "ann" / "pair.png")
+    user = open_window(paths=[folder])
+    view = user.window.views["Photos"]
+    assert "Pick the right face in 1 photo." in user.window.messages.label.text()
+    assert view.sheet.current.path in user.state.shown.without_face
+    user.click_at(view.editor.photo, 140, 70)
+    (right, _), (left, _) = user.state.shown.faces["ann/pair.png"].eyes
+    assert 92 < right < left
 
 
 def test_doubts_come_first_and_eyes_can_be_placed_corrected_and_accepted(open_window, messy):

@@ -24,9 +24,11 @@ _PROPOSALS_AN_OCTAVE = 12
 # A second face with this share of the main one's prominence is as likely to be the one meant.
 _RIVAL = 0.7
 # Under this confidence the photo is also searched on its sides and on its head.
-_SURELY_UPRIGHT = 0.85
+_SURELY_UPRIGHT = 0.7
 # In log odds: how much better eyes must look upside down than level before they are taken so.
 _LEVEL_PRIOR = 4
+# A photo that shows no face is searched once more in these tones, and any find is doubtful.
+_LIFTED_SHADOWS = np.sqrt(255 * np.arange(256)).round().astype(np.uint8)
 # The sample's labels lie between the eyes' corners. In its mean face the pupils are this far above.
 _PUPIL_LIFT = -0.03j
 # Small shifts, in face units, from which each refinement is repeated and averaged.
@@ -57,6 +59,13 @@ def find_eyes(grey: NDArray[np.uint8]) -> list[FoundEyes]:
             turned = _turned_faces(small, quarters)
             if turned and turned[0].confidence > (faces[0].confidence if faces else 0):
                 faces = turned
+    if not faces:
+        sums = summed_area(_LIFTED_SHADOWS[small])
+        faces = [
+            face._replace(confidence=face.confidence * DOUBTFUL)
+            for face in _faces(sums)
+            if face.confidence > DOUBTFUL / 2
+        ]
     found = []
     for face in faces:
         first, second = _refined(sums, face.pose) * reduction + (reduction - 1) * (0.5 + 0.5j)
