@@ -175,7 +175,7 @@ def judge(claim: Explanation) -> Verdict:
         return Verdict(decision, genuine, impostor, None, np.empty(0, np.intp))
     usual = usual_costs(claim.fold, claim.client, claim.graph.model)
     weightiest = np.empty(0, np.intp)
-    if not claim.is_reference:
+    if decision.accepted is not None and not claim.is_reference:
         weightiest = usual.weightiest(claim.graph.counted, decision.accepted)
     return Verdict(decision, genuine, impostor, usual, weightiest)
 

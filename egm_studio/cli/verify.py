@@ -38,11 +38,8 @@ def verify(person: str, image: str, method: str | None, as_json: bool, **shared:
             "score": decision.score,
             "threshold": decision.threshold,
             "accepted": decision.accepted,
+            "supported": decision.supported,
             "rule": decision.rule,
             **circumstances(saved, *decision.notes),
         }
-    lines = [
-        f"{image} is {'accepted' if decision.accepted else 'rejected'} as {person}.",
-        f"Score {decision.score:.4g}; threshold {decision.threshold:.4g}, from {decision.rule}.",
-    ]
-    answer(as_json, record, lines)
+    answer(as_json, record, str(decision).splitlines())

@@ -75,6 +75,8 @@ def headline(claim: Explanation, verdict: Verdict | None) -> str:
     if not verdict:
         return f"Is this {person}?"
     accepted = verdict.decision.accepted
+    if accepted is None:
+        return f"No verdict on whether this is {person}"
     if claim.is_genuine is None:
         return f"Accepted as {person}" if accepted else f"Rejected as {person}"
     if claim.is_genuine:
@@ -89,6 +91,8 @@ def reasons(claim: Explanation, verdict: Verdict | None, ringed: bool) -> str:
     if not verdict:
         return "Finding the threshold…"
     decision = verdict.decision
+    if decision.threshold is None:
+        return f"The score is {figure_text(decision.score)}, but {decision.rule}."
     text = (
         f"The score {figure_text(decision.score)} "
         f"{'reaches' if decision.accepted else 'is below'} the threshold "

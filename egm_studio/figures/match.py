@@ -171,8 +171,7 @@ def score_plot(claim: Explanation, verdict: Verdict) -> Plot | None:
         Histogram(edges, 100 * np.histogram(own, edges)[0] / len(own), kind, label=kind)
         for kind, own in classes.items()
     ]
-    layers += [
-        Rule(threshold, dash="dashed", text="threshold"),
-        Markers([score, 0], "selected", shape="diamond", size=1.3, label="this"),
-    ]
+    if threshold is not None:
+        layers.append(Rule(threshold, dash="dashed", text="threshold"))
+    layers.append(Markers([score, 0], "selected", shape="diamond", size=1.3, label="this"))
     return Plot(layers, axis, Axis("Claims", "%"))

@@ -12,25 +12,59 @@ from egm_studio.faces.face import Face
 from egm_studio.faces.records import Photo, Skipped
 from egm_studio.study.face_set import FaceSet, sample_of
 from egm_studio.study.fold import Fold
+from egm_studio.study.threshold import evaluation_suffices, threshold_of
 
 
 @dataclass(frozen=True)
 class Decision:
-    """The claim that `probe` shows `person`. `rule` says where the threshold came from.
+    """The claim that an image shows a person, and the verdict on it.
 
-    `notes` are sentences that the user should see.
+    Attributes
+    ----------
+    person, probe : str
+        Who is claimed, and the image.
+    score : float
+        Higher is more alike.
+    threshold : float or None
+        None where the study's photos support no verdict.
+    rule : str
+        Where the threshold came from, or why there is none.
+    notes : tuple of str
+        Sentences that the user should see.
+
+    Examples
+    --------
+    >>> egm.open_study().using("nmegm").verify("s1", "s2/1.pgm").accepted
+    False
     """
 
     person: str
     probe: str
     score: float
-    threshold: float
+    threshold: float | None
     rule: str
     notes: tuple[str, ...] = ()
 
     @property
-    def accepted(self) -> bool:
-        return self.score >= self.threshold
+    def supported(self) -> bool:
+        """Whether there is a verdict."""
+        return self.threshold is not None
+
+    @property
+    def accepted(self) -> bool | None:
+        """None where there is no verdict."""
+        return None if self.threshold is None else self.score >= self.threshold
+
+    def __repr__(self) -> str:
+        if self.threshold is None:
+            return (
+                f"No verdict on {self.probe} as {self.person}: {self.rule}.\n"
+                f"Score {self.score:.4g}."
+            )
+        return (
+            f"{self.probe} is {'accepted' if self.accepted else 'rejected'} as {self.person}.\n"
+            f"Score {self.score:.4g}; threshold {self.threshold:.4g}, from {self.rule}."
+        )
 
 
 def probe_face(image: str | Path | ArrayLike | Face, face_set: FaceSet) -> Face:
@@ -64,18 +98,12 @@ def _face_in_file(file: Path, face_set: FaceSet) -> Face | Skipped:
 
 
 def decide(fold: Fold, shared: Fold, person: str, face: Face) -> Decision:
-    """Score with the person's verifier in `fold`, against the threshold of the `shared` fold."""
-    (verifier,) = fold.verifiers([person])
+    """Score with the person's verifier in `fold`, which may add them to `shared`'s clients."""
     value = fold.score_samples([sample_of(face)], [person]).item()
-    if shared.split.has_evaluation_set:
-        threshold = shared.scores("eval").roc.eer_threshold
-        rule = "equal errors on the evaluation set"
-    else:
-        threshold = verifier.scale.scores(verifier.scale.impostors[:1]).item()
-        rule = "the nearest training impostor, as there is no evaluation set"
+    threshold = threshold_of(shared if evaluation_suffices(shared) else fold)
     notes = tuple(
         f"This is {photo.path}, a training image of {person}, so the score proves nothing."
         for photo in fold.split.training(person)
         if fold.face_set.faces[photo.path].fingerprint == face.fingerprint
     )
-    return Decision(person, face.photo.path, value, threshold, rule, notes)
+    return Decision(person, face.photo.path, value, threshold.value, threshold.rule, notes)

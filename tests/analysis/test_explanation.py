@@ -11,7 +11,7 @@ from egm_studio.engine.inspection import match_sample
 from egm_studio.engine.plugins import MEASURES
 from egm_studio.errors import InputError
 from egm_studio.figures import node as figures
-from egm_studio.figures.claim import cautions, headline
+from egm_studio.figures.claim import cautions, headline, reasons
 from egm_studio.study.data_set import DataSet, sample_set
 from egm_studio.study.study import Study
 
@@ -51,7 +51,7 @@ def test_node_costs_add_up_to_the_score_in_the_evaluation(study, person, method,
     (expected,) = [c.score for c in scores if c[:2] == (person, claim.probe.photo.path)]
     assert claim.verifier.scale.scores(claim.graph.counted.sum()) == pytest.approx(expected, 1e-3)
     verdict = judge(claim)
-    assert verdict.decision.threshold == scores.roc.eer_threshold
+    assert verdict.decision.score == pytest.approx(expected)
     assert verdict.usual.impostor.sum() == pytest.approx(
         claim.verifier.scale.impostors.mean(), 1e-4
     )
@@ -110,10 +110,13 @@ def test_words_say_whether_the_decision_is_right_and_whether_it_counts(study, pe
     assert headline(own, judge(own)) == f"No verdict: {person} was learned from this photo"
     assert not len(judge(own).weightiest)
     unseen = explain(study, person)
-    assert headline(unseen, judge(unseen)).endswith(f": this is {person}")
+    assert headline(unseen, judge(unseen)) == f"No verdict on whether this is {person}"
+    assert "too few photos" in reasons(unseen, judge(unseen), ringed=True)
+    sure = explain(study.using("robust", alignment="aligned"), person)
+    assert headline(sure, judge(sure)) == f"Rightly accepted: this is {person}"
     assert "proves nothing" in cautions(own, judge(own))[0]
     other = study.split.training(study.split.clients[1])[0]
-    claim = explain(study, person, other.path)
+    claim = explain(sure.study, person, other.path)
     assert headline(claim, judge(claim)).endswith(f"this is {other.person}, not {person}")
     tested = explain(study, person, study.split.probes("test")[0].path)
     assert "test image" in cautions(tested, None)[0]

@@ -171,7 +171,10 @@ def test_verify(run):
     study = egm.open_study("photos", split="split.csv")
     own = run(f"verify {SPLIT} --person s1 --image photos/s1/5.pgm --json").out
     assert own["score"] == study.verify("s1", "s1/5.pgm").score
-    assert "rejected" in run(f"verify {SPLIT} --person s1 --image s6/1.pgm").out
+    assert (own["accepted"], own["threshold"], own["supported"]) == (None, None, False)
+    stranger = f"verify {SPLIT} --person s1 --image s6/1.pgm"
+    assert "No verdict" in run(stranger).out
+    assert "is rejected" in run(f"{stranger} --method robust").out
 
 
 def test_settings_lists_them_all(run):

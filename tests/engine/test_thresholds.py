@@ -25,5 +25,5 @@ def test_scores_fall_as_distances_rise(kind, known):
 
 
 def test_z_scores_agree_with_scipy():
-    scores = ScoreScale.fit(DISTANCES, PEOPLE, "z").scores(PROBES)
+    scores = ScoreScale.fit(DISTANCES, np.arange(30), "z").scores(PROBES)
     assert scores == pytest.approx(-stats.zmap(PROBES, DISTANCES))

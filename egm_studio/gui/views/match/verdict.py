@@ -33,7 +33,7 @@ class VerdictBar(QWidget):
     def show_claim(self, claim: Explanation, verdict: Verdict | None, ringed: bool) -> None:
         """`ringed` tells whether the nodes that weigh most are drawn."""
         self._icon = icon("help-circle-outline", "muted")
-        if verdict and not claim.is_reference:
+        if verdict and verdict.decision.supported and not claim.is_reference:
             accepted = verdict.decision.accepted
             if claim.is_genuine not in (None, accepted):
                 self._icon = icon("alert", "warning")

@@ -1,0 +1,87 @@
+"""How near strangers come to a whitened graph, told from the training images alone.
+
+The whitening centres jets on the gallery's mean, which pushes the gallery's own people apart: the
+fewer they are, the further they lie beyond any stranger. Left out of that mean, a person comes as
+near as a stranger does.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+
+import numpy as np
+
+from egm_studio.engine._blocks.passes import Task
+from egm_studio.engine.gallery import Client, Gallery
+from egm_studio.engine.matching.template import Template
+from egm_studio.engine.scoring.graph_model import GraphModel
+from egm_studio.engine.scoring.verification import Verifier
+from egm_studio.engine.settings import Settings
+from egm_studio.jobs import serial_blas
+
+
+@dataclass(frozen=True, eq=False)
+class Strangers:
+    """Their mean distance to each of `verifiers`, and their `spread` as a share of that mean."""
+
+    verifiers: Sequence[Verifier]
+    means: np.ndarray
+    spread: float
+
+    def score_reached_by(self, share: float) -> float:
+        """The score that this share of strangers' claims reach."""
+        distances = self.means * (1 + NormalDist().inv_cdf(share) * self.spread)
+        pairs = zip(self.verifiers, distances, strict=True)
+        return float(np.mean([verifier.scale.scores(distance) for verifier, distance in pairs]))
+
+
+def foresees_strangers(settings: Settings) -> bool:
+    """Whether the method is near enough to `robust` for `_least_spread` to hold."""
+    whitened = settings.applies("whitening_ridge") and not settings.weighting
+    return whitened and settings.jets == "gabor" and min(settings.jet_length, settings.nodes) >= 40
+
+
+@serial_blas
+def strangers_of(
+    gallery: Gallery, clients: Sequence[Client], verifiers: Sequence[Verifier], borrowed: int
+) -> Strangers:
+    """Each of two or more `clients` plays the stranger to the others.
+
+    `borrowed` of the gallery's people come from another source than the clients and strangers.
+    """
+    tasks = []
+    for client, verifier in zip(clients, verifiers, strict=True):
+        tasks += _held_out_tasks(gallery, clients, client, verifier)
+    found = gallery.run(gallery.training, tasks, "Setting the threshold")
+    others = len(clients) - 1
+    rows = [np.concatenate(found[first : first + others]) for first in range(0, len(found), others)]
+    seen = np.concatenate([row / row.mean() for row in rows]).std()
+    spread = max(float(seen), _least_spread(gallery, clients, borrowed))
+    return Strangers(verifiers, np.array([row.mean() for row in rows]), spread)
+
+
+def _held_out_tasks(
+    gallery: Gallery, clients: Sequence[Client], client: Client, verifier: Verifier
+) -> list[Task]:
+    """The client's distances to each other client's images, which the centre is made without."""
+    model = verifier.model
+    assert isinstance(model, GraphModel) and model.template.metric
+    nodes, metric, count = model.template.nodes, model.template.metric, len(client.pool)
+    plain = dict(zip(clients, gallery.templates(clients, [nodes] * len(clients)), strict=True))
+    own, tasks = plain.pop(client).jets, []
+    for other, theirs in plain.items():
+        centre = (count * metric.centre - theirs.jets.sum(0)) / (count - len(theirs.jets))
+        without = replace(model, template=Template.of(nodes, own, replace(metric, centre=centre)))
+        tasks.append(Task(without.distances, np.flatnonzero(gallery.people == other.name)))
+    return tasks
+
+
+def _least_spread(gallery: Gallery, clients: Sequence[Client], borrowed: int) -> float:
+    """A few people understate how strangers vary. This is a fit to the development sets."""
+    people = len(gallery.clients)
+    images = int(np.isin(gallery.people, [client.name for client in clients]).sum())
+    spread = (0.0265 + 0.07 / people) / (images / len(clients)) ** 0.15
+    if people == 2:  # A centre that is one person's own already brings the other too near.
+        spread *= 0.55
+    # Among borrowed people, how alike the clients' camera makes faces is known from few images.
+    return float(spread * (1 + 4 * borrowed / people / images) ** 0.5)
