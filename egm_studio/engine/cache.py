@@ -4,7 +4,7 @@ import dataclasses
 import threading
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
 from cachetools import LRUCache
@@ -14,7 +14,7 @@ from egm_studio.engine.samples import Sample, digest
 from egm_studio.engine.settings import Stage
 
 Value = TypeVar("Value")
-Function = TypeVar("Function", bound=Callable[..., Any])
+Computes = Callable[..., Value]
 
 _OVERHEAD = 200  # Roughly the bytes of a small Python object.
 
@@ -59,45 +59,23 @@ def key_of(*values: object) -> str:
     return digest(map(_plain, values))
 
 
-def cached(stage: Stage) -> Callable[[Function], Function]:
-    """Keep the results of `function(gallery, *arguments)` in the gallery's caches.
+def cached_each(stage: Stage) -> Callable[[Computes[Iterable[Value]]], Computes[list[Value]]]:
+    """Keep what `function(gallery, items, *arguments)` gives for each item in the gallery's caches.
 
-    The key is made of the function, its arguments, and the gallery's settings up to `stage`.
+    The key is made of the function, the item, the arguments, and the settings up to `stage`.
+    Missing items are computed in one call, so that they share a pass over the images.
     """
 
-    def decorate(function: Function) -> Function:
-        @wraps(function)
-        def recall(gallery: Any, *arguments: object) -> Any:
-            key = function, key_of(gallery, gallery.settings.key(stage), arguments)
-            return gallery.caches.trained.get(key, lambda: function(gallery, *arguments))
-
-        return cast(Function, recall)
-
-    return decorate
-
-
-def cached_each(
-    stage: Stage,
-) -> Callable[[Callable[..., Iterable[Value]]], Callable[..., list[Value]]]:
-    """The same for `function(gallery, items, *arguments)`, which gives a value for each item.
-
-    The missing ones are computed in one call, so that they share a pass over the images.
-    """
-
-    def decorate(function: Callable[..., Iterable[Value]]) -> Callable[..., list[Value]]:
+    def decorate(function: Computes[Iterable[Value]]) -> Computes[list[Value]]:
         @wraps(function)
         def recall(gallery: Any, items: Sequence[object], *arguments: object) -> list[Value]:
-            cache, shared = (
-                gallery.caches.trained,
-                (gallery, gallery.settings.key(stage), arguments),
-            )
-            call = key_of(shared)
-            keys = [(function, call, key_of(item)) for item in items]
-            values = [cache.find(key) for key in keys]
+            shared = key_of(gallery, gallery.settings.key(stage), arguments)
+            keys = [(function, shared, key_of(item)) for item in items]
+            values = list(map(gallery.caches.trained.find, keys))
             if missing := [index for index, value in enumerate(values) if value is None]:
                 found = function(gallery, [items[index] for index in missing], *arguments)
                 for index, value in zip(missing, found, strict=True):
-                    values[index] = cache.keep(keys[index], value)
+                    values[index] = gallery.caches.trained.keep(keys[index], value)
             return values
 
         return recall
@@ -105,10 +83,22 @@ def cached_each(
     return decorate
 
 
+def cached(stage: Stage) -> Callable[[Computes[Value]], Computes[Value]]:
+    """The same for `function(gallery, *arguments)`, which gives one value."""
+
+    def decorate(function: Computes[Value]) -> Computes[Value]:
+        each = cached_each(stage)(lambda gallery, calls: [function(gallery, *calls[0])])
+        return wraps(function)(lambda gallery, *arguments: each(gallery, [arguments])[0])
+
+    return decorate
+
+
 def _plain(value: Any) -> object:
     """Something whose `repr` tells the value from every other."""
-    if value is None or isinstance(value, str | int | float | BaseModel):
+    if value is None or isinstance(value, str | int | float | np.generic):
         return value
+    if isinstance(value, BaseModel):
+        return value.model_dump_json()
     if isinstance(value, Sample):
         return value.key, value.person, value.origin
     if isinstance(value, list | tuple):

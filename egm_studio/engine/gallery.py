@@ -101,7 +101,8 @@ class Gallery:
     @property
     def site_metric(self) -> Metric | None:
         """The node transform's metric at every lattice site, if it acts before learning."""
-        return TRANSFORMS[self.settings.transform].before_learning(self)
+        fit = TRANSFORMS[self.settings.transform].before_learning
+        return fit(self) if fit else None
 
     def run(self, samples: Sequence[Sample], tasks: Sequence[Task], label: str) -> list[np.ndarray]:
         """Each task's results on the jets of `samples`."""

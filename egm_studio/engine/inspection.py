@@ -36,7 +36,7 @@ def cost_surfaces(gallery: Gallery, model: GraphModel, sample: Sample) -> np.nda
 
 
 def annealing_path(gallery: Gallery, model: GraphModel, sample: Sample, reference: int) -> Placings:
-    """Where annealing has one reference's graph at the start and after each of its `sweeps`."""
+    """Where annealing has one reference's graph at the start and after each round."""
     matcher, search = model.matcher, model.matcher.search
     maps = cost_maps(model.template, _block(gallery, sample), search.window)
     maps = maps[reference : reference + 1, ..., :1]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from egm_studio.engine.learning.measures import Measure
     from egm_studio.engine.scoring.verification import ModelType
     from egm_studio.engine.settings import Settings
-    from egm_studio.engine.transforms.interface import Transform
+    from egm_studio.engine.transforms import Transform
 
 Part = TypeVar("Part")
 FaceFunction = Callable[["np.ndarray"], "np.ndarray"]
@@ -65,7 +66,7 @@ MEASURES.add("p3", "learning.measures:P3")
 MEASURES.add("separation", "learning.separation:SEPARATION")
 
 TRANSFORMS: Table[Transform] = Table("node transform")
-TRANSFORMS.add("none", "transforms.interface:NONE")
+TRANSFORMS.add("none", "transforms:NONE")
 TRANSFORMS.add("fd", "transforms.projections:FD")
 TRANSFORMS.add("pca", "transforms.projections:PCA")
 TRANSFORMS.add("lda", "transforms.node_lda:LDA")
@@ -73,8 +74,8 @@ TRANSFORMS.add("whitening", "transforms.whitening:WHITENING")
 
 MODELS: Table[ModelType] = Table("model")
 MODELS.add("graph", "scoring.graph_model:train_graph_models")
-MODELS.add("eigenfaces", "scoring.subspace:EIGENFACES")
-MODELS.add("fisherfaces", "scoring.subspace:FISHERFACES")
+MODELS.add("eigenfaces", "scoring.subspace:BASELINE")
+MODELS.add("fisherfaces", "scoring.subspace:BASELINE")
 
 TABLES: dict[str, Table] = {
     "jets": JETS, "measure": MEASURES, "transform": TRANSFORMS, "model": MODELS
@@ -103,9 +104,9 @@ def register_jets(name: str, function: FaceFunction) -> None:
     >>> egm.compute_jets(np.eye(8), egm.Settings(jets="slopes")).shape
     (8, 8, 2)
     """
-    from egm_studio.engine.jets.compute import FunctionJets
+    from egm_studio.engine.jets.compute import JetType, by_function
 
-    JETS.add(name, FunctionJets(_checked(name, function)))
+    JETS.add(name, JetType(partial(by_function, _checked(name, function))))
 
 
 def register_measure(name: str, function: MeasureFunction) -> None:
@@ -149,9 +150,9 @@ def register_embedding(name: str, function: FaceFunction) -> None:
     >>> egm.open_study().using(model="thumbnail").result(test=False).eer("eval") < 0.3
     True
     """
-    from egm_studio.engine.scoring.whole_face import FunctionModel
+    from egm_studio.engine.scoring.whole_face import by_function, train_vector_models
 
-    MODELS.add(name, FunctionModel(_checked(name, function)))
+    MODELS.add(name, partial(train_vector_models, partial(by_function, _checked(name, function))))
 
 
 def _checked(name: str, function: Part) -> Part:

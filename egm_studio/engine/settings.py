@@ -152,7 +152,7 @@ class Settings(BaseModel):
     stiffness: Annotated[float, Ge(0), Le(1000), _matching(
         "Stiffness", "The cost of a pixel of deformation in (4).", "λ", matcher="elastic")] = 0.005
     sweeps: Annotated[int, Ge(1), Le(1000), _matching(
-        "Sweeps", "How often annealing tries to move the graph and each node.",
+        "Rounds", "How often annealing tries to move the graph and each node.",
         matcher="annealing")] = 80
 
     transform: Annotated[str, _nodes(
@@ -302,7 +302,7 @@ def _key(settings: Settings, stage: Stage) -> tuple[tuple[str, Any], ...]:
         name: value if isinstance(value, str) else float(value) for name, value in settings
         if about(name).stage <= stage and settings.applies(name)
     }
-    if stage >= Stage.POWER and plugins.TRANSFORMS[settings.transform].acts == "before_learning":
+    if stage >= Stage.POWER and plugins.TRANSFORMS[settings.transform].before_learning:
         values["transform"] = settings.transform
     if stage >= Stage.GRAPH and not plugins.JETS.is_built_in(settings.jets):
         values["scales"] = settings.scales  # A plug-in's reach, by which masks widen.

@@ -1,4 +1,4 @@
-"""Annealing at one sweep, beside the exact answer."""
+"""Annealing at one round, beside the exact answer."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,7 +15,7 @@ from egm_studio.figures.match import cost_scale, surface_plot
 
 @dataclass(frozen=True, eq=False)
 class AnnealingScene:
-    """Keeps the layers that are the same at every sweep."""
+    """Keeps the layers that are the same at every round."""
 
     graph: GraphMatch
     reference: int
@@ -30,27 +30,27 @@ class AnnealingScene:
         )
         return replace(face, colour_bar=None)
 
-    def face(self, sweep: int) -> ImagePanel:
+    def face(self, frame: int) -> ImagePanel:
         course = self.course
         return self._face(
-            "Annealing", course.shifts[sweep], course.offsets[sweep], course.costs[sweep]
+            "Annealing", course.shifts[frame], course.offsets[frame], course.costs[frame]
         )
 
-    def surface(self, sweep: int) -> Plot | None:
+    def surface(self, frame: int) -> Plot | None:
         if not (plot := self._surface):
             return None
-        here = Markers(self.course.shifts[sweep], "erased")
+        here = Markers(self.course.shifts[frame], "erased")
         return replace(plot, layers=[*plot.layers, here])
 
-    def curve(self, sweep: int) -> Plot:
-        totals, plot = self._totals[: sweep + 1], self._curve
-        so_far = Line(np.arange(sweep + 1), totals, "erased")
-        layers = [*plot.layers, so_far, Markers([sweep, totals[-1]], "erased")]
-        return replace(plot, layers=layers, title=self._remark(sweep))
+    def curve(self, frame: int) -> Plot:
+        totals, plot = self._totals[: frame + 1], self._curve
+        so_far = Line(np.arange(frame + 1), totals, "erased")
+        layers = [*plot.layers, so_far, Markers([frame, totals[-1]], "erased")]
+        return replace(plot, layers=layers, title=self._remark(frame))
 
-    def _remark(self, sweep: int) -> str:
+    def _remark(self, frame: int) -> str:
         """How far the best match met so far, which is annealing's answer, is from the minimum."""
-        best, least = self._totals[: sweep + 1].min(), self._least
+        best, least = self._totals[: frame + 1].min(), self._least
         if np.isclose(best, least, rtol=1e-6):
             gap = "is the minimum"
         else:
@@ -75,7 +75,7 @@ class AnnealingScene:
         room = 0.08 * (self._totals.max() - self._least) or 1
         return Plot(
             [Rule(self._least, "text", vertical=False, dash="dashed", text="exact minimum")],
-            Axis("Sweep", limits=(0, len(self._totals) - 1), integer=True),
+            Axis("Round", limits=(0, len(self._totals) - 1), integer=True),
             Axis("Cost (5)", limits=(self._least - room, self._totals.max() + room)),
         )
 

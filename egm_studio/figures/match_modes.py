@@ -57,8 +57,8 @@ class AnnealingDisplay(Display):
         self.first_frame = self.frames - 1
 
     def contents(self, pointer: Pointer) -> list[Content]:
-        scene, sweep = self._scene, pointer.frame
-        return [scene.face(sweep), scene.exact, scene.surface(sweep), scene.curve(sweep)]
+        scene, frame = self._scene, pointer.frame
+        return [scene.face(frame), scene.exact, scene.surface(frame), scene.curve(frame)]
 
 
 class JetsDisplay(Display):

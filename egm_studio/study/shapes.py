@@ -37,14 +37,9 @@ def covered(shape: Shape, scale: int = 1) -> np.ndarray:
 
 def widened(mask: np.ndarray, radius: int) -> np.ndarray:
     """The pixels within `radius` of the mask."""
-    height, width = mask.shape
-    running = np.pad(mask, ((radius, radius), (radius + 1, radius))).cumsum(1)
-    near = np.zeros_like(mask)
-    for dy in range(-radius, radius + 1):
-        half = int((radius**2 - dy**2) ** 0.5)
-        rows = running[radius + dy : radius + dy + height]
-        near |= rows[:, radius + 1 + half :][:, :width] > rows[:, radius - half :][:, :width]
-    return near
+    from scipy.ndimage import distance_transform_edt  # Slow to import, and only masks need it.
+
+    return distance_transform_edt(~mask) <= radius if mask.any() else mask
 
 
 def _near_line(

@@ -12,7 +12,7 @@ from egm_studio.engine.transforms.discriminant import (
     scatter,
 )
 from egm_studio.engine.transforms.node_lda import lda
-from egm_studio.engine.transforms.projections import FD
+from egm_studio.engine.transforms.projections import fit_projection
 from egm_studio.engine.virtual import noisy_copy
 from egm_studio.errors import InputError
 from tests.engine import oracles, tiny
@@ -148,7 +148,7 @@ def test_pca_stands_in_for_the_discriminants_with_one_image():
 def test_many_genuine_claims_leave_b_the_papers_rank(claims, regular_dims, rank):
     genuine, impostor = jets(claims)
     settings = Settings(transform="fd", regular_dims=regular_dims, irregular_dims=19)
-    regular, irregular = FD.after_matching(
+    regular, irregular = fit_projection(
         genuine, impostor, np.zeros((3, 1, 19)), settings
     ).transforms
     axes = PCA().fit(genuine[0].T).components_
@@ -160,7 +160,7 @@ def test_many_genuine_claims_leave_b_the_papers_rank(claims, regular_dims, rank)
 def test_no_dimension_at_all_is_refused():
     settings = Settings(transform="fd", regular_dims=0, irregular_dims=0)
     with pytest.raises(InputError, match="at least one"):
-        FD.after_matching(*jets(), np.zeros((3, 1, 19)), settings)
+        fit_projection(*jets(), np.zeros((3, 1, 19)), settings)
 
 
 def test_lda_agrees_with_scipy():

@@ -4,8 +4,7 @@ A block is a float32 array (H, W, M, lanes): the jet at every pixel of each of 1
 """
 
 import math
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,39 +21,18 @@ _CONTRAST, _CONTRAST_FLOOR = 32, 1  # Grey levels: the even contrast, and what c
 _SPREAD_REACH = 1.5  # Contrast is measured over this many times the width of the local mean.
 
 
-class JetType(ABC):
-    """The interface of `plugins.JETS`."""
+@dataclass(frozen=True)
+class JetType:
+    """The interface of `plugins.JETS`.
 
-    @abstractmethod
-    def block(self, images: np.ndarray, count: int, settings: Settings) -> np.ndarray:
-        """The unscaled jets of `images` (H, W, lanes), of which the first `count` are in use."""
+    `block(images, count, settings)` gives the unscaled jets of `images` (H, W, lanes), of which
+    the first `count` are in use. `length` is M, for which a guess will do, as it serves to plan
+    memory. `reach` is how many pixels a jet sees around its node.
+    """
 
-    def length(self, settings: Settings) -> int:
-        """M. A guess will do, as it serves to plan memory."""
-        return 40
-
-    def reach(self, settings: Settings) -> float:
-        """How many pixels a jet sees around its node."""
-        return settings.scales
-
-
-@dataclass
-class FunctionJets(JetType):
-    """Jets by a `function` of one image."""
-
-    function: FaceFunction
-
-    def block(self, images: np.ndarray, count: int, settings: Settings) -> np.ndarray:
-        return pack([self._jets(images[..., lane], settings.jets) for lane in range(count)])
-
-    def _jets(self, image: np.ndarray, name: str) -> np.ndarray:
-        jets, (height, width) = np.asarray(self.function(image.copy()), np.float32), image.shape
-        if jets.ndim != 3 or jets.shape[:2] != image.shape or not jets.size:
-            shapes = f"{jets.shape}, not ({height}, {width}, M)"
-            raise InputError(f"The jets {name!r} have shape {shapes}")
-        if not np.isfinite(jets).all():
-            raise InputError(f"The jets {name!r} hold values that are not finite")
-        return jets
+    block: Callable[[np.ndarray, int, Settings], np.ndarray]
+    length: Callable[[Settings], int] = lambda settings: 40
+    reach: Callable[[Settings], float] = lambda settings: settings.scales
 
 
 def pack(arrays: Sequence[np.ndarray]) -> np.ndarray:
@@ -93,6 +71,21 @@ def _even_contrast(images: np.ndarray, deviation: float) -> None:
     images -= gaussian_filter(images, deviation, axes=(0, 1))
     spread = np.sqrt(gaussian_filter(images**2, _SPREAD_REACH * deviation, axes=(0, 1)))
     images *= _CONTRAST / (spread + _CONTRAST_FLOOR)
+
+
+def by_function(
+    function: FaceFunction, images: np.ndarray, count: int, settings: Settings
+) -> np.ndarray:
+    """`JetType.block` by a `function` of one image."""
+    height, width, _ = images.shape
+    each = [np.asarray(function(images[..., lane].copy()), np.float32) for lane in range(count)]
+    for jets in each:
+        if jets.ndim != 3 or jets.shape[:2] != (height, width) or not jets.size:
+            shapes = f"{jets.shape}, not ({height}, {width}, M)"
+            raise InputError(f"The jets {settings.jets!r} have shape {shapes}")
+        if not np.isfinite(jets).all():
+            raise InputError(f"The jets {settings.jets!r} hold values that are not finite")
+    return pack(each)
 
 
 @kernel

@@ -13,21 +13,18 @@ from egm_studio.engine.settings import Settings
 _ENVELOPE_REACH = 3  # Standard deviations.
 
 
-class Gabor(JetType):
-    def block(self, images: np.ndarray, count: int, settings: Settings) -> np.ndarray:
-        frequencies, directions = settings.gabor_frequencies, settings.gabor_directions
-        sigma = settings.gabor_width * math.pi
-        return gabor_magnitudes(images, frequencies, directions, sigma, settings.gabor_root)
-
-    def length(self, settings: Settings) -> int:
-        return settings.gabor_scales * settings.gabor_directions
-
-    def reach(self, settings: Settings) -> float:
-        """The deviation of the widest envelope."""
-        return settings.gabor_width * math.pi / settings.gabor_frequencies[-1]
+def _block(images: np.ndarray, count: int, settings: Settings) -> np.ndarray:
+    frequencies, directions = settings.gabor_frequencies, settings.gabor_directions
+    sigma = settings.gabor_width * math.pi
+    return gabor_magnitudes(images, frequencies, directions, sigma, settings.gabor_root)
 
 
-GABOR = Gabor()
+GABOR = JetType(
+    _block,
+    length=lambda settings: settings.gabor_scales * settings.gabor_directions,
+    # The deviation of the widest envelope.
+    reach=lambda settings: settings.gabor_width * math.pi / settings.gabor_frequencies[-1],
+)
 
 
 def gabor_magnitudes(

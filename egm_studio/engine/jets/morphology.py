@@ -9,18 +9,11 @@ from egm_studio.compiled import kernel
 from egm_studio.engine._blocks import lanes
 from egm_studio.engine._blocks.lanes import load, maximum, minimum, splat, store
 from egm_studio.engine.jets.compute import JetType
-from egm_studio.engine.settings import Settings
 
-
-class Morphological(JetType):
-    def block(self, images: np.ndarray, count: int, settings: Settings) -> np.ndarray:
-        return dilation_erosion(images, settings.scales, settings.element)
-
-    def length(self, settings: Settings) -> int:
-        return 2 * settings.scales + 1
-
-
-MORPHOLOGICAL = Morphological()
+MORPHOLOGICAL = JetType(
+    lambda images, count, settings: dilation_erosion(images, settings.scales, settings.element),
+    length=lambda settings: 2 * settings.scales + 1,
+)
 
 
 def dilation_erosion(images: np.ndarray, scales: int, element: str = "disc") -> np.ndarray:

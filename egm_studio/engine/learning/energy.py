@@ -8,6 +8,16 @@ import numpy as np
 from egm_studio.errors import InputError
 
 
+def union(*sites: np.ndarray) -> np.ndarray:
+    """As `np.union1d`, which would take most of the learner's time."""
+    return np.bincount(np.concatenate(sites)).nonzero()[0]
+
+
+def without(sites: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """As `np.setdiff1d`, for the same reason."""
+    return sites[np.bincount(others, minlength=sites.max(initial=0) + 1)[sites] == 0]
+
+
 @dataclass(frozen=True, eq=False)
 class Constraints:
     """Masks over the lattice's sites: where a node is `allowed`, and where one is `pinned`."""
@@ -27,7 +37,7 @@ class Constraints:
 
     def obeyed(self, nodes: np.ndarray) -> np.ndarray:
         """The allowed `nodes` and the pinned sites, in rising order."""
-        return np.union1d(nodes[self.allowed[nodes]], np.flatnonzero(self.pinned))
+        return union(nodes[self.allowed[nodes]], self.pinned.nonzero()[0])
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from egm_studio.engine.lattice import Lattice
-from egm_studio.engine.learning.energy import Constraints, Energy
+from egm_studio.engine.learning.energy import Constraints, Energy, union, without
 from egm_studio.engine.settings import Settings
 from egm_studio.jobs import checkpoint
 
@@ -49,11 +49,11 @@ def expand_and_erase(
         # Step 4: insert their neighbours, but for those that were examined before.
         inserted = frontier.insert(expanded, graph, energy.spent(frontier.examined, graph))
         # Steps 5 and 6: match the inserted nodes locally (11) and rate them, as `energy` has.
-        candidates, luck = climb.candidates(np.union1d(graph, inserted), iteration)
+        candidates, luck = climb.candidates(union(graph, inserted), iteration)
         # Step 7: keep the L most discriminant nodes, and erase the others.
         kept = energy.best(candidates, frontier.constraints, settings.nodes, luck, graph)
-        grown, after = np.unique(np.concatenate([graph, inserted, kept])), energy(kept)
-        added, erased = np.setdiff1d(grown, graph), np.setdiff1d(grown, kept)
+        grown, after = union(graph, inserted, kept), energy(kept)
+        added, erased = without(grown, graph), without(grown, kept)
         yield Step("expand", iteration, grown, before, expanded=expanded, added=added)
         yield Step("erase", iteration, kept, after, erased=erased)
         # Step 8: stop once E_g changes by no more than τ.
@@ -93,13 +93,13 @@ class Frontier:
     def insert(self, expanded: np.ndarray, graph: np.ndarray, spent: np.ndarray) -> np.ndarray:
         """The allowed neighbours of the `expanded` nodes, without the `spent` sites."""
         near = self._lattice.around(expanded, self._settings.neighbours == "all").any(0)
-        inserted = np.setdiff1d(np.flatnonzero(near & self._allowed), spent)
+        inserted = without(np.flatnonzero(near & self._allowed), spent)
         missing = self._settings.nodes - self._allowed[graph].sum()
         if missing > 0 and not len(inserted):
             # The graph is walled in by forbidden sites, so it starts afresh beyond them.
-            beyond = np.setdiff1d(np.flatnonzero(self._allowed), self.examined)
+            beyond = without(np.flatnonzero(self._allowed), self.examined)
             inserted = self.random.permutation(beyond)[:missing]
-        self.examined = np.union1d(self.examined, inserted)
+        self.examined = union(self.examined, inserted)
         return inserted
 
     def is_full(self, graph: np.ndarray) -> bool:

@@ -76,8 +76,8 @@ def train_graph_models(
 
 def fits_to_graph(settings: Settings) -> bool:
     """Whether node costs are transformed or weighted in a way that is fitted to the graph."""
-    acts = TRANSFORMS[settings.transform].acts
-    return settings.weighting or acts in ("in_matching", "after_matching")
+    transform = TRANSFORMS[settings.transform]
+    return bool(settings.weighting or transform.in_matching or transform.after_matching)
 
 
 def fit_graph_models(
@@ -97,9 +97,10 @@ def fit_graph_models(
         batch = [client for client, _ in pairs]
         nodes = [gallery.lattice.sites[graph] for _, graph in pairs]
         templates = gallery.templates(batch, nodes, gallery.site_metric)
-        templates = transform.in_matching(gallery, batch, templates)
+        if transform.in_matching:
+            templates = transform.in_matching(gallery, batch, templates)
         models = [GraphModel(gallery.matcher, template) for template in templates]
-        if transform.acts == "after_matching" or settings.weighting:
+        if transform.after_matching or settings.weighting:
             fitted = _fit_to_matches(gallery, batch, models)
         else:
             tasks = [
@@ -138,9 +139,8 @@ def _fit(
             np.moveaxis(template.mapped(np.moveaxis(jets, -1, 0)), 0, -1) for jets in (own, others)
         )
     genuine, impostor = genuine_only(client, own).transpose(1, 2, 0), np.concatenate(others, 2)
-    transform = TRANSFORMS[settings.transform]
-    if projection := transform.after_matching(genuine, impostor, template.jets, settings):
-        projection = projection.fused(own, others)
+    if fit := TRANSFORMS[settings.transform].after_matching:
+        projection = fit(genuine, impostor, template.jets, settings).fused(own, others)
         model, costs = replace(model, projection=projection), projection.costs(others)
     else:
         costs = np.linalg.norm(others - template.jets[..., None], axis=2)

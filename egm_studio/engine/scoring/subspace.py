@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from egm_studio.engine.samples import (
     Sample,
     seeded,
 )
-from egm_studio.engine.scoring.whole_face import WholeFace
+from egm_studio.engine.scoring.whole_face import train_vector_models
 from egm_studio.engine.settings import Stage
 from egm_studio.engine.transforms.discriminant import regular_transform
 from egm_studio.errors import InputError
@@ -41,19 +42,6 @@ class Subspace:
         return np.array(rows)
 
 
-@dataclass(frozen=True)
-class Baseline(WholeFace):
-    """PCA, followed by LDA if `fisher`."""
-
-    fisher: bool
-
-    def embedding(self, gallery: Gallery) -> Subspace:
-        return _fit(gallery, self.fisher)
-
-
-EIGENFACES, FISHERFACES = Baseline(fisher=False), Baseline(fisher=True)
-
-
 def _vector(sample: Sample) -> np.ndarray:
     """The face region at the standard size, with zero mean and unit variance."""
     scale = sample.pixels.shape[1] // FACE_WIDTH
@@ -66,7 +54,8 @@ def _vector(sample: Sample) -> np.ndarray:
 
 
 @cached(Stage.TRANSFORM)
-def _fit(gallery: Gallery, fisher: bool) -> Subspace:
+def fit_subspace(gallery: Gallery) -> Subspace:
+    """PCA, followed by LDA for Fisherfaces."""
     report("Finding principal components")
     clients = list(gallery.clients.values())
     pool = clients[0].pool
@@ -75,6 +64,7 @@ def _fit(gallery: Gallery, fisher: bool) -> Subspace:
     mean = faces.mean(0)
     faces -= mean
     values, vectors = np.linalg.eigh((faces @ faces.T).astype(np.float64))
+    fisher = gallery.settings.model == "fisherfaces"
     count = min(gallery.settings.components, (values > 1e-6 * values[-1]).sum())
     if fisher:
         if len(pool) == len(clients):
@@ -93,3 +83,6 @@ def _fit(gallery: Gallery, fisher: bool) -> Subspace:
     within, between = (gaps.T @ gaps for gaps in (features - centres, centres - features.mean(0)))
     directions = regular_transform(within[None], between[None], len(clients) - 1)[0]
     return Subspace(mean, eigenfaces.basis @ directions.T.astype(np.float32))
+
+
+BASELINE = partial(train_vector_models, fit_subspace)

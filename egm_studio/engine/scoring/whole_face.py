@@ -1,6 +1,5 @@
 """Models that compare whole faces, each as one vector."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +8,7 @@ import numpy as np
 
 from egm_studio.engine.gallery import Client, Gallery
 from egm_studio.engine.learning.energy import Constraints
-from egm_studio.engine.plugins import FaceFunction
+from egm_studio.engine.plugins import MODELS, FaceFunction
 from egm_studio.engine.samples import Sample
 from egm_studio.engine.scoring.thresholds import ScoreScale
 from egm_studio.errors import InputError
@@ -31,50 +30,43 @@ class VectorModel:
         return np.linalg.norm(vectors[:, None] - self.references, axis=2).min(1)
 
 
-class WholeFace(ABC):
-    """An entry of `plugins.MODELS` that has only to say how a face becomes a vector."""
-
-    @abstractmethod
-    def embedding(self, gallery: Gallery) -> Embedding:
-        """Fitted, if at all, to the gallery's training images alone."""
-
-    def __call__(
-        self, gallery: Gallery, clients: Sequence[Client], constraints: Sequence[Constraints]
-    ) -> list[tuple[VectorModel, ScoreScale]]:
-        embedding = self.embedding(gallery)
-        training = embedding(gallery.training)
-        trained = []
-        for client in clients:
-            model = VectorModel(embedding, embedding(client.references))
-            distances = model.distances(training[gallery.impostors(client)])
-            trained.append((model, gallery.score_scale(client, distances)))
-        return trained
+def train_vector_models(
+    fit: Callable[[Gallery], Embedding],
+    gallery: Gallery,
+    clients: Sequence[Client],
+    constraints: Sequence[Constraints],
+) -> list[tuple[VectorModel, ScoreScale]]:
+    """An entry of `plugins.MODELS`, once it is given the way to `fit` its embedding."""
+    embedding = fit(gallery)
+    training = embedding(gallery.training)
+    trained = []
+    for client in clients:
+        model = VectorModel(embedding, embedding(client.references))
+        distances = model.distances(training[gallery.impostors(client)])
+        trained.append((model, gallery.score_scale(client, distances)))
+    return trained
 
 
-class FunctionModel(WholeFace):
+def by_function(function: FaceFunction, gallery: Gallery) -> Embedding:
     """Vectors by a `function` of one image. It may be slow, so they are cached as jets are."""
+    name, cache, first = gallery.settings.model, gallery.caches.jets, gallery.training[0]
+    version = name, MODELS.revisions[name]
 
-    def __init__(self, function: FaceFunction) -> None:
-        self._function = function
-
-    def embedding(self, gallery: Gallery) -> Embedding:
-        name, cache, first = gallery.settings.model, gallery.caches.jets, gallery.training[0]
-
-        def embed(samples: Sequence[Sample]) -> np.ndarray:
-            vectors = []
-            for done, sample in enumerate((first, *samples)):
-                report("Embedding faces", done, len(samples) + 1)
-                vectors.append(cache.get((self, sample.key), partial(self._vector, sample, name)))
-            if len(set(map(len, vectors))) > 1:
-                raise InputError(f"The model {name!r} must give vectors of one length")
-            return np.array(vectors[1:])
-
-        return embed
-
-    def _vector(self, sample: Sample, name: str) -> np.ndarray:
-        vector = np.asarray(self._function(sample.image.astype(np.float32)))
+    def vector_of(sample: Sample) -> np.ndarray:
+        vector = np.asarray(function(sample.image.astype(np.float32)))
         if vector.dtype.kind not in "biuf" or not np.isfinite(vector).all():
             raise InputError(f"The model {name!r} gave no finite numbers for {sample.origin}")
         if not vector.size or vector.squeeze().ndim > 1:
             raise InputError(f"The model {name!r} gave an array of {vector.shape}, not a vector")
         return vector.astype(np.float64).ravel()
+
+    def embed(samples: Sequence[Sample]) -> np.ndarray:
+        vectors = []
+        for done, sample in enumerate((first, *samples)):
+            report("Embedding faces", done, len(samples) + 1)
+            vectors.append(cache.get((version, sample.key), partial(vector_of, sample)))
+        if len(set(map(len, vectors))) > 1:
+            raise InputError(f"The model {name!r} must give vectors of one length")
+        return np.array(vectors[1:])
+
+    return embed

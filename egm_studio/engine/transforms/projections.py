@@ -1,13 +1,13 @@
 """Node transforms that act after matching: the fused discriminants (19) and PCA."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 
 from egm_studio.compiled import kernel
 from egm_studio.engine._blocks.lanes import LANES, load, multiply_add, splat, sqrt, store
 from egm_studio.engine.settings import Settings
+from egm_studio.engine.transforms import Transform
 from egm_studio.engine.transforms.discriminant import (
     irregular_transform,
     principal_components,
@@ -15,7 +15,6 @@ from egm_studio.engine.transforms.discriminant import (
     scatter,
     strongest_part,
 )
-from egm_studio.engine.transforms.interface import Sizes, Transform
 from egm_studio.errors import InputError
 
 _PAPER_RANK = 5  # Of B, from the six genuine graphs of section IV-B.2.
@@ -78,45 +77,33 @@ def _lengths(
                 store(lengths, row * runs + run, sqrt(total))
 
 
-class NodePca(Transform):
-    acts = "after_matching"
-    sizes: ClassVar[Sizes] = {"pca_dims": (3, 5, 8, 12, 19)}
+def fit_projection(
+    genuine: np.ndarray, impostor: np.ndarray, references: np.ndarray, settings: Settings
+) -> Projection:
+    """From matched `genuine` and `impostor` jets, (L, M, claims) each, and `references` (R, L, M).
 
-    def after_matching(
-        self, genuine: np.ndarray, impostor: np.ndarray, references: np.ndarray, settings: Settings
-    ) -> Projection:
-        """With no genuine claim there is no B, and PCA stands in for any other (section IV-C)."""
-        paired = genuine.shape[2] > 0
-        own = genuine.astype(np.float64) if paired else references.transpose(1, 2, 0)
-        found = (self if paired else PCA).directions(own, impostor, settings)
-        mean = own.mean(2).astype(np.float32)
-        centres = mean[None] if settings.measured_from == "mean" else references
-        return Projection(centres, tuple(np.ascontiguousarray(one, np.float32) for one in found))
-
-    def directions(
-        self, own: np.ndarray, impostor: np.ndarray, settings: Settings
-    ) -> list[np.ndarray]:
+    With no genuine claim there is no B, and PCA stands in for the discriminants (section IV-C).
+    """
+    paired = genuine.shape[2] > 0
+    own = genuine.astype(np.float64) if paired else references.transpose(1, 2, 0)
+    mean = own.mean(2).astype(np.float32)
+    if settings.transform == "pca" or not paired:
         everyone = np.concatenate([own, impostor], 2, dtype=np.float32)
-        return [principal_components(everyone, settings.pca_dims)]
-
-
-class FusedDiscriminants(NodePca):
-    sizes: ClassVar[Sizes] = {"regular_dims": (0, 1, 3, 5), "irregular_dims": (3, 7, 14)}
-
-    def directions(
-        self, own: np.ndarray, impostor: np.ndarray, settings: Settings
-    ) -> list[np.ndarray]:
-        if not (settings.regular_dims or settings.irregular_dims):
-            raise InputError("The fd transform needs at least one regular or irregular dimension")
-        mean = own.mean(2)
-        near, far = scatter(own, mean), scatter(impostor, mean.astype(np.float32))
+        transforms = [principal_components(everyone, settings.pca_dims)]
+    elif settings.regular_dims or settings.irregular_dims:
+        near, far = scatter(own, own.mean(2)), scatter(impostor, mean)
         if own.shape[2] >= own.shape[1]:
             # B has no null space left, and inverting its weakest directions would amplify noise.
             near = strongest_part(near, max(_PAPER_RANK, settings.regular_dims))
-        return [
+        transforms = [
             regular_transform(near, far, settings.regular_dims),
             irregular_transform(near, far, settings.irregular_dims),
         ]
+    else:
+        raise InputError("The fd transform needs at least one regular or irregular dimension")
+    centres = mean[None] if settings.measured_from == "mean" else references
+    return Projection(centres, tuple(np.ascontiguousarray(one, np.float32) for one in transforms))
 
 
-PCA, FD = NodePca(), FusedDiscriminants()
+PCA = Transform(after_matching=fit_projection, sizes={"pca_dims": (3, 5, 8, 12, 19)})
+FD = replace(PCA, sizes={"regular_dims": (0, 1, 3, 5), "irregular_dims": (3, 7, 14)})

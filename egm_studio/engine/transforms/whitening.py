@@ -8,25 +8,15 @@ from egm_studio.engine.gallery import Gallery
 from egm_studio.engine.matching.local_search import LocalSearch
 from egm_studio.engine.matching.template import Metric
 from egm_studio.engine.settings import Stage
-from egm_studio.engine.transforms.interface import Transform
+from egm_studio.engine.transforms import Transform
 from egm_studio.jobs import parallel_map
 
 _SITES_AT_ONCE = 64
 
 
-class Whitening(Transform):
-    acts = "before_learning"
-
-    def before_learning(self, gallery: Gallery) -> Metric:
-        """The whitening of every lattice site, pooled over all clients."""
-        return _fit(gallery)
-
-
-WHITENING = Whitening()
-
-
 @cached(Stage.POWER)
-def _fit(gallery: Gallery) -> Metric:
+def site_metric(gallery: Gallery) -> Metric:
+    """The whitening of every lattice site, pooled over all clients."""
     sites, length = gallery.lattice.sites, gallery.settings.jet_length
     clients = list(gallery.clients.values())
     scatter: np.ndarray | float = 0
@@ -52,6 +42,9 @@ def _fit(gallery: Gallery) -> Metric:
     matrices = parallel_map(whiten, range(0, len(sites), _SITES_AT_ONCE), "Whitening")
     centre = total / len(clients[0].pool)
     return Metric(centre.astype(np.float32), np.concatenate(list(matrices)), unit=True)
+
+
+WHITENING = Transform(before_learning=site_metric)
 
 
 def _scatter(jets: np.ndarray, matched: np.ndarray) -> np.ndarray:

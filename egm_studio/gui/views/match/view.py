@@ -53,7 +53,7 @@ class MatchView(View):
         tools = self._add_tools()
         self.summary, self.pickers = VerdictBar(), Pickers(state)
         self.stage = ClaimPanels(self.pickers)
-        self.player = Player(self._play, "Sweep or plane")
+        self.player = Player(self._play, "Round or plane")
         self.player.hide()
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 4, 0, 2)
@@ -85,7 +85,7 @@ class MatchView(View):
         self._draw()
 
     def show_frame(self, frame: int) -> None:
-        """Show a sweep of annealing or a plane of the jets, whichever the mode has."""
+        """Show a round of annealing or a plane of the jets, whichever the mode has."""
         self._frames[self.mode] = frame
         self._draw()
 
@@ -216,7 +216,7 @@ class MatchView(View):
         self._display = display
         self.player.setVisible(display.frames > 0)
         self.player.setEnabled(True)
-        self.player.label.setText("Plane" if self.mode == "jets" else "Sweep")
+        self.player.label.setText("Plane" if self.mode == "jets" else "Round")
         self._draw()
         if self._wants_play:
             self.play()
