@@ -139,16 +139,6 @@ class Loader:
         return reading, tuple(face.eyes for face in faces)
 
 
-def load_faces(
-    root: Path, photos: Sequence[Photo], *, scale: int = 1, align: bool = True
-) -> Iterator[Face | Skipped]:
-    return Loader(root, photos).faces(scale, align)
-
-
-def face_from_array(pixels: ArrayLike, photo: Photo, *, scale: int, align: bool) -> Face | Skipped:
-    return Loader(Path(), ()).probe(photo, np.asarray(pixels), scale, align)
-
-
 def stand_in(photo: Photo, scale: int) -> Face:
     """A plain grey picture with no face and no fingerprint, for a file that cannot be used."""
     grey = Picture(np.full((HEIGHT, WIDTH), 128, np.uint8), (WIDTH, HEIGHT))

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from numpy.typing import ArrayLike
 
-from egm_studio.datasets.loading import face_from_array, load_faces
 from egm_studio.datasets.locator import absolute
 from egm_studio.errors import InputError
 from egm_studio.faces.face import Face
-from egm_studio.faces.records import Photo, Skipped
+from egm_studio.faces.records import Skipped
 from egm_studio.study.face_set import FaceSet, sample_of
 from egm_studio.study.fold import Fold
 from egm_studio.study.threshold import evaluation_suffices, threshold_of
@@ -70,7 +69,6 @@ class Decision:
 def probe_face(image: str | Path | ArrayLike | Face, face_set: FaceSet) -> Face:
     """The face in an image of the set, in any other file, or in an array."""
     face: Face | Skipped
-    scale, align = face_set.scale, face_set.align
     if isinstance(image, Face):
         face = image
     elif isinstance(image, str) and image in face_set.faces:
@@ -78,9 +76,11 @@ def probe_face(image: str | Path | ArrayLike | Face, face_set: FaceSet) -> Face:
     elif isinstance(image, str | Path):
         face = _face_in_file(absolute(Path(image)), face_set)
     else:
-        face = face_from_array(image, Photo("the array", ""), scale=scale, align=align)
+        face = face_set.data.probe(image, face_set.scale, face_set.align)
     if isinstance(face, Skipped):
         raise InputError(f"{face.path} cannot be used: {face.reason}")
+    if face.candidates:
+        raise InputError(f"There is more than one face in {face.photo.path}: crop it to one")
     if not face.eyes:
         raise InputError(f"No face was found in {face.photo.path}")
     return face
@@ -91,10 +91,7 @@ def _face_in_file(file: Path, face_set: FaceSet) -> Face | Skipped:
     root = face_set.data.catalogue.root
     if file.is_relative_to(root) and (own := face_set.faces.get(file.relative_to(root).as_posix())):
         return own
-    (face,) = load_faces(
-        file.parent, [Photo(file.name, "")], scale=face_set.scale, align=face_set.align
-    )
-    return face
+    return face_set.data.probe(file, face_set.scale, face_set.align)
 
 
 def decide(fold: Fold, shared: Fold, person: str, face: Face) -> Decision:

@@ -9,7 +9,7 @@ from PIL import Image
 from sklearn.metrics import roc_curve
 
 import egm_studio as egm
-from egm_studio.study import data_set
+from egm_studio.datasets.loading import Loader
 from egm_studio.study.exports.scores import result_csv
 from tests.study.small_set import copy_photos
 
@@ -47,7 +47,7 @@ def test_inspect(run):
 
 
 def test_inspect_keeps_no_faces(run, monkeypatch):
-    alive, counts, load_faces = weakref.WeakSet(), [], data_set.load_faces
+    alive, counts, load_faces = weakref.WeakSet(), [], Loader.faces
 
     def watched(*arguments, **options):
         for face in load_faces(*arguments, **options):
@@ -55,7 +55,7 @@ def test_inspect_keeps_no_faces(run, monkeypatch):
             counts.append(len(alive))
             yield face
 
-    monkeypatch.setattr(data_set, "load_faces", watched)
+    monkeypatch.setattr(Loader, "faces", watched)
     run("inspect photos")
     assert len(counts) == 42 and max(counts) <= 3
 
@@ -229,6 +229,6 @@ def test_existing_output_stops_the_work_before_it_starts(refusal, monkeypatch, t
     Path(taken).parent.mkdir(parents=True, exist_ok=True)
     Path(taken).write_text("mine")
     before = set(Path().rglob("*"))
-    monkeypatch.setattr(data_set, "load_faces", lambda *_, **__: pytest.fail("The work started"))
+    monkeypatch.setattr(Loader, "faces", lambda *_, **__: pytest.fail("The work started"))
     assert "--force" in refusal("evaluate photos --out out --save s.egm")
     assert (set(Path().rglob("*")), Path(taken).read_text()) == (before, "mine")
