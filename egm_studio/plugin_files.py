@@ -1,5 +1,6 @@
 """Running the Python files that `--plugin` names. A study file never names one."""
 
+import os
 import sys
 import traceback
 from contextlib import redirect_stdout
@@ -14,7 +15,7 @@ loaded: list[Path] = []
 
 def run_plugin(path: Path) -> None:
     """Run a file once, as a module that can import its neighbours. It prints to stderr."""
-    file = path.absolute()
+    file = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111  # Path's own can raise.
     try:
         source = file.read_bytes()
     except OSError as error:
@@ -31,6 +32,13 @@ def run_plugin(path: Path) -> None:
     except (Exception, SystemExit) as error:
         raise InputError(f"The plug-in {path} failed{_place_and_cause(error, file)}") from None
     loaded.append(file)
+
+
+def plugin_options() -> list[str]:
+    """The options that load the same files again. They do not name the home folder."""
+    home = Path.home()
+    files = ("~" / f.relative_to(home) if f.is_relative_to(home) else f for f in loaded)
+    return [word for file in files for word in ("--plugin", str(file))]
 
 
 def blame(error: Exception) -> str | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from egm_studio.engine.plugins import uses_plugins
 from egm_studio.errors import InputError
+from egm_studio.plugin_files import plugin_options
 from egm_studio.study.plan import Method, Plan, assignments
 from egm_studio.study.study import Study
 
@@ -27,7 +28,7 @@ class Command:
     def text(self) -> str:
         """For this system's shell: PowerShell on Windows, else any POSIX shell."""
         quote = powershell_quote if os.name == "nt" else shlex.quote
-        return " ".join(map(quote, ("egm-studio", *self.arguments)))
+        return " ".join(map(quote, ("egm-studio", *self.arguments, *plugin_options())))
 
 
 def learn_command(study: Study, person: str, saved_as: Path | None = None) -> Command:
@@ -57,8 +58,8 @@ def _command(
 ) -> Command:
     name, *rest = start
     notes = [remark]
-    if any(uses_plugins(method.settings) for method in methods):
-        notes.append("The command line has no plug-ins, so it can only show their stored results.")
+    if not plugin_options() and any(uses_plugins(method.settings) for method in methods):
+        notes.append("Add --plugin FILE.py, or only your plug-in's stored results are shown.")
     if reason := _beyond_options(study, methods, name == "evaluate"):
         file = saved_as or _UNSAVED
         notes.insert(0, f"Save the study first, as {file.name}: {reason}.")
@@ -80,7 +81,7 @@ def _beyond_options(study: Study, methods: Sequence[Method], evaluating: bool) -
         return "its photos and their eyes are those of a study file"
     if study.data.source.split and study.plan.protocol:
         return "it draws a protocol from the photos of a split file"
-    if any(uses_plugins(method.settings) for method in methods):
+    if not plugin_options() and any(uses_plugins(method.settings) for method in methods):
         return "it uses a plug-in"
     if evaluating and study.imported:
         return "it holds another system's scores"

@@ -1,11 +1,13 @@
 """`--plugin FILE.py`."""
 
+import shlex
 import sys
 import zipfile
 from pathlib import Path
 
 import pytest
 
+import egm_studio as egm
 from egm_studio import plugin_files
 from egm_studio.cli.app import program
 
@@ -67,3 +69,15 @@ def test_a_part_that_fails_when_it_is_used_is_one_line_too(refusal):
     Path("bad.py").write_text("import egm_studio as egm\negm.register_jets('odd', lambda f: f.no)")
     line = refusal(f"learn {DATA} --person s1 --plugin bad.py --set jets=odd")
     assert "AttributeError" in line and "plug-in" in line
+
+
+def test_the_copied_command_carries_it_without_the_home_folder(run, monkeypatch):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    run("settings --plugin mine.py")
+    study = egm.open_study("photos").using(jets="shifted")
+    command = egm.learn_command(study, "s1")
+    arguments = shlex.split(command.text)[1:]
+    assert not command.needs_saving and arguments[-2:] == ["--plugin", "~/mine.py"]
+    plugin_files.loaded.clear()
+    done = run([*arguments, "--json"])
+    assert "loading" in done.err and done.out["energy"] == study.learn("s1").energy
