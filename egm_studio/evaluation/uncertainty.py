@@ -226,7 +226,7 @@ class _Kind:
         errors = []
         for fold in self.folds:
             last = fold.badness[min(int(rate * len(fold.badness)), len(fold.badness) - 1)]
-            errors.append(np.count_nonzero(fold.badness >= last))
+            errors.append(int(np.count_nonzero(fold.badness >= last)))
         rates = np.divide(errors, [len(fold.badness) for fold in self.folds])
         variance = np.sum(self.deviations(errors) ** 2)
         # With every score tied, nothing shows that a person's claims are more than one.
