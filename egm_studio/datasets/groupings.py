@@ -115,10 +115,14 @@ def _names_most(grouping: Grouping) -> bool:
 
 
 def _is_worth_a_look(grouping: Grouping) -> bool:
-    """Not if it is only a coincidence among a few names, or the days on which photos were taken."""
-    in_company = grouping.sizes[grouping.sizes > 1].sum() / len(grouping.groups)
-    dated = all(_DATE.search(name) for name in grouping.names)
-    return not dated and bool(in_company >= (0.1 if grouping.rule in ("folder", "name") else 0.4))
+    """Not if it names days, or if a pattern only joins a few files or only sets a few apart."""
+    if all(_DATE.search(name) for name in grouping.names):
+        return False
+    shares = grouping.sizes / len(grouping.groups)
+    in_company = shares[grouping.sizes > 1].sum()
+    if grouping.rule in ("folder", "name"):
+        return bool(in_company >= 0.1)
+    return bool(in_company >= 0.4 and shares.max() <= 0.85)
 
 
 def _rules(paths: Sequence[str]) -> Iterator[str]:

@@ -80,6 +80,8 @@ def _rows(file: Path, required: Sequence[str]) -> list[Row]:
     if not (rows := list(islice(table, walk.MAX_IMAGES + 1))):
         raise InputError(f"{file.name} lists no images")
     walk.refuse_too_many(len(rows), file.name)
+    if _holds_roles(rows, "person"):
+        raise rows[0].error(f"{rows[0]['person']!r} is a role, where the person should be")
     return rows
 
 
@@ -108,15 +110,16 @@ def _photos(found: Sequence[tuple[Row, str]]) -> list[Photo]:
 
 
 def _role_column(rows: Sequence[Row]) -> str:
-    """A column such as `set` gives roles only if it holds nothing else."""
+    """A column such as `set` gives roles only if that is what it mostly holds."""
+    for column in _ROLE_COLUMNS:
+        if column in rows[0] and (column == "role" or _holds_roles(rows, column)):
+            return column
+    return "role"
+
+
+def _holds_roles(rows: Sequence[Row], column: str) -> bool:
     words = {*_ROLES, *_DEVELOPMENT}
-    fitting = (
-        column
-        for column in _ROLE_COLUMNS
-        if column in rows[0]
-        and (column == "role" or all(row[column].lower() in words for row in rows))
-    )
-    return next(fitting, "role")
+    return 2 * sum(row[column].lower() in words for row in rows) > len(rows)
 
 
 def _roles_by_word(words: set[str]) -> dict[str, Role]:

@@ -1,7 +1,7 @@
 """Let a sample of the faces choose among the ways in which the paths could name people.
 
-docs/data.md describes the method. Everything is judged by ranks among pairs of photos, so that no
-limit depends on how alike the faces of a set are.
+docs/data.md describes the method. Groupings are judged by ranks among pairs of photos, so that the
+limits hold however alike the faces of a set are.
 """
 
 import math
@@ -30,8 +30,9 @@ _MOST_CHOICES = 4
 _PLAUSIBLE = 0.7
 # Photos under one light or pose resemble each other too, but they also share their shading.
 _SHADING_WEIGHT = 0.8
-_SAME_SHADING = 0.2  # Root mean square of log brightness; less than this is one light.
+_SAME_SHADING = 0.35  # Root mean square of log brightness; less than this is one light.
 _CLEAR_LEAD = 0.12
+_ONE_SHOT = 0.8  # The likeness of neighbouring frames; two sittings stay well below it.
 
 
 class AmbiguousNaming(InputError):
@@ -118,9 +119,9 @@ class _Jury:
     def remaining(self, groupings: Sequence[Grouping], paths: Sequence[str]) -> list[Grouping]:
         """The one that is right, or those that may be, likeliest first."""
         customary = groupings[0]
-        support = {one: _ranks_above(self._likeness, *self._pairs(one)) for one in groupings}
-        ranked = sorted(groupings, key=lambda one: -support[one])
-        plausible = [one for one in ranked if support[one] >= _PLAUSIBLE]
+        ranked = sorted(groupings, key=lambda one: -self._lead(*self._pairs(one)))
+        strongest = max(groupings, key=lambda one: _ranks_above(self._likeness, *self._pairs(one)))
+        plausible = [one for one in ranked if self._support(one, strongest) >= _PLAUSIBLE]
         if not customary.can_be_judged:
             plausible = [one for one in plausible if self._lead(*self._pairs(one)) > _CLEAR_LEAD]
         if not plausible:
@@ -131,12 +132,18 @@ class _Jury:
             if not any(self._beats(rival, one, groupings) for rival in plausible if rival != one)
         ]
         if len(unbeaten) != 1:
-            return unbeaten or plausible
+            return list(dict.fromkeys([*unbeaten, *plausible, *ranked[:3]]))
         (best,) = unbeaten
         return [
             best,
             *(one for one in ranked if one != best and self._lingers(one, best, groupings)),
         ]
+
+    def _support(self, grouping: Grouping, strongest: Grouping) -> float:
+        """How alike each person's photos are. If `strongest` is a light, it would hide that."""
+        (same, different), (_, apart) = self._pairs(grouping), self._pairs(strongest)
+        among_all = _ranks_above(self._likeness, same, different)
+        return max(among_all, _ranks_above(self._likeness, same & apart, different & apart))
 
     def _lingers(self, rival: Grouping, best: Grouping, order: Sequence[Grouping]) -> bool:
         """Whether a grouping that lost may yet be right, on a small sample or in hard light."""
@@ -146,13 +153,17 @@ class _Jury:
             return self._lead(same, different) < 1.5 * _noise(same, different)
         ours, theirs = self._disputed(best, rival)
         if ours.any() and theirs.any():
-            sure = _CLEAR_LEAD / 2 if best is customary else 1.5 * _CLEAR_LEAD
+            sure = (
+                _CLEAR_LEAD / 2
+                if best is customary
+                else 1.5 * max(_CLEAR_LEAD, _noise(ours, theirs))
+            )
             is_close = self._lead(ours, theirs) < sure
         else:
             # Many wholes of a few parts each are more often people's visits than groups' people.
             wholes, parts = len(rival.names), len(best.names)
             belong = _ranks_above(self._likeness, theirs, self._pairs(rival)[1])
-            is_close = wholes >= 3 and 1.5 <= parts / wholes <= 3 and belong > 0.58
+            is_close = wholes >= 3 and 1.5 <= parts / wholes <= 3 and belong > 0.65
         return is_close or (rival is customary and not self._beats(best, rival, order))
 
     def _disputed(self, one: Grouping, other: Grouping) -> tuple[Pairs, Pairs]:
@@ -201,13 +212,18 @@ class _Jury:
         (same, strangers), (same_part, other_part) = self._pairs(whole), self._pairs(parts)
         across = same & other_part
         belong = _ranks_above(self._likeness, across, strangers)
+        if same_part.any() and np.median(self._likeness[same_part]) > _ONE_SHOT:
+            # Frames of a clip are alike whoever is in the other clips, so they prove nothing.
+            return whole if belong >= 0.75 else parts if belong < 0.55 else None
         if belong < _PLAUSIBLE:
             return parts
         distinct = _ranks_above(self._likeness, same_part, across)
+        divided = len(np.unique(whole.groups[self._places][self._first[across]]))
+        if divided < 3 and parts is customary and len(parts.names) >= 4 * len(whole.names):
+            # Sets from two cameras differ as much as two people do.
+            return parts if belong < 0.95 and distinct > 0.85 else whole if distinct < 0.6 else None
         if distinct < min(0.8, belong - 0.08) or self._lead(same_part, across) < _CLEAR_LEAD:
             return whole
-        # Three levels of likeness: clips of a person, or people before one camera.
-        divided = len(np.unique(whole.groups[self._places][self._first[across]]))
         if divided >= 3 and belong >= 0.88:
             return whole
         return parts if belong < 0.8 or (parts is customary and belong < 0.95) else None

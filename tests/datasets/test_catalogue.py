@@ -256,6 +256,18 @@ def test_other_names_for_eye_columns(small, form):
     assert (photo.eyes, photo.role, photo.columns) == (EYES, None, {"subset": "2"})
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("s1/1.pgm train\ns2/1.pgm test", "line 1: 'train' is a role"),
+        ("path,label,set\ns1/1.pgm,a,train\ns1/2.pgm,a,tset\ns2/1.pgm,b,test", "role 'tset'"),
+    ],
+)
+def test_roles_are_never_lost_in_silence(small, text, message):
+    with pytest.raises(InputError, match=message):
+        scan([make(small, files={"list.txt": text}) / "list.txt"])
+
+
 def test_landmark_files_and_bad_images_are_not_photos(small):
     files = {"s1/1.asf": "# 58 points", "s1/1.pts": "version: 1", "s1/3.pgm.bad": "P5 1 1 255 x"}
     catalogue = scan([make(small, files=files)])

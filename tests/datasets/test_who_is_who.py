@@ -85,6 +85,15 @@ def test_photos_under_one_hard_light_are_no_person(tmp_path, form):
     assert_read(tmp_path, make(tmp_path, form, light=shadow))
 
 
+def test_clips_of_like_frames_are_not_people(tmp_path):
+    def one_shot_a_clip(person, frame):
+        return person, 1 if frame <= 2 else 7
+
+    form = "{name}/x{clip}k/{i}.png"
+    truth = make(tmp_path, form, people=2, source=one_shot_a_clip, light=lambda i: 1 - i / 50)
+    assert_read(tmp_path, truth)
+
+
 def test_where_the_faces_cannot_tell_the_message_gives_each_option(tmp_path):
     make(tmp_path, "{look}/{name}.pgm", people=4, source=lambda p, i: (4 * p + i, 1))
     with pytest.raises(egm.InputError) as caught:
