@@ -41,14 +41,17 @@ class AmbiguousNaming(InputError):
     doubt = "The faces do not settle who is who"
 
     def __init__(self, paths: Sequence[str], choices: Sequence[str]) -> None:
-        lines = [f"{self.doubt}. Choose with --people-from (in Python, people_from=):"]
+        options = []
         for rule in choices:
-            names = read_names(paths, rule, "the folder")
-            count = len(set(names.people) - {None})
+            people = read_names(paths, rule, "the folder's person").people
+            count = len(set(people) - {None})
+            path, who = [one for one in zip(paths, people, strict=True) if one[1]][-1]
             typed = rule if rule.isalpha() else f'"{rule}"'
-            people = "1 person" if count == 1 else f"{count:,} people"
-            lines.append(f"  --people-from {typed}  gives {people}. {names.description}")
-        super().__init__("\n".join(lines))
+            found = "1 person" if count == 1 else f"{count:,} people"
+            options.append(f"--people-from {typed} for {found} ({path} is {who})")
+        super().__init__(
+            f"{self.doubt}. Give {'; or '.join(options)}. In Python, the option is people_from."
+        )
         self.choices = tuple(choices)
 
 

@@ -98,8 +98,8 @@ def test_where_the_faces_cannot_tell_the_message_gives_each_option(tmp_path):
     make(tmp_path, "{look}/{name}.pgm", people=4, source=lambda p, i: (4 * p + i, 1))
     with pytest.raises(egm.InputError) as caught:
         egm.open_study(tmp_path)
-    assert "--people-from folder  gives 4 people" in str(caught.value)
-    assert "--people-from name  gives 4 people" in str(caught.value)
+    assert "--people-from folder for 4 people (wry/di.pgm is wry)" in str(caught.value)
+    assert "--people-from name for 4 people (wry/di.pgm is di)" in str(caught.value)
     assert list(egm.open_study(tmp_path, people_from="name").people) == NAMES[:4]
 
 
