@@ -99,7 +99,7 @@ def reasons(claim: Explanation, verdict: Verdict | None, ringed: bool) -> str:
         f"{figure_text(decision.threshold)} ({decision.rule})."
     )
     if not claim.graph:
-        return f"{text} {claim.fold.settings.model.title()} compare whole faces, with no nodes."
+        return f"{text} The model {claim.fold.settings.model} compares whole faces, with no nodes."
     if not (ringed and len(verdict.weightiest)):
         return text
     *first, last = (str(site) for site in claim.graph.sites[verdict.weightiest])

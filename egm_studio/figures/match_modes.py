@@ -86,7 +86,7 @@ def display_of(
         return Display(*whole_faces(claim, reference, faces), None, scores)
     if not graph:
         lacking = "jets" if mode == "jets" else "graph to anneal"
-        return Display(f"{settings.model.title()} compare whole faces and have no {lacking}.")
+        return Display(f"The model {settings.model} compares whole faces and has no {lacking}.")
     if mode == "jets":
         return JetsDisplay(JetScene.of(settings, faces, jet_fields(claim, reference)))
     course = annealing_course(claim, reference)

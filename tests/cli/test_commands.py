@@ -202,7 +202,7 @@ def test_the_window_is_the_default(run, windows):
         ("learn photos", "--person"),
         ("learn photos --person nobody", "no person called 'nobody'"),
         (f"learn {SPLIT} --person s6", "no train rows in split.csv"),
-        ("learn photos --person s1 --method eigenfaces", "have no graph"),
+        ("learn photos --person s1 --method eigenfaces", "no graph"),
         ("learn photos --person s1 --set nodes", "name=value"),
         ("learn photos --person s1 --set nodes=many", "nodes cannot be 'many'"),
         ("learn photos --person s1 --set self=1", "no setting called 'self'"),

@@ -83,7 +83,7 @@ class LearnView(View):
         own = self.editing.training() or [photo.path for photo in study.people[person]]
         self.images.show_image(study, display.image or clearest(study, own))
         if study.settings.model != "graph":
-            whole = f"{study.settings.model.title()} compare whole faces and have no graph"
+            whole = f"The model {study.settings.model} compares whole faces and has no graph"
             self.show_problem(f"{whole}: see Match or Evaluate.")
             return
 

@@ -215,7 +215,7 @@ class OverviewView(View):
 def _survey(study: Study) -> Generator[Card | Landing, None, Landing]:
     if study.settings.model != "graph":
         raise InputError(
-            f"{study.settings.model.title()} compare whole faces and have no graph to show. "
+            f"The model {study.settings.model} compares whole faces and has no graph to show. "
             "See a claim in Match, or the error rates in Evaluate."
         )
     cards: list[Card] = []
