@@ -133,7 +133,7 @@ def _frames_of_views(window: MainWindow) -> Iterator[Row]:
         match.set_mode(mode)
         _settle(window)
         if mode != "annealing":
-            yield _frames(f"Match ({mode}), hovering", _hovering(match.stage.right))
+            yield _frames(f"Match ({mode}), hovering", _hovering(match.panels.right))
         if mode != "match":
             slider = match.player.slider
             yield _frames(f"Match ({mode}), scrubbing", _dragging(slider, *_across(slider)))

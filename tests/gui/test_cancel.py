@@ -18,6 +18,6 @@ def test_a_match_that_is_cancelled_before_its_verdict_is_dimmed(open_window, tmp
     view = user.go_to("Match")
     view._show_claim(view.claim)  # As when the match has arrived and the verdict has not.
     user.choose("Cancel")
-    assert view.stage.left.outdated and not view.summary.isEnabled()
+    assert view.panels.left.outdated and not view.summary.isEnabled()
     user.choose("Recompute")
-    assert view.verdict and not view.stage.left.outdated
+    assert view.verdict and not view.panels.left.outdated

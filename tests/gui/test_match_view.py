@@ -28,7 +28,7 @@ def use(user, method, **settings):
 
 def test_choosing_claims_and_following_nodes(user):
     view = user.go_to("Match")
-    stage, state, pickers = view.stage, user.state, view.pickers
+    panels, state, pickers = view.panels, user.state, view.pickers
     study, person = state.shown, state.selection.person
     assert study.split.role_of(view.claim.probe.photo.path) == "eval"
     assert view.summary.headline.text().endswith(f"this is {person}")
@@ -41,34 +41,34 @@ def test_choosing_claims_and_following_nodes(user):
     assert str(view.claim.graph.sites[view.verdict.weightiest[0]]) in view.summary.reasons.text()
 
     graph = view.claim.graph
-    hover(user, stage.left, *graph.nodes[-1])
+    hover(user, panels.left, *graph.nodes[-1])
     found = graph.nodes[-1] + graph.offsets[view.claim.nearest, -1]
-    np.testing.assert_array_equal(stage.right.panel.layers[-1].points, found)
-    user.click_at(stage.left, *graph.nodes[-1])
+    np.testing.assert_array_equal(panels.right.panel.layers[-1].points, found)
+    user.click_at(panels.left, *graph.nodes[-1])
     assert state.selection.node == graph.sites[-1]
     assert user.window.side.currentWidget().evidence.site == graph.sites[-1]
 
     other = (view.claim.nearest + 1) % 3
     name = view.claim.client.references[other].origin
     user.pick(pickers.reference, name)
-    assert stage.left.panel.title == f"Reference: {name}"
-    np.testing.assert_array_equal(layers(stage.left, Markers)[0].values, graph.costs[other])
+    assert panels.left.panel.title == f"Reference: {name}"
+    np.testing.assert_array_equal(layers(panels.left, Markers)[0].values, graph.costs[other])
 
     user.pick(pickers.whose, person)
     user.click_row(pickers.list, [one.caption for one in pickers.list.thumbnails].index("train"))
     assert "proves nothing" in view.summary.cautions.text() and view.summary.cautions.isVisible()
 
-    aligned = layers(stage.right, Markers)[0].points
+    aligned = layers(panels.right, Markers)[0].points
     user.choose("Match on the original photos")
     to_photo = view.claim.probe.to_photo
     expected = aligned @ to_photo[:, :2].T + to_photo[:, 2]
-    np.testing.assert_allclose(layers(stage.right, Markers)[0].points, expected)
+    np.testing.assert_allclose(layers(panels.right, Markers)[0].points, expected)
     assert b"<svg" in to_bytes(view.figure(), "svg") and len(view.figure().panels) == 5
 
 
 def test_annealing_and_jets(user):
     view = user.go_to("Match")
-    stage, player = view.stage, view.player
+    panels, player = view.panels, view.player
     assert "amber" in view.summary.reasons.text()
     user.press("Ctrl+K")
     assert "amber" not in view.summary.reasons.text()
@@ -77,23 +77,23 @@ def test_annealing_and_jets(user):
     user.click(player.button)
     assert not player.is_playing
     user.qtbot.keyClick(player.slider, Qt.Key.Key_Home)
-    np.testing.assert_array_equal(layers(stage.left, Markers)[0].points, view.claim.graph.nodes)
-    user.click_at(stage.wide, 60, np.mean(stage.wide.panel.y.limits))
-    costs = layers(stage.wide, Line)[0].y
+    np.testing.assert_array_equal(layers(panels.left, Markers)[0].points, view.claim.graph.nodes)
+    user.click_at(panels.wide, 60, np.mean(panels.wide.panel.y.limits))
+    costs = layers(panels.wide, Line)[0].y
     assert len(costs) == 61 and costs[0] > costs[-1] >= view.claim.distances.min() - 1e-4
 
     user.press("Alt+3")
-    hover(user, stage.right, 40, 70)
+    hover(user, panels.right, 40, 70)
     jets = compute_jets(view.claim.probe.pixels, view.claim.fold.settings)
-    np.testing.assert_allclose(layers(stage.wide, Line)[1].y, jets[70, 40])
+    np.testing.assert_allclose(layers(panels.wide, Line)[1].y, jets[70, 40])
     user.qtbot.keyClick(player.slider, Qt.Key.Key_End)
-    assert stage.right.panel.caption == "Erosion, σ = 9"
-    assert (stage.right.panel.layers[0].pixels <= view.claim.probe.pixels).all()
+    assert panels.right.panel.caption == "Erosion, σ = 9"
+    assert (panels.right.panel.layers[0].pixels <= view.claim.probe.pixels).all()
 
     use(user, "eigenfaces")
     assert view.mode == "match" and not player.isVisible()
     assert not any(user.window.menus.find(mode).isEnabled() for mode in ("Annealing", "Jets"))
-    assert "whole faces" in view.summary.reasons.text() and stage.wide.panel
+    assert "whole faces" in view.summary.reasons.text() and panels.wide.panel
     use(user, "nmegm")
     assert user.window.menus.find("Jets").isEnabled()
 
@@ -104,7 +104,7 @@ def test_a_photo_from_outside_and_a_file_that_is_none(user, tmp_path):
     shutil.copy(SAMPLE / user.state.shown.split.training(person)[0].path, tmp_path / "b&.pgm")
     user.choose("Match a photo file…")
     user.type_into(view.findChild(QLineEdit, "fileNameEdit"), str(tmp_path / "b&.pgm"))
-    assert view.stage.right.panel.title == "Probe: b&.pgm" and view.claim.is_genuine is None
+    assert view.panels.right.panel.title == "Probe: b&.pgm" and view.claim.is_genuine is None
     assert view.summary.headline.text() == f"No verdict: {person} was learned from this photo"
     assert "proves nothing" in view.summary.cautions.text()
     shutil.copy(SAMPLE / first_probe(user.state.shown.fold(), person), tmp_path / "new.pgm")
@@ -114,8 +114,8 @@ def test_a_photo_from_outside_and_a_file_that_is_none(user, tmp_path):
 
     (tmp_path / "notes.jpg").write_text("not a photo")
     user.state.select(image=tmp_path / "notes.jpg")
-    assert view.stage.left.outdated and view.figure() is None
+    assert view.panels.left.outdated and view.figure() is None
     user.wait()
-    assert "notes.jpg" in view.stage.left.message and not view.summary.headline.text()
+    assert "notes.jpg" in view.panels.left.message and not view.summary.headline.text()
     user.click_row(view.pickers.list, 0)
-    assert view.claim.is_genuine and view.stage.left.panel
+    assert view.claim.is_genuine and view.panels.left.panel

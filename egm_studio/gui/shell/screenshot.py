@@ -34,5 +34,5 @@ def take_screenshot(window: MainWindow, file: Path) -> None:
     window.close()
     if problems or not state.shown:
         raise InputError(problems[0] if problems else window.messages.label.text())
-    if not picture.save(str(file), None if file.suffix else "PNG"):
+    if not picture.save(str(file), None if file.suffix else "PNG"):  # type: ignore[arg-type]
         raise InputError(f"{file} cannot be written; give a .png or .jpg in a folder that exists")

@@ -52,18 +52,18 @@ class MatchView(View):
         self._mode_actions: dict[Mode, QAction] = {}
         tools = self._add_tools()
         self.summary, self.pickers = VerdictBar(), Pickers(state)
-        self.stage = ClaimPanels(self.pickers)
+        self.panels = ClaimPanels(self.pickers)
         self.player = Player(self._play, "Round or plane")
         self.player.hide()
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 4, 0, 2)
         column.setSpacing(2)
         column.addLayout(tools)
-        for part in (self.summary, self.stage, self.player):
-            column.addWidget(part, part is self.stage)
+        for part in (self.summary, self.panels, self.player):
+            column.addWidget(part, part is self.panels)
         self.player.moved.connect(lambda: self.show_frame(self.player.frame))
         self.pickers.reference_chosen.connect(self._prepare)
-        for place, view in enumerate(self.stage.views[:4]):
+        for place, view in enumerate(self.panels.views[:4]):
             view.hovered.connect(partial(self._hover, place))
             view.clicked.connect(partial(self._click, place))
             view.left.connect(partial(self._highlight, None))
@@ -116,13 +116,13 @@ class MatchView(View):
 
     def show_problem(self, message: str) -> None:
         self._dim()
-        self.stage.show_contents([message])
+        self.panels.show_contents([message])
         self.player.hide()
         if not self.claim:
             self.summary.clear()
 
     def figure(self) -> Figure | None:
-        return self.stage.figure(self.summary.headline.text()) if self._display else None
+        return self.panels.figure(self.summary.headline.text()) if self._display else None
 
     @property
     def _has_graph(self) -> bool:
@@ -225,31 +225,31 @@ class MatchView(View):
         self._display = self._hovered = None
         self.player.pause()
         self.player.setEnabled(False)
-        self.stage.set_outdated()
+        self.panels.set_outdated()
 
     def _draw(self) -> None:
         if not (display := self._display):
             return
         frame = min(max(self._frames.get(self.mode, display.first_frame), 0), display.frames - 1)
         site = self.state.selection.node if self._hovered is None else self._hovered
-        self.stage.show_contents(display.contents(Pointer(site, self._pixel, frame)))
+        self.panels.show_contents(display.contents(Pointer(site, self._pixel, frame)))
         if display.frames:
             self.player.set_frames(display.frames, frame)
 
     def _site_at(self, place: int, x: float, y: float) -> int | None:
         if (
             not isinstance(self._display, NodesDisplay)
-            or self.stage.views[place] is self.stage.small
+            or self.panels.views[place] is self.panels.small
         ):
             return None
         scene = self._display.scene
-        node = self.stage.views[place].nearest(scene.points[min(place, 2)], x, y)
+        node = self.panels.views[place].nearest(scene.points[min(place, 2)], x, y)
         return None if node is None else int(scene.graph.sites[node])
 
     def _hover(self, place: int, x: float, y: float) -> None:
         if not isinstance(self._display, JetsDisplay):
             self._highlight(self._site_at(place, x, y))
-        elif self.claim and self.stage.views[place] is not self.stage.wide:
+        elif self.claim and self.panels.views[place] is not self.panels.wide:
             scale = self.claim.fold.settings.face_scale
             self.point_at(x / scale, y / scale)
 
@@ -261,6 +261,8 @@ class MatchView(View):
     def _click(self, place: int, x: float, y: float) -> None:
         if (site := self._site_at(place, x, y)) is not None:
             self.state.select(node=site)
-        elif self._display and self._display.frames and self.stage.views[place] is self.stage.wide:
+        elif (
+            self._display and self._display.frames and self.panels.views[place] is self.panels.wide
+        ):
             self.player.pause()
             self.show_frame(round(x))
