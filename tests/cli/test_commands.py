@@ -10,6 +10,7 @@ from sklearn.metrics import roc_curve
 
 import egm_studio as egm
 from egm_studio.datasets.loading import Loader
+from egm_studio.study.data_set import DataSet
 from egm_studio.study.exports.scores import result_csv
 from tests.study.small_set import copy_photos
 
@@ -56,7 +57,7 @@ def test_inspect_keeps_no_faces(run, monkeypatch):
             yield face
 
     monkeypatch.setattr(Loader, "faces", watched)
-    run("inspect photos")
+    run("inspect photos --people-from folder")
     assert len(counts) == 42 and max(counts) <= 3
 
 
@@ -229,6 +230,6 @@ def test_existing_output_stops_the_work_before_it_starts(refusal, monkeypatch, t
     Path(taken).parent.mkdir(parents=True, exist_ok=True)
     Path(taken).write_text("mine")
     before = set(Path().rglob("*"))
-    monkeypatch.setattr(Loader, "faces", lambda *_, **__: pytest.fail("The work started"))
+    monkeypatch.setattr(DataSet, "loading", lambda *_, **__: pytest.fail("The work started"))
     assert "--force" in refusal("evaluate photos --out out --save s.egm")
     assert (set(Path().rglob("*")), Path(taken).read_text()) == (before, "mine")
