@@ -33,5 +33,8 @@ from .study.file.writing import save_study as save_study
 from .study.learned import Learned as Learned
 from .study.opening import open_study as open_study
 from .study.plan import Method as Method
+from .study.runs import Run as Run
 from .study.shapes import Stroke as Stroke
 from .study.study import Study as Study
+from .study.sweeps import SweepPoint as SweepPoint
+from .study.sweeps import sweep as sweep

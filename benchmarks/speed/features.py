@@ -31,7 +31,7 @@ def rows(folder: Path) -> Iterator[Row]:
     }
     for name, source in sources.items():
         yield Row("Loading", name, best(lambda source=source: DataSet.open(source).faces(), 2))
-        study = egm.Study(DataSet.open(source)).but(compared=()).marked_tested()
+        study = egm.Study(DataSet.open(source)).with_runs("e-nmegm").marked_tested()
         yield from _learning(study, name)
         yield from _keeping(study, name)
     yield from _exports(egm.open_study().marked_tested())

@@ -15,8 +15,8 @@ from egm_studio.cli.console import answer, working
     "methods",
     multiple=True,
     metavar="NAME",
-    help="A preset; can be repeated. The default is the four methods of Table I, or a "
-    "saved study's own.",
+    help="A preset, or a saved study's run; can be repeated. The default is the four methods of "
+    "Table I, or the study's runs.",
 )
 @options.data
 @options.planning
@@ -29,17 +29,17 @@ from egm_studio.cli.console import answer, working
 @click.option(
     "--intervals",
     is_flag=True,
-    help="Give each test EER a 95% interval, and say which differences are real. "
-    "Implied by --repeats.",
+    help="Say which differences from the first row are real. Implied by --repeats and --scores.",
 )
+@click.option("--against", metavar="NAME", help="The same, against this row.")
 @click.option(
     "--scores",
     "score_files",
     multiple=True,
     type=options.PATH,
     metavar="FILE",
-    help="Add another system's test scores in Bob's format, or a folder with its "
-    "scores-eval.csv and scores-test.csv; can be repeated.",
+    help="Add another system's scores: a file of test scores or distances, or a folder with its "
+    "evaluation and test scores; can be repeated.",
 )
 @options.reading
 @click.option(
@@ -54,6 +54,7 @@ from egm_studio.cli.console import answer, working
 def evaluate(
     methods: tuple[str, ...],
     intervals: bool,
+    against: str | None,
     score_files: tuple[Path, ...],
     out: Path | None,
     save: Path | None,
@@ -75,7 +76,7 @@ def evaluate(
         from egm_studio.cli.request import Request
 
         outputs = Outputs(force, save)
-        run = EvaluationRun.of(Request(**shared), methods, score_files, intervals)
+        run = EvaluationRun.of(Request(**shared), methods, score_files, intervals, against)
         if out:
             run.add_files(outputs, out)
         record, lines = run.record(), run.lines()

@@ -1,95 +1,112 @@
 """The work, the files and the answer of `egm-studio evaluate`."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
 from egm_studio.cli.outputs import Outputs
-from egm_studio.cli.request import Request, circumstances, refuse_fixed_repeats, with_remedy
+from egm_studio.cli.request import (
+    Request,
+    circumstances,
+    refuse_fixed_repeats,
+    with_current,
+    with_remedy,
+)
 from egm_studio.errors import InputError
 from egm_studio.evaluation.result import MethodResult
-from egm_studio.evaluation.scores import Scores
 from egm_studio.evaluation.table import ErrorTable
-from egm_studio.evaluation.uncertainty import CONFIDENCE, Interval, compare, eer_interval
+from egm_studio.evaluation.uncertainty import compare
 from egm_studio.faces.records import Role
+from egm_studio.study.comparison import CHANGED_AFTER_TEST, guided_test_note, shares_split
 from egm_studio.study.exports.files import distinct_file_names
-from egm_studio.study.exports.scores import SCORE_FILES, imported_result, result_csv, short_names
+from egm_studio.study.exports.scores import SCORE_FILES, imported_result, result_csv
 from egm_studio.study.exports.tables import TABLE_FORMATS, table_text
 from egm_studio.study.file.saved import SavedStudy
-from egm_studio.study.plan import Method
+from egm_studio.study.runs import Run
+from egm_studio.study.study import Study
 
 
 @dataclass(frozen=True)
 class EvaluationRun:
-    """`folders` has a name for each compared method. Nothing is computed until it is needed."""
+    """`folders` has a name for each of our own `runs`. Nothing is computed until it is needed.
+
+    `reference` is the run that the others get a verdict against, if that was asked for.
+    """
 
     saved: SavedStudy
-    folders: Sequence[str]
-    with_intervals: bool
+    runs: Sequence[Run]
+    folders: Mapping[Run, str]
+    reference: Run | None
 
     @classmethod
     def of(
-        cls, request: Request, names: Sequence[str], score_files: Sequence[Path], intervals: bool
+        cls,
+        request: Request,
+        names: Sequence[str],
+        score_files: Sequence[Path],
+        intervals: bool,
+        against: str | None,
     ) -> Self:
         saved = request.open()
-        study = saved.study
-        typed: dict[Method, str] = {}
-        for name in names:
-            typed.setdefault(request.method(study, name), name.strip())
-        compared = tuple(typed or dict.fromkeys(map(request.adjusted, study.plan.compared)))
-        if not compared:
-            raise InputError("The study compares no methods: name some with --method")
-        method = request.method(study, None)
-        if method not in compared and not study.data.readings:  # A saved study keeps its own.
-            method = compared[0]
-        imported = {r.name: r for r in study.imported}
-        added = [imported_result(path) for path in score_files]
-        for name, result in zip(_told_apart(added, score_files), added, strict=True):
-            imported[name] = replace(result, name=name)
-        study = study.but(method=method, compared=compared).marked_tested()
-        study = replace(study, imported=tuple(imported.values()))
+        study = _with_scores(request.with_runs(saved.study, names), score_files)
+        shown = study.shown_runs
+        if saved.study.data.readings:  # A saved study keeps its current run.
+            study = with_current(study, request.run(study, study.run_named(saved.study.run)))
+        runs = [study.run_named(run) for run in shown]
+        own = [run for run in runs if run.method]
+        typed = {request.run(saved.study, name): name.strip() for name in reversed(names)}
+        spelled = {(run.method, run.edits.model_dump_json()): typed[run] for run in typed}
+        words = [
+            spelled.get((run.method, run.edits.model_dump_json())) or short
+            for run, short in zip(own, _short_names(own), strict=True)
+        ]
         tables = [f"table{suffix}" for suffix in TABLE_FORMATS]
-        folders = distinct_file_names(typed.values() or short_names(compared), tables)
-        return cls(replace(saved, study=study), folders, intervals or study.plan.repeats > 1)
+        folders = dict(zip(own, distinct_file_names(words, tables), strict=True))
+        reference = runs[0] if intervals or score_files or study.plan.repeats > 1 else None
+        if against is not None:
+            reference = _row_named(against, runs, folders)
+        return cls(replace(saved, study=study.marked_tested()), runs, folders, reference)
 
     @cached_property
-    def results(self) -> list[MethodResult]:
-        """Those of the compared methods, and then the other systems'."""
+    def results(self) -> dict[Run, MethodResult]:
         study = self.saved.study
         if missing := study.missing_for_rates("test"):
             raise with_remedy(missing, study)
         refuse_fixed_repeats(study)
-        return [*study.evaluate(), *study.imported]
+        return dict(zip(self.runs, study.evaluate(*self.runs), strict=True))
 
     @cached_property
     def table(self) -> ErrorTable:
-        return ErrorTable.of(self.results)
+        return ErrorTable.of(self.results.values())
 
     def add_files(self, outputs: Outputs, folder: Path) -> None:
-        for index, name in enumerate(self.folders):
+        for run, name in self.folders.items():
             for role, file in SCORE_FILES.items():
-                outputs.add(folder / name / file, partial(self._scores, index, role))
+                outputs.add(folder / name / file, partial(self._scores, run, role))
         for suffix in TABLE_FORMATS:
             outputs.add(folder / f"table{suffix}", partial(self._table, suffix))
 
     def record(self) -> dict[str, Any]:
         study = self.saved.study
         record: dict[str, Any] = self.table.to_json()
-        for row, result in zip(record["methods"], self.results, strict=True):
-            if len(result.folds) > 1 and result.has("test"):
-                pool = Scores.pooled(result.score_sets("test"))
-                row["pooled_test_eer"] = 100 * pool.roc.eer
-            if interval := self._intervals.get(result.name):
-                row["test_eer_interval"] = [100 * interval.low, 100 * interval.high]
+        for row, run in zip(record["methods"], self.runs, strict=True):
+            row |= {"changes": run.changes, "note": run.note}
         notes = [_FAILED_CLAIMS] if study.without_face else []
-        notes += [_EDITED_AFTER_TEST] if study.edited_after_test else []
+        notes += [CHANGED_AFTER_TEST] if study.edited_after_test else []
+        notes += [guided_test_note(study)]
+        notes += [
+            f"{run.label} was measured on other claims than the heading names."
+            for run in self.runs
+            if not shares_split(study, run)
+        ]
         folds = len(study.splitting.splits)
         return record | {
             "folds": folds,
             "pooled": folds > 1,
-            "has_evaluation_set": self.results[0].has("eval"),
+            "has_evaluation_set": study.split.has_evaluation_set,
             "comparisons": self._verdicts,
             "edited_after_test": study.edited_after_test,
             **circumstances(self.saved, *notes),
@@ -100,35 +117,54 @@ class EvaluationRun:
         folds = len(study.splitting.splits)
         about = [study.data.name, study.splitting.title, f"seed {study.plan.seed}"]
         about += [f"{folds} folds"] if folds > 1 else []
-        intervals = [
-            f"{name}: test EER {100 * one.estimate:.2f}, {CONFIDENCE:.0%} interval "
-            f"{100 * one.low:.2f} to {100 * one.high:.2f}"
-            for name, one in self._intervals.items()
-        ]
         return [
             f"Error rates in per cent: {', '.join(about)}",
             *table_text(self.table).splitlines(),
-            *intervals,
             *self._verdicts,
         ]
 
     @cached_property
-    def _intervals(self) -> dict[str, Interval]:
-        tested = [result for result in self.results if self.with_intervals and result.has("test")]
-        return {result.name: eer_interval(result, "test") for result in tested}
-
-    @cached_property
     def _verdicts(self) -> list[str]:
-        """Each of our methods against the first. Another system may have had other claims."""
-        first, *others = self.results[: len(self.folders)]
-        return [compare(first, other, "test").verdict for other in others if self.with_intervals]
+        if self.reference is None or not (first := self.results[self.reference]).has("test"):
+            return []
+        others = (one for one in self.results.values() if one is not first and one.has("test"))
+        return [compare(first, other, "test").verdict for other in others]
 
-    def _scores(self, index: int, role: Role) -> str | None:
-        result = self.results[index]
+    def _scores(self, run: Run, role: Role) -> str | None:
+        result = self.results[run]
         return result_csv(result, role) if result.has(role) else None
 
     def _table(self, suffix: str) -> str:
         return TABLE_FORMATS[suffix](self.table)
+
+
+def _with_scores(study: Study, files: Sequence[Path]) -> Study:
+    """Scores that are given again take the place of those of their name."""
+    added = [imported_result(path) for path in files]
+    for name, result in zip(_told_apart(added, files), added, strict=True):
+        for run in study.runs:
+            study = study.without_run(run) if run.scores and run.name == name else study
+        study = study.with_run(Run.of_scores(result), name=name)
+    return study
+
+
+def _short_names(runs: Sequence[Run]) -> list[str]:
+    """A run goes by its preset if it has no name or edits, and no other run has that preset."""
+    presets = [run.method.preset if run.method else "" for run in runs]
+    uses = Counter(presets)
+    return [
+        preset if uses[preset] == 1 and run.is_plain and not run.name else run.label
+        for run, preset in zip(runs, presets, strict=True)
+    ]
+
+
+def _row_named(name: str, runs: Sequence[Run], folders: Mapping[Run, str]) -> Run:
+    for run in runs:
+        if name in (run.label, run.name, folders.get(run)):
+            return run
+    raise InputError(
+        f"--against cannot be {name!r}: choose from {', '.join(r.label for r in runs)}"
+    )
 
 
 def _told_apart(results: Sequence[MethodResult], paths: Sequence[Path]) -> list[str]:
@@ -138,6 +174,3 @@ def _told_apart(results: Sequence[MethodResult], paths: Sequence[Path]) -> list[
 
 
 _FAILED_CLAIMS = "A damaged or faceless image does not train, and its claims count as rejected."
-_EDITED_AFTER_TEST = (
-    "This study was changed after test results were seen, so its test errors may be too low."
-)

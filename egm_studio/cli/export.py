@@ -13,7 +13,6 @@ from egm_studio.errors import InputError
 
 if TYPE_CHECKING:
     from egm_studio.cli.request import Request
-    from egm_studio.study.file.saved import SavedStudy
     from egm_studio.study.study import Study
 
 
@@ -52,7 +51,7 @@ def _choice(*values: str) -> click.Choice:
               help="Of the figures; can be repeated. The default is png.")
 @click.option("--person", metavar="NAME", help="Whose graph. The default is the first client.")
 @click.option("--method", "methods", multiple=True, metavar="NAME",
-              help="A preset; can be repeated. The default is the four methods of Table I, or a "
+              help="A preset or a run; can be repeated. The default is Table I's four, or a "
                    "saved study's own.")
 @click.option("--focus", metavar="NAME",
               help="The method whose graphs are drawn. The default is e-nmegm or a saved study's "
@@ -68,8 +67,8 @@ def _choice(*values: str) -> click.Choice:
               help="A map under the graph, for learn and animation.")
 @click.option("--per-pixel", is_flag=True, help="Map the power at every pixel.")
 @click.option("--on-photo", is_flag=True, help="Draw on the original photos, with no map.")
-@click.option("--beside", default="rectangle", type=_choice("rectangle", "optimum", "baseline"),
-              help="The left graph of learn.")
+@click.option("--beside", default="rectangle", metavar="GRAPH",
+              help="The left graph of learn: rectangle, optimum, or another run.")
 @click.option("--step", type=click.IntRange(0), metavar="N",
               help="The step that learn shows, from 0. The default is the last.")
 @click.option("--node", type=click.IntRange(0), metavar="N",
@@ -99,15 +98,14 @@ def export(
         from egm_studio.figures.learning import Display
 
         request = Request(**shared)
-        saved = _planned(request, methods, focus)
+        saved = request.open()
+        saved = replace(saved, study=request.with_runs(saved.study, methods, focus))
         if request.repeats:
             refuse_fixed_repeats(saved.study)
         study = saved.study if no_test else saved.study.marked_tested()
-        if beside == "baseline" and not study.baseline:
-            raise InputError("--beside baseline needs a saved study that has a baseline")
         if map_kind and on_photo:
             raise InputError("A map lies on the aligned face: give --map or --on-photo, not both")
-        display = Display(None, map_kind, per_pixel, on_photo, beside)
+        display = Display(None, map_kind, per_pixel, on_photo, _beside(study, beside))
         file = next((path for path in request.data if path.suffix.lower() == ".egm"), None)
         material = Material(
             study, _person(study, person), test=not no_test, display=display,
@@ -122,23 +120,22 @@ def export(
         warnings = [WARNINGS[flag] for flag in material.flags]
         record = {
             "person": material.person,
-            "method": study.plan.method.name,
+            "method": study.run.label,
             **circumstances(saved, *warnings, *material.notes),
             "written": outputs.write(saved),
         }
     answer(as_json, record, record["written"])
 
 
-def _planned(request: "Request", names: tuple[str, ...], focus: str | None) -> "SavedStudy":
-    saved = request.open()
-    study = saved.study
-    named = [request.method(study, name) for name in names]
-    compared = tuple(dict.fromkeys(named or map(request.adjusted, study.plan.compared)))
-    method = request.method(study, focus)
-    if named and focus is None and method not in named:
-        method = named[0]
-    study = study.but(method=method, compared=compared)
-    return replace(saved, study=study)
+def _beside(study: "Study", name: str) -> Any:
+    from egm_studio.figures.learning import has_graph
+
+    if name.lower() in ("rectangle", "optimum"):
+        return name.lower()
+    run = study.run_named(name)
+    if run is study.run or not has_graph(run):
+        raise InputError(f"--beside needs another run that has a graph, which {run.label} is not")
+    return run.number
 
 
 def _overrides(request: "Request", names: tuple[str, ...], focus: str | None) -> tuple[str, ...]:

@@ -50,7 +50,7 @@ def learn(
             outputs.add(out / "iterations.csv", lambda: iterations_csv(learned))
         saved = Request(**shared).for_person(method, person)
         learned = saved.study.learn(person)
-        name = saved.study.plan.method.name
+        name = saved.study.run.label
         record = {
             "image": learned.image,
             "nodes": learned.nodes_in_photo.tolist(),

@@ -1,6 +1,6 @@
 """From the options that the commands share to the study that they ask for."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from egm_studio.evaluation.split import missing_for_learning
 from egm_studio.study.face_set import face_shape
 from egm_studio.study.file.saved import SavedStudy
 from egm_studio.study.opening import open_data
-from egm_studio.study.plan import Method
+from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
 
@@ -31,7 +31,7 @@ class Request:
     recompute: bool = False
 
     def open(self) -> SavedStudy:
-        """The study with its split and seed. Its methods are left to `method`."""
+        """The study with its split and seed. Its runs are left to `with_runs`."""
         if self.protocol is not None and (self.split or self.sample_impostors):
             other = "--split" if self.split else "--sample-impostors"
             raise InputError(f"{other} and --protocol both choose the split: give one of them")
@@ -48,26 +48,48 @@ class Request:
         given = {name: value for name, value in plan.items() if value is not None}
         return replace(saved, study=saved.study.but(**given))
 
-    def method(self, study: Study, name: str | None) -> Method:
-        """A preset, or one of the study's own methods by its full name, with `--set` applied."""
-        if name is None:
-            return self.adjusted(study.plan.method)
-        own = [method for method in study.plan.methods if method.name == name]
-        return self.adjusted(own[0] if own else study.plan.preset(name))
+    def run(self, study: Study, name: str | Run | None) -> Run:
+        """One of the study's runs, or a preset. `--set` makes another run of it."""
+        run = study.run_for(name)
+        if run.method is None or (method := run.method.changed(**self.changes)) == run.method:
+            return run
+        same = (
+            r for r in study.runs if (r.method, r.edits, r.plan) == (method, run.edits, run.plan)
+        )
+        return next(same, run.but(method=method, name="", suffix="", number=-1))
 
-    def adjusted(self, method: Method) -> Method:
-        return method.changed(**self.changes) if self.changes else method
+    def with_runs(self, study: Study, names: Sequence[str], focus: str | None = None) -> Study:
+        """With the named runs shown, or else its own, and `focus` as the current one if given."""
+        imported = [run for run in study.shown_runs if run.scores]
+        wanted: list[str | Run] = [*names, *imported] if names else [*study.shown_runs]
+        runs = [self.run(study, one) for one in wanted]
+        current = self.run(study, focus)
+        if current not in runs and focus is None:
+            current = next((run for run in runs if run.method), current)
+        runs = list(dict.fromkeys([*runs, current]))
+        shown = study.with_runs(*runs)
+        shown = shown.with_current(shown.runs[runs.index(current)])
+        if study.data.readings:
+            return shown
+        # Photos come with no runs of the user's own, so there are none to keep.
+        own = tuple(run.but(number=number) for number, run in enumerate(shown.shown_runs))
+        return replace(shown, runs=own, current=runs.index(current))
 
     def for_person(self, method: str | None, person: str) -> SavedStudy:
         """The study under one method, if `person` may have a graph in it."""
         saved = self.open()
-        study = saved.study.using(self.method(saved.study, method))
+        study = with_current(saved.study, self.run(saved.study, method))
         if not study.splitting.cohort and (missing := missing_for_learning(study.split)):
             raise with_remedy(missing, study)
         study.fold_of(person)
         if missing := study.missing_for_client(person):
             raise InputError(missing)
         return replace(saved, study=study)
+
+
+def with_current(study: Study, run: Run) -> Study:
+    """With `run` as the current one, whether it was the study's or not."""
+    return study.with_current(run) if run in study.runs else study.with_run(run)
 
 
 def refuse_fixed_repeats(study: Study) -> None:

@@ -34,7 +34,7 @@ def verify(person: str, image: str, method: str | None, as_json: bool, **shared:
         record = {
             "person": person,
             "image": image,
-            "method": study.plan.method.name,
+            "method": study.run.label,
             "score": decision.score,
             "threshold": decision.threshold,
             "accepted": decision.accepted,

@@ -9,7 +9,6 @@ from typing import Literal
 
 from egm_studio.export.material import Material
 from egm_studio.study.command import Command, evaluate_command, learn_command
-from egm_studio.study.comparison import adopting
 
 Shows = Literal["graphs", "rates", "both"]
 """One method's graphs, all methods' error rates, or both: which options an export depends on."""
@@ -22,34 +21,34 @@ def export_command(material: Material, what: str, shows: Shows) -> Command:
     study, saved_as, display = material.study, material.saved_as, material.display
     if shows == "graphs":
         base = learn_command(study, material.person, saved_as)
+        other = next((run.label for run in study.runs if run.number == display.beside), None)
+        beside = other or (display.beside == "optimum" and display.beside)
         options = as_options([
             ("--image", material.image), ("--step", material.step), ("--node", material.node),
-            ("--map", display.map), ("--beside", display.beside != "rectangle" and display.beside),
+            ("--map", display.map), ("--beside", beside),
             ("--per-pixel", display.per_pixel), ("--on-photo", display.on_photo),
         ])  # fmt: skip
-        has_baseline = display.beside == "baseline"
     else:
-        base = evaluate_command(adopting(study, study.plan.method), saved_as)
+        base = evaluate_command(study, saved_as)
         options = [] if shows == "rates" else ["--person", material.person]
         options += [] if material.may_test else ["--no-test"]
-        has_baseline = study.baseline is not None
+        other = None
     arguments = base.arguments[1:]
-    if has_baseline and not base.needs_saving:
+    if other and not base.needs_saving:
         file = saved_as.absolute() if saved_as else Path("study.egm")
-        note = f"Save the study first, as {file.name}: options cannot hold its baseline."
-        person = ("--person", material.person) if shows == "graphs" else ()
-        base, arguments = Command((), True, note), (str(file), *person)
+        note = f"Save the study first, as {file.name}: options cannot hold the run beside it."
+        base, arguments = Command((), True, note), (str(file), "--person", material.person)
     if base.needs_saving:
         options += material.overrides
     elif shows != "graphs":
-        options += ["--focus", study.plan.method.preset]
+        options += ["--focus", study.method.preset]
     whole = "export", *arguments, *options, "--what", what, "--out", "exported"
     return replace(base, arguments=whole)
 
 
 def inspect_command(material: Material) -> Command:
     study = material.study
-    base = evaluate_command(study.but(compared=(study.plan.method,)), material.saved_as)
+    base = evaluate_command(study.seen_by(study.run.but(name="", suffix="")), material.saved_as)
     data = takewhile(lambda word: word not in _PLANNING, base.arguments[1:])
     return replace(base, arguments=("inspect", *data))
 

@@ -13,22 +13,27 @@ from egm_studio.evaluation.uncertainty import Interval, eer_interval
 from egm_studio.faces.records import Role
 from egm_studio.figures.errors import Trace
 from egm_studio.figures.learning import Display, LearningScenes, learning_scenes
-from egm_studio.study.comparison import Contender, contenders
+from egm_studio.study.comparison import CHANGED_AFTER_TEST, charted_runs, guided_test_note
 from egm_studio.study.exports.files import without_folders
 from egm_studio.study.learned import Learned
+from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
-CHANGED, SYNTHETIC = "changed after testing", "synthetic"
+CHANGED, GUIDED, SYNTHETIC = "changed after testing", "repeats overlap", "synthetic"
 WARNINGS = {
-    CHANGED: "This study was changed after test results were seen, so its test errors may be "
-    "too low.",
+    CHANGED: CHANGED_AFTER_TEST,
+    GUIDED: "The further splits test on images that could guide choices in the first.",
     SYNTHETIC: "Some images are synthetic: shapes were drawn on them.",
 }
 
 
 def flags_of(study: Study, role: Role) -> list[str]:
     """The keys of the `WARNINGS` that must go wherever a set's error rates go."""
-    raised = {SYNTHETIC: study.edits.occluders, CHANGED: role == "test" and study.edited_after_test}
+    raised = {
+        SYNTHETIC: any(run.edits.occluders for run in study.shown_runs),
+        CHANGED: role == "test" and study.edited_after_test,
+        GUIDED: role == "test" and guided_test_note(study),
+    }
     return [flag for flag in raised if raised[flag]]
 
 
@@ -60,7 +65,7 @@ class Material:
 
     @property
     def may_test(self) -> bool:
-        return self.test and self.study.choices in self.study.tested
+        return self.test and self.study.is_tested
 
     @cached_property
     def role(self) -> Role:
@@ -82,35 +87,37 @@ class Material:
         return learning_scenes(self.study, learned, replace(self.display, image=self.image))
 
     @cached_property
-    def outcomes(self) -> dict[Contender, MethodResult]:
-        """The result of each contender that has one on the set of `role`."""
+    def outcomes(self) -> dict[Run, MethodResult]:
+        """The result of each run of the study's split that has one on the set of `role`."""
         study, outcomes = self.study, {}
         if missing := study.missing_for_rates(self.role):
             if not study.missing_for_rates("test"):
                 missing = "This split has no evaluation set, and test results were not asked for."
             raise InputError(missing)
-        for contender in contenders(study):
+        charted = charted_runs(study)
+        for run in study.shown_runs:
             try:
-                result = contender.result(study, self.role)
+                if run not in charted:
+                    raise InputError("it has another split. Make it the current run to export it.")
+                result = study.result(run, self.role == "test")
                 result.score_sets(self.role)
             except InputError as error:
-                if contender.kind == "current":
+                if run is study.run:
                     raise
-                self.notes.append(f"{contender.name} is left out: {error}")
+                self.notes.append(f"{run.label} is left out: {error}")
             else:
-                outcomes[contender] = replace(result, name=without_folders(result.name))
+                outcomes[run] = replace(result, name=without_folders(result.name))
         return outcomes
 
     @property
     def current(self) -> MethodResult:
-        """The result of the method being studied."""
-        return next(result for one, result in self.outcomes.items() if one.kind == "current")
+        """The result of the current run."""
+        return self.outcomes[self.study.run]
 
     @cached_property
     def traces(self) -> list[Trace]:
         """In the colours that the window gives them."""
-        names = [contender.name for contender in contenders(self.study)]
-        return [Trace.of(r, self.role, names.index(one.name)) for one, r in self.outcomes.items()]
+        return [Trace.of(result, self.role, run.number) for run, result in self.outcomes.items()]
 
     @cached_property
     def intervals(self) -> list[Interval]:
@@ -128,9 +135,10 @@ class Material:
         return Figure([flagged(plot, self.study, self.role)])
 
     def table(self) -> ErrorTable:
-        """Table I. The flags are in the names, which every format has and no reader can skip."""
-        suffix = f" ({', '.join(self.flags)})" if self.flags else ""
+        """Table I. A change after testing is in the names, which no reader can skip."""
+        flags = [flag for flag in self.flags if flag == CHANGED]
+        suffix = f" ({', '.join(flags)})" if flags else ""
         return ErrorTable.of(
-            result if one.kind == "imported" else replace(result, name=result.name + suffix)
+            result if one.scores else replace(result, name=result.name + suffix)
             for one, result in self.outcomes.items()
         )

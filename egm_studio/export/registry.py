@@ -11,7 +11,6 @@ from egm_studio.export.material import WARNINGS, Material
 from egm_studio.export.report import report_html
 from egm_studio.faces.records import Role
 from egm_studio.jobs import report
-from egm_studio.study.comparison import contenders
 from egm_studio.study.exports.files import Content, distinct_file_names
 from egm_studio.study.exports.graphs import iterations_csv, nodes_csv
 from egm_studio.study.exports.scores import SCORE_FILES, result_csv
@@ -87,14 +86,14 @@ def _score_files(material: Material) -> Files:
     """Bob's format has no place for a remark, so the flags go into a file beside the scores."""
 
     def scores(name: str, role: Role, material: Material) -> Content:
-        results = (r for one, r in material.outcomes.items() if one.name == name and r.has(role))
+        results = (r for one, r in material.outcomes.items() if one.label == name and r.has(role))
         return next((result_csv(result, role) for result in results), None)
 
     def warning(material: Material) -> Content:
         flags = material.flags if material.outcomes else []
         return "".join(f"{WARNINGS[flag]}\n" for flag in flags) or None
 
-    names = [one.name for one in contenders(material.study) if one.kind != "imported"]
+    names = [run.label for run in material.study.shown_runs if run.method]
     files: Files = {
         f"scores/{folder}/{file}": partial(scores, name, role)
         for name, folder in zip(names, distinct_file_names(names, ["warning.txt"]), strict=True)

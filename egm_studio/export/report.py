@@ -4,39 +4,30 @@ import base64
 import platform
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from importlib.metadata import version
 
 from egm_studio.bundled import RESOURCES
 from egm_studio.engine.settings import about
 from egm_studio.errors import InputError
 from egm_studio.evaluation.split import SET_NAMES
-from egm_studio.evaluation.uncertainty import CONFIDENCE, RESAMPLES, compare
+from egm_studio.evaluation.uncertainty import compare
 from egm_studio.export import figures
 from egm_studio.export.command import export_command, portable
 from egm_studio.export.markup import Child, page, table, tag
 from egm_studio.export.material import CHANGED, SYNTHETIC, WARNINGS, Material
 from egm_studio.jobs import report
-from egm_studio.study.comparison import caveats, contenders
+from egm_studio.study.comparison import caveats
+from egm_studio.study.edits import Edits
 from egm_studio.study.exports.files import without_folders
 from egm_studio.study.face_set import face_shape
-from egm_studio.study.plan import AUTOMATIC_AT_0, Method, Plan, assignments
+from egm_studio.study.plan import AUTOMATIC_AT_0, assignments
 from egm_studio.study.shapes import Shape
-from egm_studio.study.study import Study
 
 _LIBRARIES = ("numpy", "scipy", "scikit-image", "numba", "pillow", "matplotlib")
 _CREDIT = (
     "The sample is the ORL Database of Faces, by Olivetti Research Laboratory (AT&T Laboratories "
     "Cambridge): F. Samaria and A. Harter, “Parameterisation of a stochastic model for human face "
     "identification”, 1994. Its eye positions are model-labelled."
-)
-_TERMS = (
-    "Per cent. FAE and FRE are the false acceptance and rejection rates on the evaluation set, "
-    "which fixes three thresholds."
-)
-_TEST_TERMS = (
-    " FA and FR are those rates on the test set at each threshold, and TER is their sum. EER is "
-    "the test set's own equal error rate."
 )
 
 
@@ -86,28 +77,18 @@ def _rates(material: Material) -> Iterator[Child]:
     for note in (*caveats(material.study), *material.notes):
         yield tag("p", without_folders(note), class_="note")
     yield table(rates.header_rows(), rates.cells(), "numbers")
-    terms = _TERMS + _TEST_TERMS if role == "test" else _TERMS
+    terms = " ".join(["Error rates in per cent.", *rates.notes()])
     yield tag("p", tag("b", "Table I. "), terms, class_="caption")
-    rows = []
-    for (one, result), interval in zip(material.outcomes.items(), material.intervals, strict=True):
-        verdict = "The method being studied."
-        if one.kind == "imported":
-            verdict = "Another system, which may have had other claims."
-        elif result is not current:
-            verdict = compare(current, result, role).verdict
-        eer, low, high = (f"{100 * rate:.2f}" for rate in interval)
-        rows.append([result.name, eer, f"{low} to {high}", verdict])
-    head = ["Method", "EER (%)", f"{CONFIDENCE:.0%} interval", f"Against {current.name}"]
-    yield table([head], rows, "intervals")
-    resampling = f"On the {material.set_name}, from {RESAMPLES:,} resamplings of its people."
-    yield tag("p", tag("b", "Confidence intervals. "), resampling, class_="caption")
+    others = [result for result in material.outcomes.values() if result is not current]
+    if rows := [[result.name, compare(current, result, role).verdict] for result in others]:
+        yield table([["Run", f"Against {current.name}"]], rows)
     roc = _figure(figures.curves("roc", material), "ROC curves, as in the paper's Figure 11.")
     det = _figure(figures.curves("det", material), "DET curves: the same on normal-deviate axes.")
     yield tag("div", roc, det, class_="pair")
 
 
 def _graphs(material: Material) -> Iterator[Child]:
-    learned, method = material.learned, material.study.plan.method.name
+    learned, method = material.learned, material.study.run.label
     yield tag("p", f"By {method}. {learned.person} trains on {', '.join(learned.training)}.")
     for note in learned.notes:
         yield tag("p", note, class_="note")
@@ -156,19 +137,20 @@ def _split(material: Material) -> Iterator[Child]:
 
 
 def _edits(material: Material) -> Iterator[Child]:
-    def listed(study: Study) -> Child:
-        rows = list(_edit_rows(study))
+    def listed(edits: Edits) -> Child:
+        rows = list(_edit_rows(edits))
         return table([["Edit", "Applies to"]], rows) if rows else tag("p", "None.")
 
-    yield listed(material.study)
-    if baseline := material.study.baseline:
-        yield tag("h3", "In the baseline")
-        yield listed(replace(material.study, plan=baseline))
+    study = material.study
+    edited = [run for run in study.shown_runs if run.edits.summary() or run.plan]
+    yield listed(study.plan.corrections) if study.plan.corrections != Edits() or not edited else ""
+    for run in edited:
+        yield tag("h3", f"In {run.label}")
+        yield listed(study.seen_by(run).edits if run.plan else run.edits)
 
 
-def _edit_rows(study: Study) -> Iterator[list[str]]:
+def _edit_rows(edits: Edits) -> Iterator[list[str]]:
     """What was done, and to what."""
-    edits = study.edits
     for occluder in edits.occluders:
         yield [f"Synthetic: {_shape(occluder.shape)} drawn", ", ".join(occluder.paths)]
     masks = Counter((_shape(m.shape), m.erases, m.person) for m in edits.masks)
@@ -192,23 +174,19 @@ def _shape(shape: Shape) -> str:
 
 
 def _settings(material: Material) -> Iterator[Child]:
-    method, rows, others = material.study.plan.method, [], []
+    method, rows = material.study.method, []
     for name, value in method.settings:
         if method.settings.applies(name):
             typed = assignments({name: value})[0].partition("=")[2]
             is_automatic = name in AUTOMATIC_AT_0 and not value
             rows.append([about(name).label, name, "auto (0)" if is_automatic else typed])
     halves = rows[: (len(rows) + 1) // 2], rows[(len(rows) + 1) // 2 :]
-    yield tag("p", f"Those that take effect in {method.name}.")
+    yield tag("p", f"Those that take effect in {material.study.run.label}.")
     head = [["Setting", "Name", "Value"]]
     yield tag("div", *(table(head, half, "settings") for half in halves), class_="pair")
-    for one in contenders(material.study):
-        source = one.source.method if isinstance(one.source, Plan) else one.source
-        if isinstance(source, Method) and one.kind != "current":
-            changes = assignments(source.settings.differences(method.settings))
-            others.append([one.name, ", ".join(changes) or "no setting"])
-    if others:
-        yield table([["Other method", f"Differs from {method.name} in"]], others)
+    runs = material.study.shown_runs
+    rows = [[without_folders(run.label), run.description, run.note] for run in runs]
+    yield table([["Run", "Method and changes", "Note"]], rows)
 
 
 def _reproducing(material: Material) -> Iterator[Child]:

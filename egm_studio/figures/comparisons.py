@@ -1,4 +1,4 @@
-"""Error rates side by side: of methods, of a setting's values, and of groups of probes."""
+"""Error rates side by side: of runs, and of groups of probes."""
 
 from collections.abc import Sequence
 
@@ -6,10 +6,9 @@ import numpy as np
 
 from egm_studio.analysis.error_groups import Breakdown
 from egm_studio.drawing.palette import series
-from egm_studio.drawing.scene import Axis, Bars, Layer, Line, Markers, Plot, Segments, Text
+from egm_studio.drawing.scene import Axis, Bars, Layer, Markers, Plot, Segments, Text
 from egm_studio.evaluation.uncertainty import CONFIDENCE, Interval
 from egm_studio.figures.errors import Trace
-from egm_studio.study.sweeps import ITERATION, SweepPoint, is_whole, title_of
 
 _EER = "Equal error rate, EER"
 _BAR = 0.4
@@ -37,37 +36,6 @@ def interval_plot(rows: Sequence[tuple[Trace, Interval]], title: str = "") -> Pl
         title=title,
         caption=f"{CONFIDENCE:.0%} confidence intervals, for other people like these.",
     )
-
-
-def sweep_plot(
-    setting: str,
-    values: Sequence[float],
-    points: Sequence[SweepPoint],
-    present: float,
-    title: str = "",
-) -> Plot:
-    """The `points` so far of a sweep over `values`, with a ring at the `present` value."""
-    measured = sweep_places(points)
-    layers: list[Layer] = [Line(*measured.T, marker="circle")]
-    layers += [Text(x, eer, f"{eer:.2f}", "muted") for x, eer in measured]
-    if len(chosen := measured[measured[:, 0] == present]):
-        layers.append(Markers(chosen, "selected", shape="ring", size=1.1, label="Present value"))
-    refused = {point.value for point in points if point.eer is None}
-    ends = [value for value in values if value not in refused] or [present]
-    margin = (max(ends) - min(ends)) / 20 or 0.5
-    limits = min(ends) - margin, max(ends) + margin
-    return Plot(
-        layers,
-        Axis(title_of(setting), limits=limits, integer=is_whole(setting)),
-        Axis(_EER, "%", limits=(0, 1.15 * measured[:, 1].max(initial=1))),
-        title=title,
-        caption="Iteration 0 is the rectangular graph." if setting == ITERATION else "",
-    )
-
-
-def sweep_places(points: Sequence[SweepPoint]) -> np.ndarray:
-    """(n, 2): each value that was not refused, and its EER in per cent."""
-    return np.reshape([(p.value, 100 * p.eer) for p in points if p.eer is not None], (-1, 2))
 
 
 def breakdown_plot(breakdown: Breakdown, title: str = "") -> Plot:

@@ -14,7 +14,7 @@ def energy_plot(learned: Learned, step: int | None = None, before: Learned | Non
     """With a `step`, a cursor stands there and what is still to come is faint.
 
     Step 2i is the erasure of iteration i, and its expansion lies half an iteration earlier.
-    `before` is the baseline's learning.
+    `before` is the learning of the run that stands beside it.
     """
     reached = len(learned.energy) if step is None else step // 2 + 1
     layers: list[Layer] = []
@@ -24,7 +24,7 @@ def energy_plot(learned: Learned, step: int | None = None, before: Learned | Non
             x = np.arange(len(energy))
             shown += energy
             if energy and one is not learned:
-                layers.append(Line(x, energy, name, dash="dotted", label=f"{name} before"))
+                layers.append(Line(x, energy, name, dash="dotted", label=f"{name}, other run"))
             elif energy:
                 held_out = name == "held-out"
                 layers += [

@@ -29,9 +29,11 @@ from egm_studio.figures.energy import E_G, energy_plot, verdict
 from egm_studio.figures.faces import badge, clearest, picture, power_scale, site_map
 from egm_studio.figures.photo import Photograph
 from egm_studio.study.learned import Learned
+from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
-Beside = Literal["rectangle", "optimum", "baseline"]
+Beside = Literal["rectangle", "optimum"] | int
+"""A graph of the current run, or the number of another run."""
 
 _GRAPH_NAMES = {
     "learned": "Learned graph",
@@ -112,16 +114,16 @@ def learning_scenes(
     shown = None
     if display.map and not display.on_photo:
         shown = face_map(study, learned, display.map, display.per_pixel)
-    earlier, before = _baseline(study, learned.person)
+    earlier, before = _other_run(study, display.beside, learned.person)
     same_scale = None
-    if display.beside == "baseline" and before and display.map in (None, "training"):
+    if before and display.map in (None, "training"):
         same_scale = ColourBar(power_scale(learned.power, before.power), _MAP_LABELS["training"])
     painter = _Painter(study, learned, image, shown, display.on_photo, same_scale)
-    if display.beside == "baseline" and earlier and before:
+    if earlier and before:
         path = image if image in earlier.faces else before.image
         old = _Painter(earlier, before, path, None, display.on_photo, same_scale)
         beside = old.whole_graph(
-            before.graphs[-1], before.energy[-1], "Before: the baseline", old.verdict
+            before.graphs[-1], before.energy[-1], earlier.run.label, old.verdict
         )
         if same_scale:
             beside = replace(beside, panel=replace(beside.panel, colour_bar=None))
@@ -131,7 +133,8 @@ def learning_scenes(
         energy = learned.optimum_energy if kind == "optimum" else learned.energy[0]
         beside = painter.whole_graph(nodes, energy, _GRAPH_NAMES[kind])
         beside = replace(beside, panel=replace(beside.panel, colour_bar=None))
-    return LearningScenes(learned, image, beside, painter.steps(), before, painter.is_fixed)
+    steps = painter.steps(names_run=before is not None)
+    return LearningScenes(learned, image, beside, steps, before, painter.is_fixed)
 
 
 def describe(step: Step) -> str:
@@ -150,11 +153,16 @@ def _optimum(learned: Learned, study: Study) -> np.ndarray:
     return study.fold_of(learned.person).optimum(learned)
 
 
-def _baseline(study: Study, person: str) -> tuple[Study | None, Learned | None]:
-    if study.baseline is None or study.baseline.method.settings.model != "graph":
+def _other_run(study: Study, beside: Beside, person: str) -> tuple[Study | None, Learned | None]:
+    run = next((run for run in study.runs if run.number == beside and has_graph(run)), None)
+    if run is None or run is study.run:
         return None, None
-    earlier = replace(study, plan=study.baseline)
-    return (earlier, earlier.learn(person)) if person in earlier.people else (None, None)
+    other = study.seen_by(run)
+    return (other, other.learn(person)) if person in other.people else (None, None)
+
+
+def has_graph(run: Run) -> bool:
+    return run.method is not None and run.method.settings.model == "graph"
 
 
 class _Painter:
@@ -194,12 +202,16 @@ class _Painter:
         panel = self._panel(layers, title, f"{E_G} {figure_text(energy)}", distance or remark)
         return GraphPanel(panel, nodes, points)
 
-    def steps(self) -> list[GraphPanel]:
+    def steps(self, names_run: bool) -> list[GraphPanel]:
         learned, panels = self._learned, []
         placed = self._placed([step.nodes for step in learned.steps])
         title = f"{_GRAPH_NAMES[self._study.settings.graph]} of {learned.person}"
         if self._study.faces[self._image].photo.person != learned.person:
             title = f"{learned.person}'s graph on {self._image}"
+        if names_run:
+            title = f"{learned.person}: {self._study.run.label}"
+        elif edits := self._study.run.edits.summary():
+            title += f" ({', '.join(edits)})"
         for number, (step, (points, distance)) in enumerate(
             zip(learned.steps, placed, strict=True)
         ):

@@ -36,13 +36,13 @@ def gallery_figure(study: Study, learned: Sequence[Learned]) -> Figure:
     """These people's graphs on their faces, as in the paper's Figure 9."""
     cards = _cards(study, learned)
     columns = len(cards) if len(cards) <= 4 else math.ceil(math.sqrt(len(cards)))
-    return Figure(_gallery(cards, {}, "name", columns), columns, study.plan.method.name)
+    return Figure(_gallery(cards, {}, "name", columns), columns, study.run.label)
 
 
 def summary_figure(study: Study, learned: Sequence[Learned]) -> Figure:
     """Where these people's nodes land: over their mean face, and by facial region."""
     landing = Landing.of(_cards(study, learned))
-    return Figure([density_panel(landing), regions_panel(landing)], title=study.plan.method.name)
+    return Figure([density_panel(landing), regions_panel(landing)], title=study.run.label)
 
 
 def overview_figure(

@@ -10,7 +10,9 @@ from pathlib import Path
 from egm_studio.engine.plugins import uses_plugins
 from egm_studio.errors import InputError
 from egm_studio.plugin_files import plugin_options
-from egm_studio.study.plan import Method, Plan, assignments
+from egm_studio.study.edits import Edits
+from egm_studio.study.plan import Method, assignments
+from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
 _UNSAVED = Path("study.egm")
@@ -32,15 +34,30 @@ class Command:
 
 
 def learn_command(study: Study, person: str, saved_as: Path | None = None) -> Command:
-    """`saved_as` is the study's file, which is used only where options cannot say it all."""
-    method = study.plan.method
+    """The shell command that learns a person's graph under the current run.
+
+    `saved_as` is the study's file, which is used only where options cannot say it all.
+
+    Examples
+    --------
+    >>> egm.learn_command(egm.open_study(), "s1").text
+    'egm-studio learn --person s1 --seed 0 --method e-nmegm'
+    """
     remark = study.missing_for_client(person) or ""
-    return _command(study, ("learn", "--person", person), [method], saved_as, remark)
+    return _command(study, ("learn", "--person", person), [study.run], saved_as, remark)
 
 
 def evaluate_command(study: Study, saved_as: Path | None = None) -> Command:
-    """For the methods that the plan compares."""
-    return _command(study, ("evaluate",), study.plan.compared, saved_as)
+    """The shell command that evaluates the runs that are shown.
+
+    `saved_as` is the study's file, which is used only where options cannot say it all.
+
+    Examples
+    --------
+    >>> egm.evaluate_command(egm.open_study().with_runs("mdla", "robust")).text
+    'egm-studio evaluate --seed 0 --method mdla --method robust'
+    """
+    return _command(study, ("evaluate",), study.shown_runs, saved_as)
 
 
 def powershell_quote(argument: str) -> str:
@@ -52,15 +69,15 @@ def powershell_quote(argument: str) -> str:
 def _command(
     study: Study,
     start: tuple[str, ...],
-    methods: Sequence[Method],
+    runs: Sequence[Run],
     saved_as: Path | None,
     remark: str = "",
 ) -> Command:
     name, *rest = start
-    notes = [remark]
+    notes, methods = [remark], [run.method for run in runs if run.method]
     if not plugin_options() and any(uses_plugins(method.settings) for method in methods):
         notes.append("Add --plugin FILE.py, or only your plug-in's stored results are shown.")
-    if reason := _beyond_options(study, methods, name == "evaluate"):
+    if reason := _beyond_options(study, runs, methods):
         file = saved_as or _UNSAVED
         notes.insert(0, f"Save the study first, as {file.name}: {reason}.")
         arguments = (name, str(saved_as.absolute() if saved_as else file), *rest)
@@ -71,11 +88,11 @@ def _command(
     return Command(arguments, bool(reason), " ".join(filter(None, notes)))
 
 
-def _beyond_options(study: Study, methods: Sequence[Method], evaluating: bool) -> str:
+def _beyond_options(study: Study, runs: Sequence[Run], methods: Sequence[Method]) -> str:
     """Why options cannot give this study, or "" if they can."""
     if study.data.arrays:
         return "its images are arrays"
-    if study.edits != Plan().edits:
+    if study.plan.corrections != Edits() or any(run.edits != Edits() for run in runs):
         return "options cannot hold its edits"
     if study.data.readings:
         return "its photos and their eyes are those of a study file"
@@ -83,10 +100,12 @@ def _beyond_options(study: Study, methods: Sequence[Method], evaluating: bool) -
         return "it draws a protocol from the photos of a split file"
     if not plugin_options() and any(uses_plugins(method.settings) for method in methods):
         return "it uses a plug-in"
-    if evaluating and study.imported:
+    if any(run.scores for run in runs):
         return "it holds another system's scores"
-    if _shared_changes(methods) is None:
-        return "options cannot give its variants of the methods"
+    if any(run.plan for run in runs):
+        return "its runs have different splits"
+    if _shared_changes(methods) is None or any(run.name or run.suffix for run in runs):
+        return "options cannot give its runs"
     return ""
 
 

@@ -1,26 +1,18 @@
 """What a user has changed by hand. Each method returns new edits, which makes undo simple."""
 
-from collections.abc import Iterable
-from typing import Any, Self
+from collections.abc import Collection, Iterable
+from typing import Annotated, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import FailFast, Field
 
 from egm_studio.engine.samples import FACE_HEIGHT, FACE_WIDTH
+from egm_studio.errors import InputError
 from egm_studio.faces.records import Eyes, Role
+from egm_studio.study.record import Record
 from egm_studio.study.shapes import Coordinate, Shape, covered
 
 Place = tuple[Coordinate, Coordinate]
-
-
-class Record(BaseModel):
-    """An immutable, validated value that a study file holds as JSON."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    def but(self, **changes: Any) -> Self:
-        """A copy with some fields replaced."""
-        return type(self)(**dict(self) | changes)
 
 
 class Mask(Record):
@@ -35,7 +27,7 @@ class Occluder(Record):
     """A shape painted in `grey` on the aligned faces of `paths`. The files are never changed."""
 
     shape: Shape
-    paths: tuple[str, ...]
+    paths: Annotated[tuple[str, ...], FailFast()]
     grey: int = 15
 
 
@@ -48,25 +40,39 @@ class NodeEdit(Record):
 
 
 class Edits(Record):
-    """Paths are those of `Photo.path`. Places and shapes are in pixels of the 92x112 face."""
+    """Changes by hand, for `Study.edited`. Each method returns new edits.
 
-    eyes: dict[str, Eyes] = {}
-    excluded: tuple[str, ...] = ()
-    roles: dict[str, Role] = {}
-    masks: tuple[Mask, ...] = ()
-    nodes: tuple[NodeEdit, ...] = ()
-    occluders: tuple[Occluder, ...] = ()
+    Masks, node edits and occluders belong to one run. Eyes, roles and exclusions describe the
+    photos and the split, so they hold for all runs. Paths are those of `Study.faces`. Places and
+    shapes are in pixels of the 92x112 face.
+
+    Examples
+    --------
+    >>> edits = egm.Edits().with_mask("hair").with_pin("s1", (46, 68))
+    >>> egm.open_study().edited(edits).run.label
+    'e-nmegm (hair masked, 1 node edit)'
+    """
+
+    eyes: dict[str, Eyes] = Field(default_factory=dict)
+    excluded: Annotated[tuple[str, ...], FailFast()] = ()
+    roles: dict[str, Role] = Field(default_factory=dict)
+    masks: Annotated[tuple[Mask, ...], FailFast()] = ()
+    nodes: Annotated[tuple[NodeEdit, ...], FailFast()] = ()
+    occluders: Annotated[tuple[Occluder, ...], FailFast()] = ()
 
     def with_eyes(self, path: str, eyes: Eyes) -> Self:
         """Eyes in the photo's own pixels, in place of any supplied or found."""
-        return self.but(eyes=self.eyes | {path: tuple(sorted(eyes))})
+        left, right = sorted(Edits(eyes={path: eyes}).eyes[path])
+        if left == right:
+            raise InputError(f"The two eyes of {path} cannot be at one point")
+        return self.but(eyes=self.eyes | {path: (left, right)})
 
     def with_excluded(self, paths: Iterable[str], excluded: bool = True) -> Self:
-        now = set(self.excluded)
+        now, paths = set(self.excluded), _listed(paths)
         return self.but(excluded=sorted(now.union(paths) if excluded else now.difference(paths)))
 
     def with_role(self, paths: Iterable[str], role: Role) -> Self:
-        paths = list(paths)
+        paths = _listed(paths)
         return self.with_excluded(paths, False).but(roles=self.roles | dict.fromkeys(paths, role))
 
     def with_mask(self, shape: Shape, person: str | None = None, erases: bool = False) -> Self:
@@ -82,7 +88,30 @@ class Edits(Record):
         return self.with_deleted(person, old).with_pin(person, new)
 
     def with_occluder(self, shape: Shape, paths: Iterable[str]) -> Self:
-        return self.but(occluders=(*self.occluders, Occluder(shape=shape, paths=tuple(paths))))
+        return self.but(occluders=(*self.occluders, Occluder(shape=shape, paths=_listed(paths))))
+
+    def summary(self) -> list[str]:
+        """The masks, node edits and occluders in a few words each."""
+        ready = [mask for mask in self.masks if isinstance(mask.shape, str) and not mask.erases]
+        words = []
+        for shape in dict.fromkeys(mask.shape for mask in ready):
+            people = {mask.person for mask in ready if mask.shape == shape}
+            whom = f"{len(people)} people" if len(people) > 1 else next(iter(people))
+            words.append(f"{shape} masked" if None in people else f"{shape} masked for {whom}")
+        counts = {
+            "painted mask": len(self.masks) - len(ready),
+            "node edit": len(self.nodes),
+            "synthetic image": len({path for one in self.occluders for path in one.paths}),
+        }
+        return words + [f"{n} {what}{'s' if n > 1 else ''}" for what, n in counts.items() if n]
+
+    @property
+    def of_run(self) -> "Edits":
+        return Edits(masks=self.masks, nodes=self.nodes, occluders=self.occluders)
+
+    @property
+    def of_photos(self) -> "Edits":
+        return Edits(eyes=self.eyes, excluded=self.excluded, roles=self.roles)
 
     def masks_for(self, person: str) -> tuple[Mask, ...]:
         return tuple(mask for mask in self.masks if mask.person in (None, person))
@@ -96,9 +125,38 @@ class Edits(Record):
         return tuple(occluder for occluder in self.occluders if path in occluder.paths)
 
 
+def check_edits(
+    edits: Edits, before: Edits, people: Collection[str], paths: Collection[str]
+) -> None:
+    """Refuse what is new in `edits` and misses the set. An old edit may outlive its photo."""
+    for person in sorted(_people(edits) - _people(before)):
+        if person not in people:
+            raise InputError(f"An edit is for {person!r}, and there is no such person")
+    for path in sorted(_paths(edits) - _paths(before)):
+        if path not in paths:
+            raise InputError(f"An edit is for {path!r}, and the set has no such image")
+    for x, y in {node.place for node in edits.nodes} - {node.place for node in before.nodes}:
+        if not (0 <= x <= FACE_WIDTH and 0 <= y <= FACE_HEIGHT):
+            raise InputError(f"({x:g}, {y:g}) lies outside the {FACE_WIDTH}x{FACE_HEIGHT} face")
+
+
 def masked_by(masks: Iterable[Mask], scale: int) -> np.ndarray:
     """The pixels that `masks` leave forbidden, each painted over those before it."""
     pixels = np.zeros((FACE_HEIGHT * scale, FACE_WIDTH * scale), bool)
     for mask in masks:
         pixels[covered(mask.shape, scale)] = not mask.erases
     return pixels
+
+
+def _people(edits: Edits) -> set[str]:
+    masked = {mask.person for mask in edits.masks if mask.person is not None}
+    return masked | {node.person for node in edits.nodes}
+
+
+def _paths(edits: Edits) -> set[str]:
+    drawn_on = (path for occluder in edits.occluders for path in occluder.paths)
+    return {*edits.eyes, *edits.excluded, *edits.roles, *drawn_on}
+
+
+def _listed(paths: Iterable[str]) -> tuple[str, ...]:
+    return (paths,) if isinstance(paths, str) else tuple(paths)

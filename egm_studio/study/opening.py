@@ -34,6 +34,11 @@ def open_study(
     `split` is a split file. `people_from` is "auto", "folder", "name" or a pattern such as
     `{person}_*`. `ignore_annotations` finds the eyes even where they are supplied. For a study
     file, `photos_at` is the folder that its photos moved to, and `recompute` drops its results.
+
+    Examples
+    --------
+    >>> len(egm.open_study().people)
+    40
     """
     return open_data(
         data, split=split, people_from=people_from, ignore_annotations=ignore_annotations,

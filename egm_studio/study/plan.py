@@ -1,25 +1,30 @@
-"""Everything that a user chooses in a study. With the photos, it decides every result."""
+"""What a user chooses in a study: each run's method, and the split that the runs share."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from egm_studio.engine.presets import PRESETS, TABLE_ONE, preset
+from egm_studio.engine.presets import PRESETS, preset
 from egm_studio.engine.settings import Settings
-from egm_studio.errors import InputError
-from egm_studio.study.edits import Edits, Record
+from egm_studio.study.edits import Edits
+from egm_studio.study.record import Record
 
 MOST_REPEATS = 50
 AUTOMATIC_AT_0 = ("grid_columns", "grid_rows")
 
 
 class Method(Record):
-    """Settings, the preset that they began as, and a `label` if the user gave one."""
+    """Settings, and the preset that they began as.
+
+    Examples
+    --------
+    >>> egm.Method.of("e-nmegm", nodes=16)
+    <Method e-nmegm (nodes=16)>
+    """
 
     preset: str
     settings: Settings
-    label: str = ""
 
     @classmethod
     def of(cls, name: str, /, **changes: Any) -> Self:
@@ -27,7 +32,7 @@ class Method(Record):
         return cls(preset=name.strip().lower(), settings=preset(name).changed(**changes))
 
     def changed(self, /, **changes: Any) -> Self:
-        return self.but(settings=self.settings.changed(**changes), label="")
+        return self.but(settings=self.settings.changed(**changes)) if changes else self
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -37,50 +42,28 @@ class Method(Record):
     @property
     def name(self) -> str:
         changes = ", ".join(assignments(self.changes))
-        return self.label or (f"{self.preset} ({changes})" if changes else self.preset)
+        return f"{self.preset} ({changes})" if changes else self.preset
+
+    def __repr__(self) -> str:
+        return f"<Method {self.name}>"
+
+    __str__ = __repr__
 
 
 class Plan(Record):
-    """`method` is the one being studied, and `compared` are those that are evaluated side by side.
+    """What all runs share, so that they make the same claims.
 
     With no `protocol`, the data's own roles are used, or else the protocol that fits the data.
     `repeats` draws that many splits, from `seed` upwards. `sample_impostors` borrows the sample's
-    people as impostors, for data with too few of its own.
+    people as impostors, for data with too few of its own. `corrections` are the eyes, roles and
+    exclusions given by hand.
     """
 
-    method: Method = Method.of("e-nmegm")
-    compared: tuple[Method, ...] = tuple(Method.of(name) for name in TABLE_ONE)
     protocol: str | None = None
     seed: Annotated[int, Field(ge=0)] = 0
     repeats: Annotated[int, Field(ge=1, le=MOST_REPEATS)] = 1
     sample_impostors: bool = False
-    edits: Edits = Edits()
-
-    @property
-    def methods(self) -> tuple[Method, ...]:
-        """The one being studied, and then those compared."""
-        return self.method, *self.compared
-
-    def but(self, **changes: Any) -> Self:
-        """A copy with some fields replaced. Raises `InputError` on bad values."""
-        try:
-            return super().but(**changes)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            name, reason = problem["loc"][0], problem["msg"].replace("Input", "it", 1)
-            raise InputError(f"{name} cannot be {problem['input']!r}: {reason}") from None
-
-    def preset(self, name: str) -> Method:
-        """A preset for these photos: it keeps their alignment."""
-        return Method.of(name, alignment=self.method.settings.alignment)
-
-    def with_alignment(self, alignment: str) -> Self:
-        """Alignment describes the photos, so it holds for every method that is compared on them."""
-
-        def aligned(method: Method) -> Method:
-            return method.but(settings=method.settings.changed(alignment=alignment))
-
-        return self.but(method=aligned(self.method), compared=tuple(map(aligned, self.compared)))
+    corrections: Edits = Edits()
 
 
 def assignments(changes: Mapping[str, Any]) -> list[str]:

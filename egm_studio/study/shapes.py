@@ -6,20 +6,28 @@ from itertools import pairwise
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from egm_studio.engine.samples import FACE_HEIGHT, FACE_MIDDLE, FACE_WIDTH
+from egm_studio.study.record import Record
 
 Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
 ReadyShape = Literal["eyeglasses", "hair", "mouth and beard", "frames", "beard"]
 
 
-class Stroke(BaseModel):
-    """A line through `points`, drawn with a round brush."""
+class Stroke(Record):
+    """A line through `points`, drawn with a round brush, as a mask or an occluder.
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    Examples
+    --------
+    >>> forehead = egm.Stroke(points=((20, 20), (72, 20)), radius=4)
+    >>> egm.Edits().with_mask(forehead).summary()
+    ['1 painted mask']
+    """
 
-    points: Annotated[tuple[tuple[Coordinate, Coordinate], ...], Field(min_length=1)]
+    points: Annotated[
+        tuple[tuple[Coordinate, Coordinate], ...], Field(min_length=1, fail_fast=True)
+    ]
     radius: Annotated[float, Field(gt=0, le=100)] = 3
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
+from functools import cached_property
 
 from egm_studio.errors import InputError
 from egm_studio.evaluation.protocols.people import by_person
 from egm_studio.evaluation.protocols.registry import (
-    PROTOCOLS,
     fitting_protocol,
+    heading,
     make_splits,
     training_only_split,
 )
@@ -38,29 +38,49 @@ class Splitting:
     cohort: tuple[Photo, ...] = ()
     from_file: bool = False
 
+    @cached_property
+    def guiding(self) -> tuple[Split, ...]:
+        """The splits that may guide a choice: they neither train nor evaluate on the first's tests.
 
-# Most changes leave the split as it is, and drawing it again would delay every brush stroke.
-_last_drawn: WeakKeyDictionary[FaceSet, tuple[object, Splitting]] = WeakKeyDictionary()
+        Repeats draw the roles anew, so that is mostly the first alone.
+        """
+        held_back = _paths(self.splits[0], "test")
+        return tuple(s for s in self.splits if held_back.isdisjoint(_paths(s, "train", "eval")))
+
+    @cached_property
+    def retested(self) -> int:
+        """How many of the first split's training and evaluation images are tested in another."""
+        seen = _paths(self.splits[0], "train", "eval")
+        return len(seen & {path for split in self.splits[1:] for path in _paths(split, "test")})
 
 
-def split_photos(face_set: FaceSet, plan: Plan, roles_from: str) -> Splitting:
-    """Split before the edits are applied, so that editing one image moves no other."""
+def draw_splits(face_set: FaceSet, plan: Plan, roles_from: str) -> Splitting:
+    """The splits before any edit, so that editing one image moves no other."""
     if not face_set.data.faces(face_set.scale, face_set.align):
         raise InputError("None of the images can be read")
-    # A protocol draws from the usable files alone, so it leaves the stand-ins out.
-    photos = [
-        face.photo for face in face_set.faces.values() if face.fingerprint or not plan.protocol
-    ]
-    choices = plan.protocol, plan.seed, plan.repeats
-    if (last := _last_drawn.get(face_set)) is None or last[0] != choices:
-        last = _last_drawn[face_set] = choices, _unedited(photos, plan, roles_from)
-    splitting = last[1]
-    if not (plan.edits.roles or plan.edits.excluded):
+    return _unedited(_usable(face_set, plan), plan, roles_from)
+
+
+def edit_splits(splitting: Splitting, face_set: FaceSet, plan: Plan) -> Splitting:
+    """With the roles and exclusions that the user gave."""
+    edits = plan.corrections
+    if not (edits.roles or edits.excluded):
         return splitting
-    roles: dict[str, Role | None] = {**plan.edits.roles, **dict.fromkeys(plan.edits.excluded)}
+    roles: dict[str, Role | None] = {**edits.roles, **dict.fromkeys(edits.excluded)}
     cohort = tuple(photo for photo in splitting.cohort if photo.path not in roles)
+    photos = _usable(face_set, plan)
     splits = tuple(split.with_roles(roles, photos) for split in splitting.splits)
     return replace(splitting, splits=splits, cohort=cohort)
+
+
+def _usable(face_set: FaceSet, plan: Plan) -> list[Photo]:
+    """A protocol draws from the usable files alone, so it leaves the stand-ins out."""
+    faces = face_set.faces.values()
+    return [face.photo for face in faces if face.fingerprint or not plan.protocol]
+
+
+def _paths(split: Split, *roles: Role) -> set[str]:
+    return {photo.path for role in roles for photo in split.probes(role)}
 
 
 def _unedited(photos: Sequence[Photo], plan: Plan, roles_from: str) -> Splitting:
@@ -73,7 +93,7 @@ def _unedited(photos: Sequence[Photo], plan: Plan, roles_from: str) -> Splitting
         return Splitting((training_only_split(photos),), "Training only", None, note or "")
     seeds = range(plan.seed, plan.seed + plan.repeats)
     splits = tuple(split for seed in seeds for split in make_splits(photos, protocol, seed))
-    return Splitting(splits, PROTOCOLS[protocol].title, protocol, note or "")
+    return Splitting(splits, heading(photos, protocol), protocol, note or "")
 
 
 def _with_borrowed(photos: Sequence[Photo]) -> Splitting:

@@ -1,7 +1,7 @@
-"""A data set and a plan. The window, the command line and the API all work through this."""
+"""A data set, its split and its runs. The window, the command line and the API all work on this."""
 
 import difflib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,8 +9,9 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from egm_studio.engine.presets import TABLE_ONE
 from egm_studio.engine.samples import digest
-from egm_studio.engine.settings import Settings
+from egm_studio.engine.settings import Settings, setting_name
 from egm_studio.errors import InputError
 from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.split import Split, missing_for_learning, missing_for_rates
@@ -18,53 +19,234 @@ from egm_studio.faces.face import Face
 from egm_studio.faces.records import Photo, Role
 from egm_studio.study.data_set import DataSet
 from egm_studio.study.decision import Decision, decide, probe_face
-from egm_studio.study.edits import Edits
+from egm_studio.study.edits import Edits, check_edits
 from egm_studio.study.face_set import FaceSet, face_shape
 from egm_studio.study.fold import Fold
 from egm_studio.study.learned import Learned
+from egm_studio.study.ledger import Choices, Ledger, Sweep
 from egm_studio.study.plan import Method, Plan
 from egm_studio.study.results import Results
-from egm_studio.study.splitting import Splitting, split_photos
+from egm_studio.study.runs import Run, checked_name, runs_html, told_apart
+from egm_studio.study.shapes import Shape
+from egm_studio.study.splitting import Splitting, draw_splits, edit_splits
 
 _FACE_SETS_KEPT = 4
 _PEOPLE_AT_ONCE = 16
+_FIRST_RUNS = tuple(Run(Method.of(name), number=n, origin=name) for n, name in enumerate(TABLE_ONE))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Study:
-    """A study never changes: `but`, `using` and `edited` derive others, which share its `results`.
+    """A set of photos, a split of them, and a list of runs of which one is current.
 
-    `baseline` is an earlier plan kept for comparison. `imported` are other systems' scores.
-    `tested` lists the `choices` under which test results were seen, the first first.
+    A study never changes. Its methods derive others, which share the results computed so far.
+    `open_study` makes one, with the four methods of the paper's Table I as its runs.
+
+    Attributes
+    ----------
+    plan : Plan
+        The split and the corrections to the photos, which hold for all runs.
+    runs : tuple of Run
+        `run` is the current one, which `learn`, `verify`, `using` and `edited` are about.
+
+    Examples
+    --------
+    >>> study = egm.open_study()
+    >>> study
+    <Study of ORL sample: 40 people, 400 images; 4 runs, e-nmegm current>
+    >>> study.with_run("eigenfaces", name="whole faces").run
+    <Run whole faces>
     """
 
     data: DataSet
     plan: Plan = field(default_factory=Plan)
-    baseline: Plan | None = None
-    imported: tuple[MethodResult, ...] = ()
-    tested: tuple[str, ...] = ()
+    runs: tuple[Run, ...] = _FIRST_RUNS
+    current: int = TABLE_ONE.index("e-nmegm")  # A run's number.
+    sweeps: tuple[Sweep, ...] = ()
+    tested: tuple[Choices, ...] = ()  # Those under which test results were asked for, in order.
     results: Results = field(default_factory=Results)
+    ledger: Ledger = field(default_factory=Ledger)
     _face_sets: dict[object, FaceSet] = field(default_factory=dict)
 
+    # Other splits, settings and edits
+
     def but(self, **changes: Any) -> "Study":
-        """With other fields of the plan, such as `protocol` or `seed`."""
-        return replace(self, plan=self.plan.but(**changes))
+        """With another `protocol`, `seed`, number of `repeats`, or `sample_impostors`."""
+        return self._under(self.plan.but(**changes))
 
     def using(self, method: str | Method | None = None, **settings: Any) -> "Study":
-        """With another preset, other settings, or both."""
-        chosen = self._method(method)
-        return self.but(method=chosen.changed(**settings) if settings else chosen)
+        """With another preset, other settings, or both, in the current run.
+
+        `alignment` describes the photos, so it changes in every run. A method that is a plain run
+        already is not made twice: that run becomes the current one.
+        """
+        chosen = self._method(method).changed(**settings)
+        study = self
+        if "alignment" in map(setting_name, settings):
+            study = self._aligned(chosen.settings.alignment)
+        if method and self.run.is_plain and (same := study.run_for(chosen)) in study.runs:
+            return study.with_current(same)
+        return study.changing(study.run, method=chosen)
 
     def edited(self, edits: Edits) -> "Study":
-        return self.but(edits=edits)
+        """With these edits in place of `edits`. See `Edits` for which runs they reach."""
+        if not isinstance(edits, Edits):
+            raise InputError(f"edited takes Edits, not {type(edits).__name__}")
+        photos = self.data.catalogue.photos
+        if self.plan.sample_impostors:
+            photos += tuple(face.photo for face in self.faces.values())
+        check_edits(edits, self.edits, {p.person for p in photos}, {p.path for p in photos})
+        return self.but(corrections=edits.of_photos).changing(self.run, edits=edits.of_run)
+
+    # Runs
+
+    @cached_property
+    def run(self) -> Run:
+        """The current run."""
+        return next(run for run in self.runs if run.number == self.current)
+
+    @property
+    def shown_runs(self) -> list[Run]:
+        """Those that are not hidden, of which the current run is always one."""
+        return [run for run in self.runs if not run.hidden]
+
+    def run_named(self, name: str | Run) -> Run:
+        """The run with this label or name. Given a run, the study's own version of it."""
+        if isinstance(name, Run):
+            found = [run for run in self.runs if run.number == name.number]
+        else:
+            found = self._named(name)
+        if not found:
+            labels = ", ".join(run.label for run in self.runs)
+            raise InputError(f"There is no run {name!r}: choose from {labels}")
+        return found[0]
+
+    def with_run(
+        self,
+        method: str | Method | Run | None = None,
+        *,
+        name: str = "",
+        note: str = "",
+        masks: Iterable[Shape] = (),
+        **settings: Any,
+    ) -> "Study":
+        """With one more run, which becomes the current one unless it is another system's scores.
+
+        Parameters
+        ----------
+        method : str, Method or Run, optional
+            A preset, a method, or a run to copy with its edits. By default, the current run.
+        name, note : str, optional
+            Without a name, the run goes by its preset and changes.
+        masks : iterable of str or Stroke, optional
+            Shapes to mask for everyone.
+        **settings
+            Changes to the method.
+        """
+        run = self.run if method is None else method
+        if not isinstance(run, Run):
+            run = Run(self._method(run))
+        edits = run.edits
+        for shape in masks:
+            edits = edits.with_mask(shape)
+        if run.method:
+            run = run.but(method=run.method.changed(**settings), origin=run.method.preset)
+        elif settings or edits != run.edits:
+            raise InputError(f"{run.label} is another system's scores: it has no settings or masks")
+        number = max(one.number for one in self.runs) + 1
+        name = checked_name(name) or run.name
+        run = run.but(name=name, note=note, edits=edits, hidden=False, number=number, suffix="")
+        study = replace(self, runs=(*self.runs, told_apart(run, self.runs)))
+        return study.with_current(run) if run.method else study
+
+    def with_runs(self, *methods: str | Method | Run) -> "Study":
+        """With only these runs shown, in this order. The others stay, hidden."""
+        study, wanted = self, {}
+        for method in methods:
+            if (run := study.run_for(method)) not in study.runs:
+                added = study.with_run(run)
+                study, run = replace(study, runs=added.runs), added.runs[-1]
+            wanted[run.number] = run.but(hidden=False)
+        own = [run for run in wanted.values() if run.method]
+        if not own:
+            raise InputError("A study needs a run of its own: name a method")
+        others = [run.but(hidden=True) for run in study.runs if run.number not in wanted]
+        study = replace(study, runs=(*wanted.values(), *others))
+        return study if study.current in wanted else study.with_current(own[0])
+
+    def with_current(self, run: str | Run) -> "Study":
+        """With another of its runs as the current one, and so under that run's split."""
+        run = self.run_named(run)
+        if run is self.run:
+            return self
+        if run.method is None:
+            raise InputError(f"{run.label} is another system's scores: it has no graphs to show")
+        runs = [one.but(hidden=False) if one is run else one for one in self.runs]
+        if run.plan:
+            runs = [one.but(plan=one.plan or self.plan) if one.method else one for one in runs]
+        return replace(self, runs=tuple(runs), current=run.number)._under(run.plan or self.plan)
+
+    def changing(self, run: str | Run, /, **changes: Any) -> "Study":
+        """With another `name` or `note` for a run, or with it `hidden` or not."""
+        old = self.run_named(run)
+        if unknown := changes.keys() - {"name", "note", "hidden", "method", "edits", "plan"}:
+            raise InputError(f"A run has no {min(unknown)} to change: try name, note or hidden")
+        new = old.but(**changes)
+        new = new.but(name=checked_name(new.name), note=str(new.note), hidden=bool(new.hidden))
+        if new.hidden and old is self.run:
+            return self._leaving("hidden").changing(old, **changes)
+        if new.but(suffix="").label != old.but(suffix="").label:
+            new = told_apart(new.but(suffix=""), (one for one in self.runs if one is not old))
+        return replace(self, runs=tuple(new if one is old else one for one in self.runs))
+
+    def without_run(self, run: str | Run) -> "Study":
+        """Without one of its runs. If that was the current one, another takes over."""
+        gone = self.run_named(run)
+        study = self._leaving("deleted") if gone is self.run else self
+        sweeps = (sweep.without(gone.number) for sweep in self.sweeps)
+        return replace(
+            study,
+            runs=tuple(one for one in study.runs if one.number != gone.number),
+            sweeps=tuple(sweep for sweep in sweeps if sweep.runs),
+        )
+
+    def run_for(self, method: str | Method | Run | None) -> Run:
+        """The run that a label, a preset or a method means: one of the study's, or a new one.
+
+        A method takes edits only from the current run, and only if it is that run's method.
+        """
+        if method is None or isinstance(method, Run):
+            return method or self.run
+        if isinstance(method, str) and (named := self._named(method)):
+            return named[0]
+        method = self._method(method)
+        runs = self.run, *(run for run in self.runs if run.is_plain)
+        new = Run(method, number=-1, origin=method.preset)
+        return next((run for run in runs if run.method == method), new)
+
+    def seen_by(self, run: Run) -> "Study":
+        """This study with nothing but `run`, which need not be one of its own."""
+        if run is self.run:
+            return self
+        alone = (run.but(plan=None, hidden=False),)
+        return replace(self, plan=run.plan or self.plan, runs=alone, current=run.number, sweeps=())
+
+    # The current run
+
+    @property
+    def method(self) -> Method:
+        assert self.run.method
+        return self.run.method
 
     @property
     def settings(self) -> Settings:
-        return self.plan.method.settings
+        return self.method.settings
 
-    @property
+    @cached_property
     def edits(self) -> Edits:
-        return self.plan.edits
+        """The current run's, and the corrections that all runs share."""
+        own = self.run.edits
+        return self.plan.corrections.but(masks=own.masks, nodes=own.nodes, occluders=own.occluders)
 
     @property
     def faces(self) -> dict[str, Face]:
@@ -80,7 +262,12 @@ class Study:
     def splitting(self) -> Splitting:
         source = self.data.source
         roles_from = source.split or (source.paths[0] if source.paths else Path("The list"))
-        return split_photos(self.face_set(self.settings), self.plan, roles_from.name)
+        face_set, plan = self.face_set(self.settings), self.plan
+        # Most changes leave the split as it is, and drawing it would delay every brush stroke.
+        key = plan.model_dump_json(exclude={"corrections"})
+        if (last := self.ledger.drawn.get(face_set)) is None or last[0] != key:
+            last = self.ledger.drawn[face_set] = key, draw_splits(face_set, plan, roles_from.name)
+        return edit_splits(last[1], face_set, plan)
 
     @property
     def split(self) -> Split:
@@ -93,22 +280,46 @@ class Study:
         used = {photo.path for split in self.splitting.splits for photo in split.photos}
         return [path for path, face in self.faces.items() if path in used and not face.eyes]
 
+    # What was chosen, and when
+
+    @cached_property
+    def choices(self) -> Choices:
+        """Names for what the user has chosen. Comparing one more preset chooses nothing."""
+        return frozenset(self.choice_of(run) for run in self.shown_runs if run.method)
+
+    def choice_of(self, run: Run) -> str:
+        """A name for a run's photos, eyes and split, and for how it differs from a preset."""
+        assert run.method
+        settings = run.method.settings
+        untouched = run.method == Method.of(run.origin or "e-nmegm", alignment=settings.alignment)
+        records = (run.plan or self.plan, run.edits, *([] if untouched else [settings]))
+        parts = [record.model_dump(exclude_defaults=True) for record in records]
+        is_chosen = not untouched or run.edits != Edits()
+        return digest([self._data_key, settings.alignment, parts, is_chosen and run.method.preset])
+
     @property
-    def choices(self) -> str:
-        """A name for what the user has chosen, apart from which methods to compare."""
-        # Without the defaults, so that a release with more settings gives the same name.
-        return digest([self.plan.model_dump(exclude={"compared"}, exclude_defaults=True)])
+    def is_tested(self) -> bool:
+        """Whether test results were asked for under all the present choices."""
+        return bool(self.tested) and self.choices <= frozenset().union(*self.tested)
+
+    @property
+    def all_tested(self) -> tuple[Choices, ...]:
+        """`tested`, and the choices under which a related study gave test results."""
+        return tuple(dict.fromkeys((*self.tested, *self.ledger.tested)))
 
     @property
     def edited_after_test(self) -> bool:
         """Whether test results were seen under other choices, and so may have guided these."""
-        return bool(self.tested) and self.tested[0] != self.choices
+        tested = self.all_tested
+        return bool(tested) and not self.choices <= tested[0]
 
     def marked_tested(self) -> "Study":
         """Record that the test results of these choices have been asked for."""
-        if self.choices in self.tested:
+        if self.is_tested:
             return self
-        return replace(self, tested=(*self.tested, self.choices))
+        return replace(self, tested=tuple(dict.fromkeys((*self.all_tested, self.choices))))
+
+    # Results
 
     def face_set(self, settings: Settings) -> FaceSet:
         shape = *face_shape(settings), self.plan.sample_impostors
@@ -183,23 +394,34 @@ class Study:
         face = probe_face(image, self.face_set(self.settings))
         return decide(self.fold_of(person), self.fold(), person, face)
 
-    def result(self, method: str | Method | None = None, test: bool = True) -> MethodResult:
-        """A method's scores on every fold: the evaluation set's, and the test set's if asked."""
-        method = self._method(method)
-        folds = []
-        for split in self.splitting.splits:
-            role: Role = "test" if test else "eval"
-            if missing := self.missing_for_rates(role, split):
-                raise InputError(missing)
-            fold = self.fold(method.settings, split)
-            evaluation = fold.scores("eval") if split.has_evaluation_set else None
-            folds.append(FoldScores(evaluation, fold.scores("test") if test else None))
-        return MethodResult(method.name, tuple(folds))
+    def result(self, method: str | Method | Run | None = None, test: bool = True) -> MethodResult:
+        """The scores of a run, preset or method, by default of the current run. See `evaluate`."""
+        return self.evaluate(method or self.run, test=test)[0]
 
-    def evaluate(self, *methods: str | Method, test: bool = True) -> list[MethodResult]:
-        """The results of `methods`, by default those that the plan compares."""
-        chosen: Sequence[str | Method] = methods or self.plan.compared
-        return [self.result(method, test) for method in chosen]
+    def evaluate(self, *methods: str | Method | Run, test: bool = True) -> list[MethodResult]:
+        """Score the evaluation set and the test set of every split.
+
+        Parameters
+        ----------
+        *methods : str, Method or Run
+            Runs or their labels, presets, or methods. By default the four of Table I or, once
+            runs have been added, hidden or deleted, the `shown_runs`.
+        test : bool
+            False gives what may guide a choice, and reads no image that the first split tests on.
+
+        Returns
+        -------
+        list of MethodResult
+            Each is named by its run's label. `save_study` keeps them all.
+        """
+        runs = [self.run_for(method) for method in methods or self._evaluated_by_default]
+        results = [self._result(run, test) for run in runs]
+        if test:
+            self.ledger.note_tested(self.choices | {self.choice_of(r) for r in runs if r.method})
+        else:
+            self.ledger.has_guided = True
+        self.ledger.note_evaluated(run.method for run in runs if run.method and run.number < 0)
+        return results
 
     def missing_for_client(self, person: str) -> str | None:
         """Why the command line gives this person no graph: a file's roles are taken as meant."""
@@ -216,8 +438,75 @@ class Study:
             return "Error rates need three images of a person: to train, to evaluate and to test."
         return (not splitting.protocol and splitting.note) or missing_for_rates(split, role)
 
+    def __repr__(self) -> str:
+        runs = "1 run," if len(self.runs) == 1 else f"{len(self.runs)} runs,"
+        return f"<Study of {self._census}; {runs} {self.run.label} current>"
+
+    def _repr_html_(self) -> str:
+        return runs_html(self.runs, self.run, f"Study of {self._census}")
+
+    @property
+    def _census(self) -> str:
+        photos = self.data.catalogue.photos
+        return f"{self.data.name}: {len({p.person for p in photos})} people, {len(photos)} images"
+
+    def _result(self, run: Run, test: bool) -> MethodResult:
+        if run.scores:
+            folds = run.scores.folds
+            held_back = (FoldScores(folds[0].evaluation, None),)
+            return replace(run.scores, name=run.label, folds=folds if test else held_back)
+        study, scored = self.seen_by(run), []
+        for split in study.splitting.splits if test else study.splitting.guiding:
+            if missing := study.missing_for_rates("test" if test else "eval", split):
+                raise InputError(missing)
+            fold = study.fold(split=split)
+            evaluation = fold.scores("eval") if split.has_evaluation_set else None
+            scored.append(FoldScores(evaluation, fold.scores("test") if test else None))
+        return MethodResult(run.label, tuple(scored))
+
+    @property
+    def _evaluated_by_default(self) -> Iterable[str | Run]:
+        names = [run.origin for run in self.shown_runs if not run.name]
+        is_untouched = len(self.runs) == len(names) and tuple(names) == TABLE_ONE
+        return TABLE_ONE if is_untouched else self.shown_runs
+
     def _method(self, method: str | Method | None) -> Method:
-        return self.plan.preset(method) if isinstance(method, str) else method or self.plan.method
+        """A preset keeps the photos' alignment."""
+        if isinstance(method, str):
+            return Method.of(method, alignment=self.settings.alignment)
+        if not isinstance(method, Method | None):
+            raise InputError(f"A method is a preset's name or a Method, not {method!r:.80}")
+        return method or self.method
+
+    def _named(self, name: str) -> list[Run]:
+        labelled = [run for run in self.runs if run.label == name]
+        return labelled or [run for run in self.runs if run.name and run.name == name]
+
+    def _under(self, plan: Plan) -> "Study":
+        runs: list[Run] = []
+        for run in self.runs:
+            runs.append(told_apart(run.but(plan=None) if run.plan == plan else run, runs))
+        return replace(self, plan=plan, runs=tuple(runs))
+
+    def _aligned(self, alignment: str) -> "Study":
+        runs = (
+            run.but(method=run.method.changed(alignment=alignment)) if run.method else run
+            for run in self.runs
+        )
+        return replace(self, runs=tuple(runs))._under(self.plan)
+
+    def _leaving(self, fate: str) -> "Study":
+        """With the nearest other run current, at best a shown one of the same split."""
+        others = [run for run in self.runs if run.method and run is not self.run]
+        if not others:
+            raise InputError(f"{self.run.label} is the study's only method, so it cannot be {fate}")
+        heir = min(others, key=lambda r: (r.hidden, bool(r.plan), abs(r.number - self.current)))
+        return self.with_current(heir)
+
+    @cached_property
+    def _data_key(self) -> str:
+        photos = [(p.path, p.person, p.role, p.eyes) for p in self.data.catalogue.photos]
+        return digest([photos, self.data.source.ignore_annotations])
 
     @cached_property
     def _first_fold(self) -> Fold:

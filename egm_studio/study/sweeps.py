@@ -3,12 +3,17 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from egm_studio.engine.settings import Settings, about, limits, setting_name
 from egm_studio.errors import InputError
+from egm_studio.evaluation.rates import ClaimCounts
+from egm_studio.evaluation.uncertainty import Interval, eer_interval
 from egm_studio.faces.records import Role
+from egm_studio.study.ledger import Sweep
 from egm_studio.study.plan import Method
+from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
 ITERATION = "max_iterations"
@@ -27,27 +32,93 @@ _LENGTHS = ("spacing", "max_move", "max_shift")
 
 @dataclass(frozen=True)
 class SweepPoint:
-    """The `eer` at one `value`, or None and the reason that the value was `refused`."""
+    """A `run`'s `eer` and its 95% `interval` at one `value`, or why that value was `refused`.
 
+    Examples
+    --------
+    >>> study = egm.open_study().using("eigenfaces")
+    >>> point = next(egm.sweep(study, "components", [0]))
+    >>> point.run.label, point.eer, bool(point.refused)
+    ('eigenfaces', None, True)
+    """
+
+    run: Run
     value: float
-    eer: float | None
+    eer: float | None = None
+    interval: Interval | None = None
+    claims: ClaimCounts | None = None
     refused: str = ""
 
 
 def sweep(
-    study: Study, setting: str, values: Iterable[float], role: Role = "eval"
+    study: Study,
+    setting: str,
+    values: Iterable[float],
+    role: Role = "eval",
+    runs: Iterable[str | Run] = (),
 ) -> Iterator[SweepPoint]:
-    """Evaluate the current method at each value in turn."""
-    setting = setting_name(setting)
-    if setting not in sweepable(study.settings):
-        raise InputError(f"{setting} is not a number that {study.plan.method.name} depends on")
-    for value in values:
-        try:
-            result = study.result(at_value(study.plan.method, setting, value), role == "test")
-        except InputError as error:
-            yield SweepPoint(value, None, str(error))
-        else:
-            yield SweepPoint(value, result.eer(role))
+    """Evaluate one or more runs at each value of a setting.
+
+    Parameters
+    ----------
+    study : Study
+        `save_study` keeps the sweep with it.
+    setting : str
+        A numeric setting. For "max_iterations", 0 is the rectangular graph.
+    values : iterable of float
+    role : {"eval", "test"}
+        Only the evaluation set may guide a choice.
+    runs : iterable of str or Run, optional
+        Runs of the study, or their labels. By default, the current one.
+
+    Yields
+    ------
+    SweepPoint
+        Run after run, as each is computed.
+
+    Examples
+    --------
+    >>> study = egm.open_study().with_run("eigenfaces").with_run("fisherfaces")
+    >>> points = egm.sweep(study, "components", [5, 20], runs=["eigenfaces", "fisherfaces"])
+    >>> [(point.run.label, point.value) for point in points]
+    [('eigenfaces', 5), ('eigenfaces', 20), ('fisherfaces', 5), ('fisherfaces', 20)]
+    """
+    setting, values = setting_name(setting), tuple(values)
+    chosen = [study.run_named(run) for run in ([runs] if isinstance(runs, str) else runs)]
+    chosen = chosen or [study.run]
+    if role not in ("eval", "test"):
+        raise InputError(f"role cannot be {role!r}: choose from eval, test")
+    for run in chosen:
+        if not depends_on(run, setting):
+            raise InputError(f"{setting} is not a number that {run.label} depends on")
+    with suppress(InputError):  # Values that are no numbers are refused one by one below.
+        numbers = tuple(run.number for run in chosen)
+        study.ledger.note_swept(Sweep(setting=setting, values=values, runs=numbers))
+    for run in chosen:
+        for value in values:
+            try:
+                result = study.result(point_run(run, setting, value), role == "test")
+            except InputError as error:
+                yield SweepPoint(run, value, refused=str(error))
+            else:
+                interval = eer_interval(result, role)
+                yield SweepPoint(run, value, interval.estimate, interval, result.claims(role))
+
+
+def with_sweep(study: Study, latest: Sweep) -> Study:
+    """The study with a sweep as its last, in place of any other of that setting."""
+    others = (one for one in study.sweeps if one.setting != latest.setting)
+    return replace(study, sweeps=(*others, latest))
+
+
+def point_run(run: Run, setting: str, value: float) -> Run:
+    """The run that one point of a sweep measures."""
+    assert run.method
+    return run.but(method=at_value(run.method, setting, value))
+
+
+def depends_on(run: Run, setting: str) -> bool:
+    return run.method is not None and setting in sweepable(run.method.settings)
 
 
 def sweepable(settings: Settings) -> list[str]:

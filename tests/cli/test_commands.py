@@ -159,10 +159,9 @@ def test_changed_and_moved_photos(run, refusal):
     assert after.err.count("\n") == 1 and "s1/2.pgm" in after.err and "recomputed" in after.err
 
 
-def test_a_studys_variants_get_safe_folders(run):
-    plain = egm.Method.of("nmegm")
-    compared = plain.but(label="../x"), plain.changed(nodes=4), plain
-    egm.save_study(egm.open_study("photos").but(compared=compared), "s.egm")
+def test_a_studys_runs_get_safe_folders(run):
+    study = egm.open_study("photos").with_runs("nmegm")
+    egm.save_study(study.with_run(name="../x").with_run("nmegm", nodes=4), "s.egm")
     run("evaluate s.egm --out out")
     folders = {file.parent.name for file in Path().rglob("scores-test.csv")}
     assert folders == {"_._x", "nmegm (nodes=4)", "nmegm"}

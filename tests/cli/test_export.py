@@ -66,7 +66,7 @@ def test_bad_requests_name_their_cause_and_write_nothing(refusal):
         ("--what nothing", "'nothing' is not one of"),
         ("--what node --node 99999", "no node 99999"),
         ("--what match --image absent.png", "neither a file"),
-        ("--what learn --beside baseline", "has a baseline"),
+        ("--what learn --beside baseline", "There is no run 'baseline'"),
         ("--what learn --map ratio --on-photo", "not both"),
         ("--what animation --method eigenfaces", "no graph"),
         ("--repeats 2", "this split is fixed"),

@@ -6,7 +6,6 @@ import io
 import os
 import shutil
 import subprocess
-from dataclasses import replace
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -42,8 +41,8 @@ def study(folder):
     for plain, odd in NAMES.items():
         text = text.replace(f",{plain},", f",{odd},")
     split.write_text(text)
-    methods = egm.Method.of("nmegm").but(label="../<i>$x$"), egm.Method.of("e-nmegm")
-    return egm.open_study(photos, split=split).but(compared=methods)
+    methods = egm.Run(egm.Method.of("nmegm"), "../<i>$x$"), "e-nmegm"
+    return egm.open_study(photos, split=split).with_runs(*methods)
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +54,7 @@ def material(study):
 def report(material, folder):
     scores = material.current.folds[0].test
     other = MethodResult(str(folder / "theirs.csv"), (FoldScores(None, scores),))
-    return report_html(Material(replace(material.study, imported=(other,)), material.person))
+    return report_html(Material(material.study.with_run(egm.Run.of_scores(other)), material.person))
 
 
 class Page(HTMLParser):
@@ -156,7 +155,7 @@ def test_nothing_of_the_test_set_is_exported_unless_it_was_asked_for(study):
 
 def test_flags_go_wherever_the_error_rates_go(material):
     study = material.study.edited(material.study.edits.with_occluder("frames", ["s1/1.pgm"]))
-    flagged = Material(study.but(compared=()).using("nmegm").marked_tested(), "<b>")
+    flagged = Material(study.with_runs(study.run).using("nmegm").marked_tested(), "<b>")
     made = make(flagged, files_of(flagged, ["table", "scores"]))
     flags = f"synthetic, {CHANGED}"
     assert all(flags in made[f"table.{end}"] for end in ("csv", "md", "tex"))

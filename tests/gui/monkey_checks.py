@@ -13,7 +13,7 @@ from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.readout import Readout
 from egm_studio.study.study import Study
 
-_UNFINISHED = "Cancelled before every method had finished"
+_UNFINISHED = "Cancelled before every run had finished"
 _DIMMED = "dimmed"
 _MOST_STUDIES = 25  # Each view may keep the last that it showed, and so may a few of their parts.
 _SPARE_OBJECTS = 100  # Menus of recent files fill up, and Qt makes some helpers on first use.

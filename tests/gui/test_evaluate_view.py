@@ -1,32 +1,40 @@
 """The Evaluate view, driven as a user drives it."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QFileDialog, QLineEdit
 
+import egm_studio as egm
 from egm_studio.bundled import SAMPLE
 from egm_studio.drawing.scene import Markers
 from egm_studio.evaluation.score_files import scores_csv
 from egm_studio.evaluation.table import ErrorTable
 from egm_studio.evaluation.uncertainty import compare
 from egm_studio.gui.shell.state import Selection
+from egm_studio.gui.views.evaluate.run_table import ERRORS, NAME, NOTE, SHOWN, VERDICT
 from egm_studio.gui.views.evaluate.table import HEADER_ROWS
 from egm_studio.study.data_set import DataSet, Source, sample_set
+from egm_studio.study.ledger import Ledger
 from egm_studio.study.plan import Method
 from egm_studio.study.study import Study
+
+QUICK = "fisherfaces", "eigenfaces"
 
 
 @pytest.fixture(scope="module")
 def study():
     """Quick methods, whose results all the tests share."""
-    return Study(sample_set()).using("eigenfaces").but(compared=(Method.of("fisherfaces"),))
+    runs = (egm.Run(Method.of(m), number=n, origin=m) for n, m in enumerate(QUICK))
+    return Study(sample_set(), runs=tuple(runs))
 
 
 @pytest.fixture
 def evaluate(open_window, study):
     def start(study=study):
-        user = open_window(lambda: study)
+        user = open_window(lambda: replace(study, ledger=Ledger()))
         return user, user.go_to("Evaluate")
 
     return start
@@ -40,6 +48,12 @@ def turn_to(user, view, name):
     tabs = view.header.tabs
     user.click(tabs, tabs.tabRect(list(view.pages).index(name)).center())
     return view.page
+
+
+def click_cell(user, view, row, column=NAME):
+    table = view.run_table
+    box = table.visualItemRect(table.item(row, column))
+    user.click(table.viewport(), QPoint(box.left() + 10, box.center().y()))
 
 
 def table_row(table, row):
@@ -73,7 +87,7 @@ def test_test_results_are_a_separate_step_and_later_changes_are_flagged(evaluate
     assert view.role == "eval"
     user.click(view.header.test_button)
 
-    user.state.change_plan("Fewer", method=Method.of("eigenfaces", components=5))
+    user.state.derive("Fewer", lambda study: study.using(components=5))
     assert view.page.plot.outdated
     assert (view.figure(), view.results, view.mistakes.isEnabled()) == (None, [], False)
     user.wait()
@@ -102,13 +116,13 @@ def test_dragging_the_threshold_lists_faces_that_lead_to_the_match(evaluate, stu
     user.choose("Reset the threshold")
     assert view.threshold == start
 
-    user.pick(view.header.focus, "fisherfaces")
+    click_cell(user, view, 0)
     scores = study.result("fisherfaces", test=False).folds[0].evaluation
     assert_lists_errors(user, view, scores)
     worst = scores[scores.false_accepts(view.threshold)[0]]
     user.click_row(view.mistakes.accepts.faces, 0)
     assert user.state.selection == Selection("Match", worst.client, worst.probe)
-    assert user.state.study.plan.method.name == "fisherfaces"
+    assert user.state.study.run.label == "fisherfaces"
     assert names(user.go_to("Evaluate")) == ["fisherfaces", "eigenfaces"]
 
 
@@ -129,14 +143,15 @@ def test_a_notice_tells_only_of_a_claim_that_match_decides_the_other_way(evaluat
 def test_table_one_with_the_published_rows_and_a_verdict_over_repeats(evaluate, study):
     repeated = study.but(repeats=2)
     user, view = evaluate(repeated)
-    assert "first of 2 splits" in view.mistakes.hint.text()
+    assert "first split alone" in view.header.notes.text()
     page = turn_to(user, view, "Table I")
     user.click(view.header.test_button)
     fisher, eigen = repeated.evaluate("fisherfaces", "eigenfaces")
     rows = [table_row(page.table, HEADER_ROWS + row) for row in range(2)]
     assert rows == ErrorTable.of([fisher, eigen]).cells()
     assert table_row(page.table, 0) == ["", "Evaluation", "Test"]
-    assert page.verdicts.text() == "• " + compare(eigen, fisher, "test").verdict
+    assert compare(eigen, fisher, "test").verdict in view.run_table.item(1, VERDICT).toolTip()
+    assert "could guide your choices" in view.header.notes.text()
     assert view.figure().panels[0].title == "Test set, mean of 2 splits"
 
     user.click(page.published)
@@ -144,25 +159,41 @@ def test_table_one_with_the_published_rows_and_a_verdict_over_repeats(evaluate, 
     assert table_row(page.table, HEADER_ROWS + 3)[:2] == ["NMEGM", "9.20"]
 
 
-def test_methods_variants_and_a_baseline_come_and_go(evaluate, study):
+def test_runs_are_copied_named_hidden_and_deleted_with_undo(evaluate, study):
     user, view = evaluate()
-    user.choose("fisherfaces")
-    assert names(view) == ["eigenfaces"]
+    table = view.run_table
     user.press("Ctrl+B")
-    user.state.change_plan("Fewer", method=Method.of("eigenfaces", components=2))
-    user.wait()
-    after, before = view.results
-    assert (before.name, after.name) == ("eigenfaces [before]", "eigenfaces (components=2) [after]")
+    user.type_into(user.window.method.editors["components"], "2")
+    assert names(view) == [*QUICK, "eigenfaces (components=2)"]
+    before, after = view.results[1:]
     assert after.eer("eval") > before.eer("eval") == study.result(test=False).eer("eval")
+    assert table.item(2, ERRORS).text().startswith(f"{after.eer('eval'):.2%} (")
+    user.pick(view.header.against, "eigenfaces")
+    assert [table.item(row, VERDICT).text()[:5] for row in (1, 2)] == ["", "worse"]
 
-    user.choose("Add the current method as a variant")
-    user.go_to("Photos")
-    user.choose("Drop baseline")
-    assert user.state.selection.view == "Photos"
-    user.choose("eigenfaces")
-    assert names(view) == ["eigenfaces (components=2)", "eigenfaces"]
-    user.press("Ctrl+Z")
-    assert names(view) == ["eigenfaces (components=2)"]
+    for action, text in (("Rename run", "<b>few"), ("Write a note on the run", "Too few")):
+        user.choose(action)
+        user.type_into(next(filter(QLineEdit.isVisible, table.findChildren(QLineEdit))), text)
+    assert (names(view)[2], table.item(2, NOTE).text()) == ("<b>few", "Too few")
+    colour = view.page.plot.panel.layers[-2].colour
+    click_cell(user, view, 0, SHOWN)
+    click_cell(user, view, 1)
+    user.choose("Delete run")
+    assert (names(view), table.rowCount(), user.state.study.run.name) == (["<b>few"], 2, "<b>few")
+    assert view.page.plot.panel.layers[-2].colour == colour
+    for _ in range(2):
+        user.state.history.undo()
+    user.wait()
+    assert names(view) == [*QUICK, "<b>few"]
+
+
+def test_a_run_of_another_split_has_a_row_but_no_curve(evaluate, study):
+    user, view = evaluate(study.changing("fisherfaces", plan=study.plan.but(seed=1)))
+    assert names(view) == ["eigenfaces"] and "%" in view.run_table.item(0, ERRORS).text()
+    click_cell(user, view, 0)
+    assert (names(view), user.state.study.plan.seed) == (["fisherfaces"], 1)
+    user.choose("Move all runs to this split")
+    assert names(view) == list(QUICK)
 
 
 def test_a_sweep_skips_refused_values_and_a_click_adopts_one(evaluate, study):
@@ -176,6 +207,9 @@ def test_a_sweep_skips_refused_values_and_a_click_adopts_one(evaluate, study):
     user.click_at(page.plot, 5, 100 * eer)
     assert user.state.study.settings.components == 5
     assert view.figure().panels[0].layers[-1].points.tolist() == [[5, 100 * eer]]
+    user.click(page.all_runs)
+    user.type_into(page.values, "2, 5")
+    assert [point.run.number for point in page.points] == [0, 0, 1, 1]
 
 
 def test_another_systems_scores_are_added_and_removed(evaluate, study, tmp_path, monkeypatch):
@@ -185,21 +219,19 @@ def test_another_systems_scores_are_added_and_removed(evaluate, study, tmp_path,
     notices = []
     user.state.noticed.connect(notices.append)
     file.write_text("nothing,useful\n1,2\n")
-    user.choose("Add a score file…")
+    user.choose("From a score file…")
     assert file.name in notices[-1].text
-    assert not user.state.study.imported
+    assert len(user.state.study.runs) == 2
 
     file.write_text(scores_csv(study.result().folds[0].test).replace(".pgm", ".png"))
-    user.choose("Add a score file…")
+    user.choose("From a score file…")
     assert "b&other: it has only test scores" in view.header.notes.text()
     user.click(view.header.test_button)
     assert view.results[-1].eer("test") == study.result().eer("test")
-    user.pick(view.header.focus, "b&other")
+    click_cell(user, view, 2)
     assert not view.mistakes.accepts.faces.isVisible()
 
-    menu = view.contenders.removable
-    menu.popup(view.pos())
-    user.click(menu, menu.actionGeometry(menu.actions()[-1]).center())
+    user.choose("Delete run")
     assert (view.role, names(view)) == ("test", ["fisherfaces", "eigenfaces"])
 
 
@@ -218,7 +250,7 @@ def test_one_image_protocol_has_no_evaluation_set_and_a_method_that_fails(evalua
 def test_a_set_too_small_says_what_is_missing(evaluate, study, tmp_path):
     for person in ("s1", "s2"):
         shutil.copytree(SAMPLE / person, tmp_path / person)
-    _, view = evaluate(Study(DataSet.open(Source((tmp_path,))), study.plan))
+    _, view = evaluate(Study(DataSet.open(Source((tmp_path,)))))
     assert "Error rates need 4 people" in view.message.text()
     assert not view.header.test_button.isEnabled()
 
@@ -230,7 +262,7 @@ def test_errors_by_a_column_of_the_list(evaluate, study, tmp_path):
         rows += [f"s{person}/{n}.pgm,s{person},{'yes' if n % 2 else 'no'}" for n in range(1, 8)]
     (tmp_path / "list.csv").write_text("\n".join(rows))
     data = DataSet.open(Source((tmp_path / "list.csv",)))
-    user, view = evaluate(Study(data, study.plan).using(alignment="aligned").but(compared=()))
+    user, view = evaluate(Study(data).with_runs("eigenfaces").using(alignment="aligned"))
     page = turn_to(user, view, "Breakdown")
     view.set_threshold(-1e6)
     user.wait()

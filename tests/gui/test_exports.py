@@ -26,7 +26,7 @@ def user(open_window, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     photos, split = copy_photos(tmp_path / "photos"), write_split(tmp_path / "split.csv")
     user = open_window(paths=[photos], split=split, ask=False)
-    user.state.change_plan("Compare", compared=())
+    user.state.derive("Alone", lambda study: study.with_runs(study.run))
     user.wait()
     return user
 

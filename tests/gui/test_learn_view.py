@@ -119,10 +119,10 @@ def test_settings_recompute_and_a_refusal_is_a_message(user, learn):
     assert editors["spacing"].value() == 3 and len(nodes_drawn(learn.face)) == 16
     user.pick(editors["preset"], "eigenfaces")
     assert "no graph: see Match or Evaluate" in learn.face.message
-    hair, baseline = map(user.window.menus.find, ("Hair", "Baseline's graph"))
+    hair = user.window.menus.find("Hair")
     assert not (hair.isEnabled() or learn.toolbar.isEnabled())
     user.pick(editors["preset"], "e-nmegm")
-    assert hair.isEnabled() and learn.toolbar.isEnabled() and not baseline.isEnabled()
+    assert hair.isEnabled() and learn.toolbar.isEnabled()
 
 
 def test_cancel_leaves_the_view_marked_until_recomputed(user, learn, qtbot):
@@ -214,16 +214,21 @@ def test_maps_lie_under_the_graph(user, learn):
     )
 
 
-def test_a_baseline_stands_beside_the_new_graph(user, learn):
+def test_a_duplicated_run_stands_beside_its_copy(user, learn):
     first = nodes_drawn(learn.face)
     user.press("Ctrl+B")
     user.choose("Hair")
     assert nodes_drawn(learn.beside) == first != nodes_drawn(learn.face)
-    assert curve(learn, "training before")[-1] > curve(learn, "training")[-1]
+    assert curve(learn, "training, other run")[-1] > curve(learn, "training")[-1]
     low, high = learn.face.panel.colour_bar.scale.limits
     user.type_into(user.window.method.editors["scales"], "1")
     wider = learn.face.panel.colour_bar.scale.limits
     assert wider[0] <= low and wider[1] >= high and wider != (low, high)
+    second = nodes_drawn(learn.face)
+    user.pick(user.window.method.editors["run"], "e-nmegm")
+    assert (nodes_drawn(learn.face), nodes_drawn(learn.beside)) == (first, second)
+    user.choose("nmegm-fd")  # The one under Learn > Beside.
+    assert learn.beside.panel.title.startswith("nmegm-fd")
 
 
 def legend(canvas):

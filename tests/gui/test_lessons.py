@@ -86,7 +86,7 @@ def on_show(user, bar):
     assert front.isVisible() and front.figure() and bar.equation.sizeHint().width() > 50
     assert user.window.height() == 720 and bar.height() < 140
     return (
-        bar.title.text(), bar.text.text(), state.shown.plan, state.shown.baseline, selection.view,
+        bar.title.text(), bar.text.text(), state.shown.plan, state.shown.runs, selection.view,
         selection.person, selection.image, selection.node, views["Learn"].options.display,
         views["Learn"].editing.tool, views["Match"].mode, views["Evaluate"].page,
         views["Evaluate"].threshold,

@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from egm_studio.analysis.overview import REGIONS, Card
 from egm_studio.gui.views.overview.card_list import CardList
 from egm_studio.study.opening import open_study
-from egm_studio.study.plan import Method
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -95,7 +94,7 @@ def test_it_says_why_something_is_absent(user):
     assert view.order.findData("gain") == -1
     assert not user.window.menus.find("Error rate, worst first").isEnabled()
 
-    state.change_plan("Method", method=Method.of("eigenfaces"), protocol=None)
+    state.derive("Method", lambda study: study.using("eigenfaces").but(protocol=None))
     user.wait()
     assert view.message.isVisible()
     assert "no graph" in view.message.text()

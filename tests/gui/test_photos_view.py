@@ -194,7 +194,7 @@ def test_names_alignment_and_supplied_eyes_can_be_changed_and_changed_back(open_
     assert sources() == {"annotation"}
     toggle(view.reading.as_is)
     assert sources() == {"as is"}
-    assert {method.settings.alignment for method in state.study.plan.methods} == {"aligned"}
+    assert {run.method.settings.alignment for run in state.study.runs} == {"aligned"}
     state.history.setIndex(0)
     user.wait()
     assert "xanny" in state.shown.people and not view.reading.as_is.isChecked()

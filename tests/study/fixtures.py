@@ -13,7 +13,7 @@ def photos(tmp_path):
 def split_study(photos):
     """The small set under its split file, comparing two methods."""
     study = egm.open_study(photos, split=write_split(photos.parent / "split.csv"))
-    return study.but(compared=(egm.Method.of("nmegm"), egm.Method.of("e-nmegm")))
+    return study.with_runs("nmegm", "e-nmegm")
 
 
 @pytest.fixture

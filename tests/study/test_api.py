@@ -71,4 +71,4 @@ def test_plug_ins_decide_the_graph(split_study):
         2 * study.learn("s1").power, study.using(measure="farther").learn("s1").power
     )
     egm.register_jets("top", lambda face: top_only(face[::-1])[::-1])
-    assert split_study.using(study.plan.method).learn("s1").nodes[:, 1].min() > 56
+    assert split_study.using(study.method).learn("s1").nodes[:, 1].min() > 56

@@ -1,6 +1,4 @@
-"""Contenders, sweeps, groups of errors, and the figures made of them."""
-
-from dataclasses import replace
+"""Sweeps, groups of errors, and the figures made of them."""
 
 import numpy as np
 import pytest
@@ -14,7 +12,6 @@ from egm_studio.evaluation.scores import Scores
 from egm_studio.figures.errors import roc_plot
 from egm_studio.figures.thresholds import Stops, histogram_plot
 from egm_studio.study import sweeps
-from egm_studio.study.comparison import adopting, caveats, contenders, importing
 from egm_studio.study.data_set import sample_set
 from egm_studio.study.plan import Method
 from egm_studio.study.study import Study
@@ -22,40 +19,12 @@ from egm_studio.study.study import Study
 
 @pytest.fixture(scope="module")
 def study():
-    return Study(sample_set()).using("eigenfaces").but(compared=(Method.of("fisherfaces"),))
+    return Study(sample_set()).with_runs("eigenfaces", "fisherfaces")
 
 
 def scores_of(genuine, impostor):
     claims = [("a", f"a{n}", "a", score) for n, score in enumerate(genuine)]
     return Scores.from_claims(claims + [("a", f"x{n}", "x", s) for n, s in enumerate(impostor)])
-
-
-def names(study):
-    return [contender.name for contender in contenders(study)]
-
-
-def test_the_current_method_is_always_compared_once(study):
-    assert names(study) == ["fisherfaces", "eigenfaces"]
-    assert names(study.using("fisherfaces")) == ["fisherfaces"]
-    assert names(adopting(study, Method.of("fisherfaces"))) == ["fisherfaces", "eigenfaces"]
-
-
-def test_the_baseline_is_measured_under_its_own_plan(study):
-    changed = replace(study.using(components=2).but(seed=1), baseline=study.plan)
-    _, after, before = contenders(changed)
-    assert (before.name, after.name) == ("eigenfaces [before]", "eigenfaces (components=2) [after]")
-    assert before.result(changed, "eval").eer("eval") == study.result(test=False).eer("eval")
-    assert after.result(changed, "eval").eer("eval") > study.result(test=False).eer("eval")
-    assert "another split" in caveats(changed)[0]
-    assert not caveats(study)
-
-
-def test_imported_scores_get_their_own_name_and_keep_their_test_set_back(study):
-    scores = scores_of([1], [0])
-    other = MethodResult("eigenfaces", (FoldScores(scores, scores),))
-    twice = importing(importing(study, other), other)
-    assert names(twice)[2:] == ["eigenfaces (2)", "eigenfaces (3)"]
-    assert [contenders(twice)[2].result(twice, r).has("test") for r in ("eval", "test")] == [0, 1]
 
 
 def test_a_sweep_measures_each_value_and_skips_the_refused(study):

@@ -54,7 +54,7 @@ def huge_header():
 
 
 CASES = {
-    "newer EGM Studio: it is in version 2": document_with(2, "version"),
+    "newer EGM Studio: it is in version 3": document_with(3, "version"),
     "newer EGM Studio: .*wings": document_with(1, "plan", "method", "settings", "wings"),
     "holds no study.json": {"study.json": None},
     "study.json cannot be read": {"study.json": "[" * 100_000},
@@ -96,7 +96,7 @@ def refused(file):
     except egm.InputError as error:
         assert "\n" not in str(error)
         return True
-    ErrorTable.of([*saved.outdated.results, *saved.study.imported])
+    ErrorTable.of([*saved.outdated.results, *(r.scores for r in saved.study.runs if r.scores)])
     for learned in saved.outdated.graphs.values():
         assert nodes_csv(learned) and iterations_csv(learned)
     return False

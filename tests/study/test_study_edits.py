@@ -69,7 +69,7 @@ def test_edits_are_reproduced_from_a_saved_study(split_study, tmp_path):
 
 def test_edits_after_a_test_are_flagged(split_study):
     tested = split_study.marked_tested()
-    assert not tested.but(compared=()).edited_after_test
+    assert not tested.with_run("robust").edited_after_test
     assert tested.edited(egm.Edits().with_mask("hair")).edited_after_test
 
 

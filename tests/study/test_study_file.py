@@ -46,8 +46,8 @@ def file(split_study, photos):
 
 
 def test_reopening_gives_everything_back_and_computes_nothing(split_study, photos, no_computing):
-    theirs = replace(split_study.result("eigenfaces"), name="theirs")
-    study = replace(split_study, baseline=split_study.plan, imported=(theirs,))
+    theirs = replace(split_study.result("nmegm"), name="theirs")
+    study = split_study.with_run(egm.Run.of_scores(theirs)).with_run(name="mine", note="A note")
     study = study.using(nodes=20).edited(egm.Edits().with_mask("hair")).marked_tested()
     graphs = study.learn("s1"), study.learn("s6"), split_study.learn("s1")
     scores = scores_text(study)
@@ -59,12 +59,13 @@ def test_reopening_gives_everything_back_and_computes_nothing(split_study, photo
     saved = egm.read_study(file)
     again = saved.study
     assert (saved.view, saved.note) == ({"step": [1, None]}, "")
-    assert (again.plan, again.baseline, again.tested) == (study.plan, study.baseline, study.tested)
-    assert not again.edited_after_test
+    assert (again.plan, again.run, again.tested) == (study.plan, study.run, study.all_tested)
+    assert [run.label for run in again.runs] == [run.label for run in study.runs]
+    assert again.is_tested and again.edited_after_test
     assert (again.data.catalogue, again.data.source) == (study.data.catalogue, study.data.source)
     assert scores_text(again) == scores
-    assert result_csv(again.imported[0], "eval") == result_csv(theirs, "eval")
-    before = replace(again, plan=again.baseline)
+    assert result_csv(again.result("theirs"), "eval") == result_csv(theirs, "eval")
+    before = again.with_current("e-nmegm")
     assert_same(graphs[0], again.learn("s1"))
     assert_same(graphs[1], again.learn("s6"))
     assert_same(graphs[2], before.learn("s1"))
@@ -126,7 +127,9 @@ def test_a_changed_test_image_outdates_only_test_scores(split_study, file, photo
     assert result_csv(fresh, "test") != result_csv(old, "test")
 
 
-def test_a_missing_training_image_outdates_graphs_and_may_return(split_study, file, photos):
+def test_a_missing_training_image_outdates_graphs_and_may_return(
+    split_study, file, photos, no_computing
+):
     away = (photos / "s1" / "1.pgm").rename(photos.parent / "away.pgm")
     saved = egm.read_study(file)
     assert saved.missing == ("s1/1.pgm",)
@@ -135,7 +138,9 @@ def test_a_missing_training_image_outdates_graphs_and_may_return(split_study, fi
     egm.save_study(saved.study, file)
     away.rename(photos / "s1" / "1.pgm")
     back = egm.read_study(file)
-    assert back.outdated and not back.missing
+    assert not back.missing
+    no_computing()
+    assert scores_text(back.study) == scores_text(split_study)
     assert_same(back.study.learn("s1"), split_study.learn("s1"))
 
 
@@ -201,8 +206,8 @@ def test_a_setting_that_the_file_lacks_takes_its_default(split_study, file, no_c
     with zipfile.ZipFile(file) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     document = json.loads(members["study.json"])
-    for method in (document["plan"]["method"], *document["plan"]["compared"]):
-        del method["settings"]["max_move"]
+    for run in document["runs"]:
+        del run["method"]["settings"]["max_move"]
     with zipfile.ZipFile(file, "w") as archive:
         for name, content in (members | {"study.json": json.dumps(document)}).items():
             archive.writestr(name, content)
@@ -251,17 +256,24 @@ def test_version_1_opens_whole(no_computing):
     assert (document["version"], saved.note, saved.view) == (1, "", {"person": "s1", "step": 2})
     assert study.data.source.is_sample and len(study.faces) == 33
     assert study.faces["s1/4.pgm"].photo.columns["session"] == "2"
-    assert holds(study.plan.model_dump(), document["plan"]) and all(dict(study.edits).values())
-    assert holds(study.baseline.model_dump(), document["baseline"])
-    assert list(study.tested) == document["tested"] != []
-    assert study.imported[0].score_sets("test")[0].values.tolist() == [0.9, 0.25]
+    labels = [run.label for run in study.runs]
+    edits = "hair masked, 1 painted mask, 2 node edits, 1 synthetic image"
+    assert labels == [
+        f"plain ({edits})", f"e-nmegm (nodes=16, {edits})", "baseline (other split)", "other"
+    ]  # fmt: skip
+    assert study.is_tested and not study.edited_after_test and all(dict(study.edits).values())
+    under = {"plan": study, "baseline": study.with_current("baseline")}
+    for name, own in under.items():
+        assert holds(own.edits.model_dump(), document[name]["edits"]) and own.plan.seed == 3
+        assert holds(own.settings.model_dump(), document[name]["method"]["settings"])
+    assert study.result("other").score_sets("test")[0].values.tolist() == [0.9, 0.25]
     assert [record["plan"] for record in document["graphs"]] == ["plan", "baseline"]
     for record in document["graphs"]:
-        learned = replace(study, plan=getattr(study, record["plan"])).learn(record["person"])
+        learned = under[record["plan"]].learn(record["person"])
         energy = arrays[f"{record['arrays']}/energy"].tolist()
         assert [step.energy for step in learned.steps] == energy and len(learned.nodes) == 16
-    (result,) = study.evaluate()
-    assert result.name == "plain" and len(document["scores"]) == 2
+    result = study.result("plain")
+    assert len(document["scores"]) == 2
     for record in document["scores"]:
         (scores,) = result.score_sets(record["role"])
         assert np.array_equal(scores.values, arrays[f"{record['arrays']}/values"])

@@ -8,6 +8,9 @@ from egm_studio.figures.match_modes import Mode
 from egm_studio.gui.shell.state import Selection
 from egm_studio.study.study import Study
 
+BEFORE = "before"
+"""A slide's run of this name stands on the left in Learn."""
+
 
 @dataclass(frozen=True)
 class Pose:

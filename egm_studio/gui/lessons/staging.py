@@ -6,13 +6,12 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from egm_studio.gui.canvas.panel_view import PanelView
-from egm_studio.gui.lessons.slide import Pose
+from egm_studio.gui.lessons.slide import BEFORE, Pose
 from egm_studio.gui.views.evaluate.view import EvaluateView
 from egm_studio.gui.views.learn.view import LearnView
 from egm_studio.gui.views.match.view import MatchView
 from egm_studio.gui.views.overview.view import OverviewView
 from egm_studio.gui.views.view import View
-from egm_studio.study.comparison import contenders
 
 if TYPE_CHECKING:
     from egm_studio.gui.shell.window import MainWindow
@@ -44,9 +43,8 @@ class Staging:
         window, learn, match = self._window, self._learn, self._match
         study, selection = window.state.study, window.state.selection
         assert study
-        learn.options.follow_baseline(study.baseline is not None)
-        choices = vars(pose.display) | ({"beside": "baseline"} if study.baseline else {})
-        learn.options.choose(**choices)
+        before = (run.number for run in study.runs if run.name == BEFORE)
+        learn.options.choose(**vars(pose.display) | {"beside": next(before, pose.display.beside)})
         match.set_mode(pose.mode)
         match.pickers.reference.setCurrentIndex(0)
         match.on_photos.setChecked(False)
@@ -73,14 +71,8 @@ class Staging:
             return
         (_, pose), self._unfinished = self._unfinished, None
         if view is self._evaluate:
-            self._focus_on_current()
             self._evaluate.set_threshold(pose.threshold)
         elif view is self._learn and pose.plays:
             self._learn.timeline.toggle()
         elif view is self._match and pose.plays:
             self._match.play()
-
-    def _focus_on_current(self) -> None:
-        study = self._window.state.shown
-        if study and self._evaluate.results:
-            self._evaluate.focus_on(next(c.name for c in contenders(study) if c.kind == "current"))

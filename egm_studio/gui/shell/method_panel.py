@@ -1,12 +1,12 @@
 """The settings panel, built from the definition of `Settings`."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtWidgets import (
     QFormLayout,
+    QHBoxLayout,
     QScrollArea,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -30,7 +30,7 @@ _CHANGED = "changed"
 
 
 class MethodPanel(QScrollArea):
-    """`editors` has one for each setting, and for "preset", "protocol", "seed" and "repeats"."""
+    """`editors` has one for each setting, and for "run", "preset" and the split."""
 
     def __init__(self, state: State) -> None:
         super().__init__(widgetResizable=True)
@@ -40,6 +40,7 @@ class MethodPanel(QScrollArea):
         self._column = QVBoxLayout()
         self._column.setContentsMargins(8, 6, 8, 6)
         self._column.setSpacing(2)
+        self._add_runs()
         self.editors["preset"] = self._preset = chooser({}, self._choose_preset)
         self._preset.setItemDelegate(_Described(self._preset))
         self._column.addWidget(self._preset)
@@ -76,6 +77,22 @@ class MethodPanel(QScrollArea):
             presets = self._preset.view()
             presets.setMinimumWidth(presets.sizeHintForColumn(0) + 2 * presets.frameWidth())
         return super().event(event)
+
+    def _add_runs(self) -> None:
+        self.editors["run"] = self._run = chooser({}, self._choose_run)
+        self._run.setAccessibleName("Run")
+        self._run.setToolTip("The current run. Settings, masks and node edits change it alone.")
+        copy = icon_button("content-copy", "Duplicate this run, to compare before and after")
+        copy.clicked.connect(self._state.duplicate_run)
+        row = QHBoxLayout()
+        row.addWidget(plain_label("Run"))
+        row.addWidget(self._run, 1)
+        row.addWidget(copy)
+        self._column.addLayout(row)
+
+    def _choose_run(self, number: int) -> None:
+        if study := self._state.study:
+            self._state.choose_run(next(run for run in study.runs if run.number == number))
 
     def _add_split(self) -> None:
         protocols = {"": "Automatic"} | {name: one.title for name, one in PROTOCOLS.items()}
@@ -116,10 +133,7 @@ class MethodPanel(QScrollArea):
         study = self._state.study
         assert study
         try:
-            if name == "alignment":
-                study = replace(study, plan=study.plan.with_alignment(value))
-            else:
-                study = study.using(**{name: value})
+            study = study.using(**{name: value})
         except InputError as error:
             self._state.notify(str(error), until="edit")
             self._show()
@@ -132,7 +146,7 @@ class MethodPanel(QScrollArea):
     def _show(self) -> None:
         study = self._state.study
         self.setEnabled(study is not None)
-        method = study.plan.method if study else Method.of("e-nmegm")
+        method = study.method if study else Method.of("e-nmegm")
         own = {_CHANGED: f"{method.preset}, changed"} if method.changes else {}
         offer(self._preset, own | {name: name for name in PRESETS})
         show_value(self._preset, _CHANGED if own else method.preset)
@@ -149,6 +163,8 @@ class MethodPanel(QScrollArea):
         for group, section in self.sections.items():
             section.setVisible(group in used)
         if study:
+            offer(self._run, {run.number: run.label for run in study.shown_runs if run.method})
+            show_value(self._run, study.current)
             show_value(self.editors["protocol"], study.plan.protocol or "")
             for name in ("seed", "repeats", "sample_impostors"):
                 show_value(self.editors[name], getattr(study.plan, name))

@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Any, Literal, cast
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from egm_studio.errors import InputError
 from egm_studio.gui.shell.tasks import TaskRunner
 
 if TYPE_CHECKING:
     from egm_studio.study.edits import Edits
+    from egm_studio.study.runs import Run
     from egm_studio.study.study import Study
 
 _UNDO_STEPS = 500
@@ -67,6 +69,7 @@ class State(QObject):
     refused = Signal(str)
     selected = Signal(object)  # With the selection before.
     noticed = Signal(object)
+    duplicated = Signal(int)  # With the number of the run that was copied.
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -151,18 +154,39 @@ class State(QObject):
         if self.study and _undoable(study) != _undoable(self.study):
             self.history.push(_Change(self, label, self.study, study))
 
+    def derive(self, label: str, derived: Callable[[Study], Study]) -> None:
+        """`change` to what a function makes of the study, or tell the user why it refuses."""
+        try:
+            if self.study:
+                self.change(label, derived(self.study))
+        except InputError as error:
+            self.notify(str(error), until="edit")
+
+    def choose_run(self, run: Run) -> None:
+        """Make a run the current one. Like any selection, that is no step to undo."""
+        if self.study and run.number != self.study.current:
+            if run.hidden:
+                self.derive("Show run", lambda study: study.with_current(run))
+            else:
+                self._adopt(self.study.with_current(run))
+
+    def duplicate_run(self) -> None:
+        if self.study:
+            original = self.study.current
+            self.change("Duplicate run", self.study.with_run())
+            self.duplicated.emit(original)
+
     def change_plan(self, label: str, **changes: Any) -> None:
         if self.study:
             self.change(label, self.study.but(**changes))
 
     def edit(self, label: str, change: Callable[[Edits], Edits]) -> None:
         """For example `state.edit("Pin node", lambda edits: edits.with_pin(person, place))`."""
-        if self.study:
-            self.change_plan(label, edits=change(self.study.edits))
+        self.derive(label, lambda study: study.edited(change(study.edits)))
 
     def mark_tested(self) -> None:
         """Record that test results were asked for. What was seen cannot be undone."""
-        if self.study and self.study.choices not in self.study.tested:
+        if self.study and not self.study.is_tested:
             self.study = self.study.marked_tested()
             self.history.resetClean()
             self.refresh()
@@ -219,7 +243,7 @@ class State(QObject):
 
 
 def _undoable(study: Study) -> tuple[object, ...]:
-    return study.data, study.plan, study.baseline, study.imported
+    return study.data, study.plan, study.runs, study.current, study.sweeps
 
 
 def _lattice(study: Study) -> tuple[object, ...]:

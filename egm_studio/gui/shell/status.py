@@ -67,4 +67,4 @@ class StatusBar(QStatusBar):
         people = counted(len(study.people), "person", "people")
         counts = f"{people}, {counted(len(study.faces), 'image')}"
         split = f"{study.splitting.title}, {counted(len(study.split.clients), 'client')}"
-        return f"{study.data.name}: {counts}  ·  {split}  ·  {study.plan.method.name}"
+        return f"{study.data.name}: {counts}  ·  {split}  ·  {study.run.label}"

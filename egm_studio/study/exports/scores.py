@@ -1,15 +1,12 @@
 """Score files in Bob's format: writing ours, and reading another system's."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 
 from egm_studio.errors import InputError
 from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.score_files import read_scores, scores_csv
 from egm_studio.faces.records import Role
-from egm_studio.study.plan import Method
 
 SCORE_FILES: dict[Role, str] = {"eval": "scores-eval.csv", "test": "scores-test.csv"}
 _SCORE_FILE = re.compile(r"scores[-_](dev|eval|test)(\.csv|\.tsv|\.txt)?", re.IGNORECASE)
@@ -35,12 +32,6 @@ def result_csv(result: MethodResult, role: Role) -> str:
     'probe_template_id,probe_subject_id,bio_ref_subject_id,score'
     """
     return scores_csv(*result.fold_scores(role))
-
-
-def short_names(methods: Sequence[Method]) -> list[str]:
-    """Each method's label or preset, or its full name where two come from one preset."""
-    uses = Counter(method.preset for method in methods if not method.label)
-    return [m.name if m.label or uses[m.preset] > 1 else m.preset for m in methods]
 
 
 def imported_result(path: Path) -> MethodResult:

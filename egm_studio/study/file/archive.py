@@ -6,7 +6,7 @@ import math
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -21,7 +21,7 @@ Arrays = Mapping[str, np.ndarray]
 DOCUMENT = "study.json"
 MAX_DOCUMENT_BYTES = 200 * 10**6
 MAX_BYTES = 8 * 10**9
-_MAX_INFLATION, _FREE_BYTES = 30, 5 * 10**6
+_MAX_INFLATION, _FREE_BYTES = 3, 5 * 10**6
 
 
 class Damaged(InputError):
@@ -35,7 +35,7 @@ def write_archive(
     text = json.dumps(document, allow_nan=False, separators=(",", ":")).encode()
     size = len(text) + sum(array.nbytes for arrays in groups.values() for array in arrays.values())
     if len(text) > MAX_DOCUMENT_BYTES or size > MAX_BYTES:
-        raise InputError("The study is too large for a study file: compare fewer methods or splits")
+        raise InputError("The study is too large for a study file: keep fewer runs or splits")
     with zipfile.ZipFile(file, "w") as archive:
         # Compressing anything large could give a file that the reader takes for a zip bomb.
         method = zipfile.ZIP_DEFLATED if len(text) < _FREE_BYTES else zipfile.ZIP_STORED
@@ -48,11 +48,27 @@ def write_archive(
                 archive.writestr(zipfile.ZipInfo(f"{group}/{name}.npy"), content.getbuffer())
 
 
+def check_replaceable(path: Path) -> None:
+    """Raise `InputError` if saving a study at `path` would destroy a file of another kind."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(100)
+    except OSError:
+        return  # There is none, or writing will fail and say why.
+    # The document comes first, so even a study that was cut short is known.
+    if not start or (start.startswith(b"PK") and DOCUMENT.encode() in start):
+        return
+    with suppress(Damaged), open_archive(path) as archive:
+        archive.document()
+        return
+    raise InputError(f"{path} is no study file, so it is not replaced: choose another name")
+
+
 class Archive:
     """An open study file. Nothing is unpacked beyond the sizes that were checked on opening."""
 
     def __init__(self, archive: zipfile.ZipFile, size: int) -> None:
-        self._zip = archive
+        self._zip, self._size = archive, size
         unpacked = sum(member.file_size for member in archive.infolist())
         if unpacked > min(MAX_BYTES, _FREE_BYTES + _MAX_INFLATION * size):
             raise Damaged(f"it would unpack to {unpacked / 10**6:,.0f} MB, too much for its size")
@@ -67,6 +83,9 @@ class Archive:
             raise Damaged(f"it holds no {DOCUMENT}")
         if self._zip.getinfo(DOCUMENT).file_size > MAX_DOCUMENT_BYTES:
             raise Damaged(f"{DOCUMENT} is over the limit of {MAX_DOCUMENT_BYTES // 10**6} MB")
+        # Parsed, a byte of JSON can take thirty of memory.
+        if self._zip.getinfo(DOCUMENT).file_size > max(_FREE_BYTES, self._size):
+            raise Damaged(f"{DOCUMENT} would unpack to too much for the file's size")
         with _decoding(DOCUMENT):
             return json.loads(self._bytes(DOCUMENT))
 

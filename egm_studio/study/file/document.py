@@ -1,21 +1,26 @@
 """The JSON document of a study file."""
 
 from pathlib import PurePath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, Field, NonNegativeInt, ValidationError
+from pydantic import AfterValidator, FailFast, Field, NonNegativeInt, ValidationError
 
 from egm_studio.errors import InputError
 from egm_studio.faces.face import EyesFrom
 from egm_studio.faces.records import Eyes, Role
-from egm_studio.study.edits import Record
+from egm_studio.study.edits import Edits
 from egm_studio.study.file.archive import Damaged
-from egm_studio.study.plan import Plan
+from egm_studio.study.file.version_1 import upgraded
+from egm_studio.study.ledger import Sweep
+from egm_studio.study.plan import Method, Plan
+from egm_studio.study.record import Record
 
 FORMAT = "egm-studio study"
-VERSION = 1
+VERSION = 2
 
-PlanName = Literal["plan", "baseline"]
+Item = TypeVar("Item")
+Many = Annotated[tuple[Item, ...], FailFast()]
+"""Stops at the first bad item: an error for each of a million would fill the memory."""
 
 
 class NewerFile(InputError):
@@ -32,7 +37,7 @@ PathText = Annotated[str, AfterValidator(_usable)]
 
 
 class Location(Record):
-    """The photos' folder, and the way to it from the study file's, if there is one."""
+    """The photos' folder, where `~` is the home folder, and any way to it from the study file's."""
 
     absolute: PathText
     relative: PathText | None
@@ -68,42 +73,67 @@ class DataRecord(Record):
     """`sources` start from the photos' folder, and `split` from the study file's."""
 
     location: Location | Literal["sample", "arrays"]
-    sources: tuple[PathText, ...]
+    sources: Many[PathText]
     split: PathText | None
     people_from: str
     ignore_annotations: bool
     naming: str
     description: str
-    photos: Annotated[tuple[PhotoRecord, ...], Field(min_length=1)]
-    skipped: tuple[SkippedRecord, ...]
+    photos: Annotated[Many[PhotoRecord], Field(min_length=1)]
+    skipped: Many[SkippedRecord]
+
+
+class RunRecord(Record):
+    """The fields of `Run`. Each fold of `scores` names its evaluation and its test arrays.
+
+    `choice` is what `tested` calls it.
+    """
+
+    method: Method | None
+    name: str = ""
+    edits: Edits = Edits()
+    note: str = ""
+    hidden: bool = False
+    number: NonNegativeInt
+    plan: Plan | None = None
+    scores: Many[tuple[str | None, str | None]] = ()
+    origin: str = ""
+    suffix: str = ""
+    choice: str = ""
 
 
 class ResultRecord(Record):
-    """A result of `Plan.methods[method]`. `inputs` is a hash of the images that it came from."""
+    """A result of the run with the number `run`, or of that run `at` a sweep's setting and value.
 
-    plan: PlanName
-    method: NonNegativeInt
+    `inputs` is a hash of the images that it came from, and `release` computed it.
+    """
+
+    run: NonNegativeInt
+    at: tuple[str, float] | None = None
     inputs: str
+    release: str
     arrays: str
 
 
 class GraphRecord(ResultRecord):
     person: str
-    training: Annotated[tuple[str, ...], Field(min_length=1)]
+    training: Annotated[Many[str], Field(min_length=1)]
     measure: str
-    notes: tuple[str, ...]
+    notes: Many[str]
+
+    @property
+    def slot(self) -> object:
+        """Which of a run's results this is."""
+        return self.person
 
 
 class ScoresRecord(ResultRecord):
     fold: NonNegativeInt
     role: Literal["eval", "test"]
 
-
-class ImportedRecord(Record):
-    """Each fold names the arrays of its evaluation and its test scores."""
-
-    name: str
-    folds: Annotated[tuple[tuple[str | None, str | None], ...], Field(min_length=1)]
+    @property
+    def slot(self) -> object:
+        return self.fold, self.role
 
 
 class Document(Record):
@@ -112,11 +142,13 @@ class Document(Record):
     release: str
     data: DataRecord
     plan: Plan
-    baseline: Plan | None
-    tested: tuple[str, ...]
-    graphs: tuple[GraphRecord, ...]
-    scores: tuple[ScoresRecord, ...]
-    imported: tuple[ImportedRecord, ...]
+    runs: Many[RunRecord]
+    current: NonNegativeInt
+    sweeps: Many[Sweep] = ()
+    tested: Many[Many[str]]
+    has_guided: bool = False
+    graphs: Many[GraphRecord]
+    scores: Many[ScoresRecord]
     view: dict[str, Any]
 
 
@@ -128,11 +160,12 @@ def parse_document(content: Any) -> Document:
     if version > VERSION:
         raise NewerFile(f"it is in version {version} of the format, and this one reads {VERSION}")
     try:
-        document = Document.model_validate(content)
+        document = Document.model_validate(upgraded(content) if version == 1 else content)
     except ValidationError as error:
-        problem = error.errors()[0]
+        problems = error.errors(include_url=False, include_input=False)
+        problem = problems[0]
         where = ".".join(map(str, problem["loc"]))[:200]
-        if {one["type"] for one in error.errors()} == {"extra_forbidden"}:
+        if {one["type"] for one in problems} == {"extra_forbidden"}:
             raise NewerFile(f"it holds {where!r}, which this one does not know") from None
         raise Damaged(f"{where!r}: {problem['msg']}") from None
     _check(document)
@@ -147,7 +180,14 @@ def _check(document: Document) -> None:
         for path in paths:
             if PurePath(path).anchor or ".." in PurePath(path).parts:
                 raise Damaged(f"the photo {path!r} lies outside the photos' folder")
-    for record in (*document.graphs, *document.scores):
-        plan = getattr(document, record.plan)
-        if plan is None or record.method >= len(plan.methods):
-            raise Damaged("a stored result belongs to no method")
+    if len({run.number for run in document.runs}) < len(document.runs):
+        raise Damaged("two runs have one number")
+    if any(bool(run.method) == bool(run.scores) for run in document.runs):
+        raise Damaged("a run needs either a method or scores")
+    own = {run.number for run in document.runs if run.method}
+    if not any(r.number == document.current and r.method and not r.plan for r in document.runs):
+        raise Damaged("it has no current run")
+    if not own.issuperset(record.run for record in (*document.graphs, *document.scores)):
+        raise Damaged("a stored result belongs to no method")
+    if not own.issuperset(run for sweep in document.sweeps for run in sweep.runs):
+        raise Damaged("a sweep belongs to no method")

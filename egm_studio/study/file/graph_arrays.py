@@ -10,6 +10,7 @@ from egm_studio.study.file.document import GraphRecord
 from egm_studio.study.learned import Learned
 
 _KINDS: Final = ("start", "expand", "erase")
+_MOST_STEPS = 10_000
 _SITE_LISTS = ("nodes", "expanded", "added", "erased")
 _AS_THEY_ARE = ("sites", "power", "held_out_power", "allowed", "pinned", "to_photo")
 
@@ -49,7 +50,8 @@ def graph_from(record: GraphRecord, arrays: Arrays) -> Learned:
     kinds, iterations, counts = table[:, 0], table[:, 1], table[:, 2:]
     indices = checked("step_sites", "i", sum(counts.ravel().tolist())).astype(np.intp)
     if not (
-        len(table)
+        0 < len(table) <= _MOST_STEPS
+        and table.itemsize >= 4
         and kinds[0] == 0
         and np.all(table >= 0)
         and np.all(kinds < len(_KINDS))

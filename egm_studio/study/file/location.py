@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
@@ -19,7 +20,13 @@ _PHOTOS_TRIED = 20
 
 
 class PhotosNotFound(InputError):
-    """None of a study's photos is in `folder`. `example` is the path of one, from that folder."""
+    """None of a study's photos is in `folder`. `example` is the path of one, from that folder.
+
+    Examples
+    --------
+    >>> issubclass(egm.PhotosNotFound, egm.InputError)
+    True
+    """
 
     def __init__(self, study_file: Path, folder: str, example: str) -> None:
         super().__init__(
@@ -29,8 +36,25 @@ class PhotosNotFound(InputError):
         self.folder, self.example = folder, example
 
 
+def homeless(text: str) -> str:
+    """With `~` for the user's home folder, which a file that is handed on must not name."""
+    home = Path.home()
+    if home == home.parent:
+        return text
+    spellings = {form for one in (home, home.resolve()) for form in (str(one), one.as_posix())}
+    either = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+    return re.sub(rf"(?<![\w.~-])(?:{either})(?![\w-])", "~", text)
+
+
+def at_home(path: str) -> Path:
+    """Undo `homeless` for a path. Unlike `expanduser`, it leaves a folder such as `~old` alone."""
+    return Path.home() / path[2:] if path == "~" or path.startswith("~/") else Path(path)
+
+
 def route(target: Path, start: Path) -> str | None:
-    """The relative path from the folder `start`, or None from another drive."""
+    """The relative path from the folder `start`, if there is one that names no home folder."""
+    if homeless(str(target)) != str(target) and homeless(str(start)) == str(start):
+        return None
     try:
         return Path(os.path.relpath(target, start)).as_posix()
     except ValueError:
@@ -45,7 +69,7 @@ def find_folder(data: DataRecord, study_file: Path, photos_at: Path | None) -> P
     else:
         expected, relative = data.location.absolute, data.location.relative
         places = [] if relative is None else [absolute(study_file.parent / relative)]
-        places += [Path(expected)] if Path(expected).is_absolute() else []
+        places += [at_home(expected)] if at_home(expected).is_absolute() else []
     places = [
         place
         for place in dict.fromkeys(places)

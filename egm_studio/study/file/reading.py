@@ -1,7 +1,8 @@
 """Opening a saved study."""
 
 import os
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -13,10 +14,12 @@ from egm_studio.errors import InputError
 from egm_studio.faces.records import Photo, Skipped
 from egm_studio.study.data_set import DataSet, Reading, Source
 from egm_studio.study.file.archive import Archive, Damaged, open_archive
-from egm_studio.study.file.document import DataRecord, NewerFile, parse_document
-from egm_studio.study.file.location import State, find_folder, states
+from egm_studio.study.file.document import DataRecord, Document, NewerFile, parse_document
+from egm_studio.study.file.location import State, at_home, find_folder, states
 from egm_studio.study.file.restoring import StoredResults
 from egm_studio.study.file.saved import SavedStudy
+from egm_studio.study.plan import Plan
+from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
 
@@ -25,10 +28,32 @@ def read_study(
     photos_at: str | os.PathLike[str] | None = None,
     recompute: bool = False,
 ) -> SavedStudy:
-    """Open a study file. With `recompute`, its own graphs and scores are left unread.
+    """Open a study file, and tell what has changed since it was saved.
 
-    Raises `PhotosNotFound` if the photos are neither where they were, nor in the same place
-    relative to the file, nor in the folder `photos_at` if that is given.
+    Parameters
+    ----------
+    path : path
+    photos_at : path, optional
+        The folder that the photos have moved to.
+    recompute : bool
+        Leave the file's own graphs and scores unread.
+
+    Returns
+    -------
+    SavedStudy
+        The `study`, the paths of `changed` and `missing` photos, and a `note` that sums them up.
+
+    Raises
+    ------
+    PhotosNotFound
+        If the photos are neither where they were, nor in the same place relative to the file.
+
+    Examples
+    --------
+    >>> egm.save_study(egm.open_study().using(nodes=9), "nine.egm")
+    >>> saved = egm.read_study("nine.egm")
+    >>> saved.study.run, saved.changed
+    (<Run e-nmegm (nodes=9)>, ())
     """
     file = absolute(Path(path).expanduser())
     folder = None if photos_at is None else Path(photos_at).expanduser()
@@ -51,42 +76,78 @@ def _read(archive: Archive, file: Path, photos_at: Path | None, recompute: bool)
         if images.keys() != {str(n) for n in range(len(paths))}:
             raise Damaged("its images do not match their list")
         arrays = {path: images[str(n)] for n, path in enumerate(paths)}
-        data = replace(_data_set(record, file, Path(), state), arrays=arrays)
+        data = replace(_data_set(record, file, Path()), arrays=arrays)
     else:
         root = find_folder(record, file, photos_at)
         state = dict(zip(paths, states(root, record.photos), strict=True))
-        data = _data_set(record, file, root, state)
-    study = Study(data, document.plan, document.baseline, stored.imported(), document.tested)
+        data = _data_set(record, file, root)
     changed = tuple(path for path in state if state[path] == "changed")
     missing = tuple(path for path in state if state[path] == "missing")
+    study = _study(document, data, stored)
+    study = _without_placed_eyes(replace(study, data=_with_present_eyes(data, changed)), changed)
     saved = SavedStudy(study, document.view, changed, missing)
-    if not recompute:
-        if (document.graphs or document.scores) and document.release != version("egm-studio"):
-            saved = replace(saved, other_release=document.release)
-        saved = replace(saved, outdated=stored.restore("plan", study))
-        if document.baseline:
-            baseline = replace(study, plan=document.baseline)
-            saved = replace(saved, outdated_baseline=stored.restore("baseline", baseline))
-    return saved
+    if recompute:
+        return saved
+    outdated = stored.restore(study, photos_are_away=bool(missing))
+    others = set(study.ledger.releases.values()) - {version("egm-studio")}
+    return replace(saved, outdated=outdated, other_release=" and ".join(sorted(others)))
 
 
-def _data_set(record: DataRecord, file: Path, root: Path, state: Mapping[str, State]) -> DataSet:
+def _study(document: Document, data: DataSet, stored: StoredResults) -> Study:
+    """The study as it was saved. This release names choices in its own way."""
+    runs = []
+    for record in document.runs:
+        fields = {name: value for name, value in record if name not in ("scores", "choice")}
+        runs.append(Run(**fields, scores=stored.imported(record)))
+    study = Study(data, document.plan, tuple(runs), document.current, document.sweeps)
+    study = study.changing(study.run, hidden=False).but()
+    study.ledger.has_guided = document.has_guided
+    names: dict[str, set[str]] = defaultdict(set)
+    for record, run in zip(document.runs, study.runs, strict=True):
+        if run.method:
+            names[record.choice].add(study.choice_of(run))
+    tested = (
+        frozenset(new for old in seen for new in names.get(old, [old])) for seen in document.tested
+    )
+    return replace(study, tested=tuple(tested))
+
+
+def _with_present_eyes(data: DataSet, changed: Sequence[str]) -> DataSet:
     """A changed photo loses the eyes that it had: they are read or found again."""
-    changed = [path for path in state if state[path] == "changed"]
-    annotated, _ = read_annotations(root, changed) if changed else ({}, [])
+    if not changed:
+        return data
+    annotated, _ = read_annotations(data.catalogue.root, changed)
+    stale = set(changed)
+    photos = tuple(
+        replace(photo, eyes=annotated.get(photo.path)) if photo.path in stale else photo
+        for photo in data.catalogue.photos
+    )
+    readings = {path: one for path, one in data.readings.items() if path not in stale}
+    return DataSet(data.source, replace(data.catalogue, photos=photos), readings=readings)
+
+
+def _without_placed_eyes(study: Study, changed: Sequence[str]) -> Study:
+    """Eyes that were placed on a photo say nothing of the one that took its place."""
+
+    def corrected(plan: Plan) -> Plan:
+        eyes = {path: at for path, at in plan.corrections.eyes.items() if path not in changed}
+        return plan.but(corrections=plan.corrections.but(eyes=eyes))
+
+    runs = (run.but(plan=run.plan and corrected(run.plan)) for run in study.runs)
+    return replace(study, plan=corrected(study.plan), runs=tuple(runs))
+
+
+def _data_set(record: DataRecord, file: Path, root: Path) -> DataSet:
     photos, readings = [], {}
     for one in record.photos:
-        photo = Photo(one.path, one.person, one.eyes, one.role, one.columns)
-        if state.get(one.path) == "changed":
-            photo = replace(photo, eyes=annotated.get(one.path))
-        elif one.reading:
+        photos.append(Photo(one.path, one.person, one.eyes, one.role, one.columns))
+        if one.reading:
             readings[one.path] = Reading(**dict(one.reading))
-        photos.append(photo)
     skipped = tuple(Skipped(one.path, one.reason) for one in record.skipped)
     source = Source(
-        tuple(absolute(root / path) for path in record.sources),
+        tuple(absolute(root / at_home(path)) for path in record.sources),
         record.people_from,
-        None if record.split is None else absolute(file.parent / record.split),
+        None if record.split is None else absolute(file.parent / at_home(record.split)),
         record.ignore_annotations,
     )
     catalogue = Catalogue(root, tuple(photos), skipped, record.naming, record.description)

@@ -9,12 +9,16 @@ from egm_studio.errors import InputError
 from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.scores import Scores
 from egm_studio.study.file.archive import Archive, Damaged
-from egm_studio.study.file.document import Document, GraphRecord, PlanName, ScoresRecord
+from egm_studio.study.file.document import Document, GraphRecord, RunRecord, ScoresRecord
 from egm_studio.study.file.graph_arrays import graph_from
 from egm_studio.study.file.inputs import inputs_of
-from egm_studio.study.file.saved import Outdated
+from egm_studio.study.file.saved import Dormant, Outdated, recipe_of
 from egm_studio.study.learned import Learned
+from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
+from egm_studio.study.sweeps import point_run
+
+Point = tuple[int, tuple[str, float] | None]
 
 
 class StoredResults:
@@ -26,68 +30,97 @@ class StoredResults:
         self._scores = cache(self._read_scores)
         self._inputs = cache(inputs_of)
 
-    def imported(self) -> tuple[MethodResult, ...]:
+    def imported(self, run: RunRecord) -> MethodResult | None:
         def fold(groups: tuple[str | None, str | None]) -> FoldScores:
             return FoldScores(*(None if group is None else self._scores(group) for group in groups))
 
-        records = self._document.imported
-        return tuple(MethodResult(one.name, tuple(map(fold, one.folds))) for one in records)
+        return MethodResult(run.name, tuple(map(fold, run.scores))) if run.scores else None
 
-    def restore(self, plan: PlanName, study: Study) -> Outdated:
-        """Keep the current results of the study's plan in its cache, and return the others."""
-        methods = study.plan.methods
-        under = cache(lambda index: study.using(methods[index]))
-        graphs = {}
-        for graph in self._document.graphs:
-            if graph.plan == plan and not self._restore_graph(graph, under(graph.method)):
-                graphs[methods[graph.method].name, graph.person] = self._graph(graph)
-        by_method: dict[int, list[ScoresRecord]] = defaultdict(list)
-        for record in self._document.scores:
-            if record.plan == plan:
-                by_method[record.method].append(record)
-        results = {}
-        for index, records in by_method.items():
-            restored = [self._restore_scores(record, under(index)) for record in records]
-            if not all(restored):
-                results[methods[index]] = self._result(methods[index].name, records)
-        return Outdated(graphs, tuple(results.values()))
+    def restore(self, study: Study, photos_are_away: bool) -> Outdated:
+        """Keep the results that are still current in the study's cache, and return the others.
+
+        Those that may be current again, once a photo or plug-in is back, go into its ledger.
+        """
+        by_point: dict[Point, list[GraphRecord | ScoresRecord]] = defaultdict(list)
+        stored: list[GraphRecord | ScoresRecord] = [*self._document.graphs, *self._document.scores]
+        for record in stored:
+            by_point[record.run, record.at].append(record)
+        runs = {run.number: run for run in study.runs}
+        graphs, results = {}, []
+        for (number, at), records in by_point.items():
+            run = runs[number]
+            unused = self._restore_point(study, run, records, photos_are_away)
+            if at:
+                continue
+            for record in unused:
+                if isinstance(record, GraphRecord):
+                    graphs[run.label, record.person] = self._graph(record)
+            if any(isinstance(record, ScoresRecord) for record in unused):
+                results.append(self._result(run.label, records))
+        return Outdated(graphs, tuple(results))
+
+    def _restore_point(
+        self, study: Study, run: Run, records: list[GraphRecord | ScoresRecord], away: bool
+    ) -> list[GraphRecord | ScoresRecord]:
+        """Returns the records for which nothing current took their place."""
+        at, filled = records[0].at, set()
+        own = cache(lambda: study.seen_by(point_run(run, *at) if at else run))
+        for record in records:
+            result = self._value(record)
+            try:
+                is_current, may_return = self._restore(record, own()), away
+            except InputError:
+                is_current, may_return = False, True
+            if is_current:
+                study.ledger.releases[result] = record.release
+                filled.add(record.slot)
+            elif may_return:
+                study.ledger.dormant.append(Dormant(recipe_of(study, run), record, result))
+        return [record for record in records if record.slot not in filled]
+
+    def _value(self, record: GraphRecord | ScoresRecord) -> Learned | Scores:
+        if isinstance(record, GraphRecord):
+            return self._graph(record)
+        return self._scores(record.arrays)
+
+    def _restore(self, record: GraphRecord | ScoresRecord, study: Study) -> bool:
+        if isinstance(record, GraphRecord):
+            return self._restore_graph(record, study)
+        return self._restore_scores(record, study)
 
     def _restore_graph(self, record: GraphRecord, study: Study) -> bool:
-        learned = self._graph(record)
-        try:
-            fold = study.fold_of(record.person)
-            current = (
-                self._inputs(fold) == record.inputs
-                and learned.person == record.person
-                and all(path in fold.face_set.faces for path in learned.training)
-                and np.array_equal(learned.sites, fold.gallery.lattice.sites)
-            )
-            if current:
-                study.results.keep(fold.learned_key(record.person), learned)
-        except InputError:
-            return False
+        learned, fold = self._graph(record), study.fold_of(record.person)
+        current = (
+            self._inputs(fold) == record.inputs
+            and learned.person == record.person
+            and all(path in fold.face_set.faces for path in learned.training)
+            and np.array_equal(learned.sites, fold.gallery.lattice.sites)
+        )
+        if current:
+            study.results.keep(fold.learned_key(record.person), learned)
         return current
 
     def _restore_scores(self, record: ScoresRecord, study: Study) -> bool:
-        scores = self._scores(record.arrays)
-        try:
-            if record.fold >= len(study.splitting.splits):
-                return False
-            fold = study.fold(split=study.splitting.splits[record.fold])
-            current = (
-                inputs_of(fold, record.role) == record.inputs
-                and scores.clients == fold.split.clients
-                and scores.probes == tuple(photo.path for photo in fold.split.probes(record.role))
-            )
-            if current:
-                study.results.keep(fold.scores_key(record.role), scores)
-        except InputError:
+        if record.fold >= len(study.splitting.splits):
             return False
+        scores = self._scores(record.arrays)
+        fold = study.fold(split=study.splitting.splits[record.fold])
+        current = (
+            inputs_of(fold, record.role) == record.inputs
+            and scores.clients == fold.split.clients
+            and scores.probes == tuple(photo.path for photo in fold.split.probes(record.role))
+        )
+        if current:
+            study.results.keep(fold.scores_key(record.role), scores)
         return current
 
-    def _result(self, name: str, records: list[ScoresRecord]) -> MethodResult:
-        sets = {(record.fold, record.role): self._scores(record.arrays) for record in records}
-        folds = sorted({record.fold for record in records})
+    def _result(self, name: str, records: list[GraphRecord | ScoresRecord]) -> MethodResult:
+        sets = {
+            (record.fold, record.role): self._scores(record.arrays)
+            for record in records
+            if isinstance(record, ScoresRecord)
+        }
+        folds = sorted({fold for fold, _ in sets})
         return MethodResult(
             name, tuple(FoldScores(sets.get((n, "eval")), sets.get((n, "test"))) for n in folds)
         )

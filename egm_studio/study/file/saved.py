@@ -5,17 +5,34 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from egm_studio.evaluation.result import MethodResult
+from egm_studio.evaluation.scores import Scores
+from egm_studio.study.file.document import GraphRecord, ScoresRecord
 from egm_studio.study.learned import Learned
+from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
 _NAMED_AT_MOST = 10
 
 
 @dataclass(frozen=True)
+class Dormant:
+    """A stored result whose photo or plug-in is away. It is kept while its `recipe` holds."""
+
+    recipe: tuple[object, ...]
+    record: GraphRecord | ScoresRecord
+    result: Learned | Scores
+
+
+def recipe_of(study: Study, run: Run) -> tuple[object, ...]:
+    """All that a run's results depend on, apart from the images."""
+    return run.number, run.method, run.edits, run.plan or study.plan
+
+
+@dataclass(frozen=True)
 class Outdated:
     """Stored results that no longer follow from the photos. The study computes them anew.
 
-    `graphs` are by method name and person. A method is among `results`, with all its stored
+    `graphs` are by a run's label and person. A run is among `results`, with all its stored
     scores, if any of them is outdated.
     """
 
@@ -35,11 +52,10 @@ class SavedStudy:
     """
 
     study: Study
-    view: dict[str, Any] = field(default_factory=dict)
+    view: dict[str, Any] = field(default_factory=dict, repr=False)
     changed: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
-    outdated: Outdated = field(default_factory=Outdated)
-    outdated_baseline: Outdated = field(default_factory=Outdated)
+    outdated: Outdated = field(default_factory=Outdated, repr=False)
     other_release: str = ""
 
     @property
@@ -50,7 +66,7 @@ class SavedStudy:
             for what, paths in (("Changed", self.changed), ("Missing", self.missing))
             if paths
         ]
-        if self.outdated or self.outdated_baseline:
+        if self.outdated:
             parts.append("Stored results are outdated, and are recomputed.")
         if self.other_release:
             parts.append(

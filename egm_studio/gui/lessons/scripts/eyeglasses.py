@@ -31,7 +31,7 @@ def _bare_scores(study: Study) -> str:
     own = (photo.path for photo in study.split.probes("eval") if photo.person == PERSON)
     decisions = [study.verify(PERSON, path) for path in own]
     scores = ", ".join(f"{decision.score:.2f}" for decision in decisions).replace("-", "−")
-    accepted = sum(decision.accepted for decision in decisions)
+    accepted = sum(bool(decision.accepted) for decision in decisions)
     return f"{scores} ({accepted} of {len(decisions)} accepted)"
 
 

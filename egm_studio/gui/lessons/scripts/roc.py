@@ -11,7 +11,7 @@ _SHOWN = Selection("Evaluate")
 
 
 def _alone(sample: Study) -> Study:
-    return sample.but(compared=(sample.plan.method,))
+    return sample.with_runs(sample.run)
 
 
 def _roc(study: Study) -> Roc:
@@ -69,7 +69,7 @@ def _equal(sample: Study) -> Slide:
 
 def _compare(sample: Study) -> Slide:
     plain = Method.of("nmegm")
-    study = sample.but(compared=(plain, sample.plan.method))
+    study = sample.with_runs(plain, sample.run)
     text = (
         "A better method lies nearer the lower left corner. The rectangular graph (nmegm) has an "
         f"EER of {_roc(sample.using(plain)).eer:.1%}, and the learned one {_roc(sample).eer:.1%}. "

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from egm_studio.gui.lessons.slide import BEFORE
 from egm_studio.study.learned import Learned
 from egm_studio.study.shapes import ReadyShape, covered, widened
 from egm_studio.study.study import Study
@@ -14,8 +15,9 @@ def drawn_on(study: Study, person: str, shape: ReadyShape, count: int | None = N
 
 
 def against(study: Study, before: Study) -> Study:
-    """The study with `before` as its baseline, and no other method to compare."""
-    return replace(study.but(compared=(study.plan.method,)), baseline=before.plan)
+    """Two runs: the current one of `before`, and then that of `study`."""
+    runs = before.run.but(name=BEFORE, number=0), study.run.but(name="after", number=1)
+    return replace(study, runs=runs, current=1)
 
 
 def nodes_on(learned: Learned, shape: ReadyShape, within: int = 0) -> int:

@@ -10,11 +10,13 @@ from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.scores import Scores
 from egm_studio.evaluation.split import SET_NAMES
 from egm_studio.evaluation.table import TableRow
-from egm_studio.export.subject import flagged
+from egm_studio.evaluation.uncertainty import Comparison, compare
+from egm_studio.export.material import flagged
 from egm_studio.faces.records import Photo, Role
 from egm_studio.figures.errors import Trace
 from egm_studio.figures.thresholds import Stops, histogram_plot
-from egm_studio.study.comparison import Contender, caveats
+from egm_studio.study.comparison import caveats, guided_test_note, shares_split
+from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
 
@@ -26,7 +28,7 @@ class Outcome:
     threshold of equal errors, from the evaluation set if there is one.
     """
 
-    contender: Contender
+    run: Run
     result: MethodResult
     trace: Trace
     row: TableRow
@@ -37,8 +39,8 @@ class Outcome:
     has_faces: bool
 
     @classmethod
-    def of(cls, contender: Contender, place: int, study: Study, role: Role) -> Self:
-        result = contender.result(study, role)
+    def of(cls, run: Run, study: Study, role: Role) -> Self:
+        result = study.result(run, role == "test")
         if not result.has(role):
             other = "test" if role == "eval" else "evaluation"
             raise InputError(f"it has only {other} scores, and is shown with the {other} results.")
@@ -46,21 +48,23 @@ class Outcome:
         scores = first.test if role == "test" else first.evaluation
         assert scores is not None
         return cls(
-            contender, result, Trace.of(result, role, place), TableRow.of(result), scores,
+            run, result, Trace.of(result, role, run.number), TableRow.of(result), scores,
             (first.evaluation or scores).roc.eer_threshold, Stops.of(scores.roc),
             histogram_plot(scores.roc), all(path in study.faces for path in scores.probes),
         )  # fmt: skip
 
     @property
     def name(self) -> str:
-        return self.contender.name
+        return self.run.label
 
 
 @dataclass(eq=False)
 class Board:
     """One study's results on one set. `of` runs on the worker, and the view fills in the rest.
 
-    `failures` say why a contender has no outcome, and `moved` holds the user's thresholds, by name.
+    `outcomes` are those of the study's split, which share the charts, and `apart` the others.
+    `failures` say why a run has no outcome, and `moved` holds the user's thresholds. `chosen` and
+    `against` are the numbers of the focus, where that is not the current run, and the reference.
     """
 
     study: Study
@@ -70,19 +74,27 @@ class Board:
     photos: list[Photo]
     columns: list[str]
     outcomes: list[Outcome] = field(default_factory=list)
-    failures: dict[str, str] = field(default_factory=dict)
-    chosen: str | None = None
-    moved: dict[str, float] = field(default_factory=dict)
+    apart: list[Outcome] = field(default_factory=list)
+    failures: dict[Run, str] = field(default_factory=dict)
+    verdicts: dict[Run, Comparison] = field(default_factory=dict)
+    chosen: int | None = None
+    against: int | None = None
+    moved: dict[int, float] = field(default_factory=dict)
     is_complete: bool = False
 
     @classmethod
     def of(cls, study: Study, prefer_test: bool) -> Self:
         roles: tuple[Role, ...] = ("eval", "test")
         missing = {role: study.missing_for_rates(role) for role in roles}
-        may_test = study.choices in study.tested and not missing["test"]
+        may_test = study.is_tested and not missing["test"]
         role: Role = "test" if may_test and (prefer_test or missing["eval"]) else "eval"
         photos = [face.photo for face in study.faces.values()]
-        return cls(study, role, missing, caveats(study), photos, column_names(photos))
+        notes = caveats(study)
+        if role == "test":
+            notes += filter(None, [guided_test_note(study)])
+        elif len(study.splitting.guiding) < len(study.splitting.splits):
+            notes.append("This is the first split alone, as the others use its test images.")
+        return cls(study, role, missing, notes, photos, column_names(photos))
 
     @property
     def obstacle(self) -> str | None:
@@ -104,14 +116,20 @@ class Board:
 
     @property
     def focus(self) -> Outcome:
-        """The outcome whose errors are listed: the chosen one, or else the current method's."""
+        """The outcome whose errors are listed: the chosen one, or else the current run's."""
+        current = self.study.current
         return max(
-            self.outcomes, key=lambda o: (o.name == self.chosen, o.contender.kind == "current")
+            self.outcomes, key=lambda o: (o.run.number == self.chosen, o.run.number == current)
         )
 
     @property
+    def reference(self) -> Outcome:
+        """The outcome that the others are held to: the chosen one, or else the first."""
+        return max(self.outcomes, key=lambda one: one.run.number == self.against)
+
+    @property
     def threshold(self) -> float:
-        return self.moved.get(self.focus.name, self.focus.fixed)
+        return self.moved.get(self.focus.run.number, self.focus.fixed)
 
     @property
     def focus_title(self) -> str:
@@ -121,7 +139,18 @@ class Board:
         return f"{self.focus.name}: {SET_NAMES[self.role]} set{first}"
 
     def add(self, outcome: Outcome) -> None:
-        self.outcomes = sorted([*self.outcomes, outcome], key=lambda one: one.trace.place)
+        among = self.outcomes if shares_split(self.study, outcome.run) else self.apart
+        among.append(outcome)
+        among.sort(key=lambda one: self.study.runs.index(one.run))
+
+    def outcome_of(self, run: Run) -> Outcome | None:
+        return next((one for one in (*self.outcomes, *self.apart) if one.run == run), None)
+
+    def compared(self) -> dict[Run, Comparison]:
+        """Each run against the reference. This runs on the worker."""
+        reference = self.reference
+        others = (one for one in (*self.outcomes, *self.apart) if one is not reference)
+        return {one.run: compare(one.result, reference.result, self.role) for one in others}
 
     def flagged(self, plot: Plot, role: Role | None = None) -> Plot:
         """`plot` with the warnings that must go with it into an export."""

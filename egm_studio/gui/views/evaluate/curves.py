@@ -21,9 +21,9 @@ _CLICK_EMS = (0.7, 2)  # Overlapping curves go to the focus, but a closer one wi
 
 
 class CurvePage(Page):
-    """Every method's curve. Dragging along the focus's moves its threshold."""
+    """Every run's curve. Dragging along the focus's moves its threshold."""
 
-    focus_picked = Signal(str)
+    focus_picked = Signal(int)
 
     def __init__(self, view: View, kind: CurveKind) -> None:
         super().__init__(view)
@@ -67,11 +67,11 @@ class CurvePage(Page):
         if not self.board:
             return
         outcomes = dict.fromkeys([self.board.focus, *self.board.outcomes])
-        places = {outcome.name: self._stops_of(outcome) for outcome in outcomes}
+        places = {outcome.run.number: self._stops_of(outcome) for outcome in outcomes}
         for ems in _CLICK_EMS:
-            for name, points in places.items():
+            for number, points in places.items():
                 if self.plot.nearest(points, x, y, ems) is not None:
-                    self.focus_picked.emit(name)
+                    self.focus_picked.emit(number)
                     self._move(x, y)
                     return
 

@@ -8,52 +8,63 @@ from PySide6.QtWidgets import QLineEdit, QPushButton
 from egm_studio.errors import InputError
 from egm_studio.evaluation.split import SET_NAMES
 from egm_studio.faces.records import Role
-from egm_studio.figures.comparisons import sweep_places, sweep_plot
+from egm_studio.figures.sweeps import sweep_places, sweep_plot
 from egm_studio.gui.views.evaluate.board import Board
 from egm_studio.gui.views.evaluate.page import Page, control_row
 from egm_studio.gui.views.view import View
-from egm_studio.gui.widgets.editors import chooser, offer, show_value
+from egm_studio.gui.widgets.editors import chooser, offer, show_value, switch
 from egm_studio.gui.widgets.plain_text import plain_label
 from egm_studio.study import sweeps
+from egm_studio.study.comparison import charted_runs
+from egm_studio.study.ledger import Sweep
+from egm_studio.study.study import Study
 
 _INVITATION = (
     "Choose a setting and its values, and press Sweep.\n"
-    "The current method is evaluated once for each value."
+    "The current run, or every run, is evaluated once for each value."
 )
-_HINT = "Click a point to adopt its value."
+_HINT = "Click a point to give its run that value."
+_NO_CHOICE = "These are test results, so they must not choose a value."
 _REFUSALS_SHOWN = 3
 
 
 class SweepPage(Page):
-    """A sweep that was started is repeated whenever the study changes while this page shows."""
+    """Shows the study's last sweep, which is repeated whenever its runs change."""
 
     lists_errors = False
 
     def __init__(self, view: View) -> None:
         super().__init__(view)
         self.points: list[sweeps.SweepPoint] = []
-        self._asked: tuple[str, Sequence[float]] | None = None
+        self._asked: Sweep | None = None
         self.setting = chooser({}, self._suggest)
-        self.setting.setMinimumContentsLength(16)
+        self.setting.setMinimumContentsLength(12)
         self.setting.setAccessibleName("Setting to sweep")
         self.values = QLineEdit()
         self.values.setToolTip("The values to try, with commas or spaces between them.")
         self.values.setAccessibleName("Values")
         self.values.returnPressed.connect(self._start_typed)
+        self.all_runs = switch(lambda _: None, "All runs")
+        self.all_runs.setToolTip("Sweep every shown run that has this setting.")
         self.button = QPushButton("Sweep")
         self.button.clicked.connect(self._start_typed)
         self.remarks = plain_label(role="muted", wrap=True)
         self.remarks.setContentsMargins(10, 0, 10, 6)
         controls = plain_label("EER against"), self.setting, plain_label("at"), self.values
-        self.column.addLayout(control_row(*controls, self.button, stretching=self.values))
+        row = control_row(*controls, self.all_runs, self.button, stretching=self.values)
+        self.column.addLayout(row)
         self.column.addWidget(self.plot, 1)
         self.column.addWidget(self.remarks)
         self.plot.clicked.connect(self._adopt)
 
     def start(self, setting: str, values: Sequence[float]) -> None:
-        """Sweep now, or as soon as the page has a study."""
-        self._asked = setting, values
-        self.values.setText(_listed(values))
+        def swept(study: Study) -> Study:
+            runs = charted_runs(study) if self.all_runs.isChecked() else [study.run]
+            numbers = tuple(run.number for run in runs if sweeps.depends_on(run, setting))
+            latest = Sweep(setting=setting, values=tuple(values), runs=numbers)
+            return sweeps.with_sweep(study, latest) if numbers else study
+
+        self.view.state.derive("Sweep", swept)
         self._restart()
 
     def show_results(self, board: Board) -> None:
@@ -75,29 +86,37 @@ class SweepPage(Page):
             return
         study = self.board.study
         self.button.setEnabled(True)
+        self._asked = asked = study.sweeps[-1] if study.sweeps else None
+        runs = [
+            run
+            for run in charted_runs(study)
+            if asked and run.number in asked.runs and sweeps.depends_on(run, asked.setting)
+        ]
         names = sweeps.sweepable(study.settings)
-        if self._asked and self._asked[0] not in names:
-            self._asked = None
-        chosen = self._asked[0] if self._asked else self.setting.currentData()
+        chosen = asked.setting if asked and runs else self.setting.currentData()
+        names += [chosen] if runs and chosen not in names else []
         offer(self.setting, {name: sweeps.title_of(name) for name in names})
         show_value(self.setting, chosen if chosen in names else names[0])
         self.points = []
         self.remarks.clear()
-        if not self._asked:
+        if not (asked and runs):
             if chosen not in names:
                 self._suggest(names[0])
             self.plot.show_message(_INVITATION)
             return
-        self.values.setText(_listed(self._asked[1]))
+        self.values.setText(_listed(asked.values))
         self.plot.set_outdated()
         if not self.plot.panel:
             self.plot.show_message("Computing the first value…")
-        work = partial(sweeps.sweep, study, *self._asked, self._role)
+        work = partial(sweeps.sweep, study, asked.setting, asked.values, self._role, runs)
         self.view.run(work, lambda _: None, self._add, self.plot.show_message, part="sweep")
 
     def _suggest(self, setting: str) -> None:
+        """The values of an earlier sweep are computed already."""
         if study := self.view.state.study:
-            self.values.setText(_listed(sweeps.usual_values(study.settings, setting)))
+            earlier = (one.values for one in reversed(study.sweeps) if one.setting == setting)
+            values = next(earlier, None) or sweeps.usual_values(study.settings, setting)
+            self.values.setText(_listed(values))
 
     def _start_typed(self) -> None:
         if not self.board:
@@ -112,22 +131,23 @@ class SweepPage(Page):
         if not (self.board and self._asked):
             return
         self.points.append(point)
-        study, (setting, values) = self.board.study, self._asked
-        title = f"{study.plan.method.name}: {SET_NAMES[self._role]} set"
-        present = sweeps.present_value(study.settings, setting)
-        plot = sweep_plot(setting, values, self.points, present, title)
+        title = f"{SET_NAMES[self._role].capitalize()} set"
+        plot = sweep_plot(self._asked.setting, self._asked.values, self.points, title)
         self.plot.show_panel(self.board.flagged(plot, self._role))
         refused = [f"Skipped {p.value:g}. {p.refused}" for p in self.points if p.refused]
         if (more := len(refused) - _REFUSALS_SHOWN) > 0:
             refused[_REFUSALS_SHOWN:] = [f"{more} more were skipped."]
-        self.remarks.setText("\n".join([*refused, _HINT]))
+        self.remarks.setText("\n".join([*refused, _HINT if self._role == "eval" else _NO_CHOICE]))
 
     def _adopt(self, x: float, y: float) -> None:
         index = self.plot.nearest(sweep_places(self.points), x, y)
-        if self.board and self._asked and index is not None:
-            setting, value = self._asked[0], [p.value for p in self.points if not p.refused][index]
-            method = sweeps.at_value(self.board.study.plan.method, setting, value)
-            self.view.state.change_plan(f"Adopt {value:g} from the sweep", method=method)
+        if self.board and self._asked and index is not None and self._role == "eval":
+            point = [point for point in self.points if not point.refused][index]
+            method = sweeps.point_run(point.run, self._asked.setting, point.value).method
+            self.view.state.derive(
+                f"Adopt {point.value:g} from the sweep",
+                lambda study: study.changing(point.run, method=method),
+            )
 
 
 def _listed(values: Sequence[float]) -> str:

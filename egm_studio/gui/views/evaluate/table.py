@@ -7,19 +7,8 @@ from PySide6.QtWidgets import QSizePolicy, QTableWidget, QTableWidgetItem
 from egm_studio.evaluation.table import PAPER_TABLE, ErrorTable, TableRow
 from egm_studio.gui.widgets.plain_text import tooltip_text
 
-HEADER_ROWS = 3
+HEADER_ROWS = 2
 PUBLISHED = "Published in the paper, on XM2VTS: other faces, so not to be compared with the above"
-_MEANINGS = {
-    "FAE=FRE": "At the threshold where the evaluation set's two error rates are equal.",
-    "FRE=0": "At the threshold where the evaluation set has no false rejects.",
-    "FAE=0": "At the threshold where the evaluation set has no false accepts.",
-    "FAE": "False acceptance rate on the evaluation set.",
-    "FRE": "False rejection rate on the evaluation set.",
-    "FA": "False acceptance rate on the test set.",
-    "FR": "False rejection rate on the test set.",
-    "TER": "Total error rate on the test set: FA + FR.",
-    "EER": "The test set's own equal error rate, which the paper does not give.",
-}
 
 
 class ErrorTableView(QTableWidget):
@@ -91,7 +80,7 @@ class ErrorTableView(QTableWidget):
         return item
 
     def _put_heading(self, row: int, column: int, text: str, span: int) -> None:
-        item = self._put(row, column, text, _MEANINGS.get(text, ""))
+        item = self._put(row, column, text, "")
         item.setFont(self._heading_font())
         item.setBackground(self.palette().color(QPalette.ColorRole.AlternateBase))
         if span > 1:

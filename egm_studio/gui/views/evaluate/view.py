@@ -1,4 +1,4 @@
-"""The Evaluate view: error rates of several methods, and the faces behind them."""
+"""The Evaluate view: the runs' error rates, and the faces behind them."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -9,25 +9,25 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QVBoxLayout
 from egm_studio.drawing.scene import Figure
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.scores import Claim
+from egm_studio.evaluation.uncertainty import Comparison
 from egm_studio.faces.records import Role
 from egm_studio.gui.shell.menus import Menus
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.views.evaluate.board import Board, Outcome
-from egm_studio.gui.views.evaluate.contenders import Contenders
 from egm_studio.gui.views.evaluate.curves import CurvePage, HistogramPage
 from egm_studio.gui.views.evaluate.groups import GroupsPage
 from egm_studio.gui.views.evaluate.header import PLOTS, Header
 from egm_studio.gui.views.evaluate.jump import open_match
 from egm_studio.gui.views.evaluate.mistakes import Mistakes
 from egm_studio.gui.views.evaluate.page import Page
+from egm_studio.gui.views.evaluate.run_actions import RunActions
+from egm_studio.gui.views.evaluate.run_table import RunTable
 from egm_studio.gui.views.evaluate.summary import SummaryPage
 from egm_studio.gui.views.evaluate.sweep import SweepPage
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.plain_text import plain_label
-from egm_studio.study.comparison import Contender, contenders
+from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
-
-_Waiting = list[tuple[int, Contender]]
 
 
 class EvaluateView(View):
@@ -42,8 +42,14 @@ class EvaluateView(View):
         self._board: Board | None = None  # None while what is shown is outdated.
         self._before: Board | None = None
         self._prefer_test = True
-        self.contenders = Contenders(self)
-        self.header = Header(self)
+        self._chosen: tuple[int, int] | None = None  # Another system's run, and the current one.
+        self._against: int | None = None
+        self.run_table = RunTable(state)
+        self.run_actions = RunActions(self, self.run_table)
+        self.header = Header(self, self.run_actions, self.run_table)
+        self.header.test_asked.connect(self.show_test_results)
+        self.header.evaluation_asked.connect(self.show_evaluation_set)
+        self.header.reference_picked.connect(self.hold_against)
         self._reset = self.add_action(
             "Evaluate", "Reset the threshold", self.set_threshold, icon="restore",
             tip="Go back to the threshold of equal errors.",
@@ -58,6 +64,8 @@ class EvaluateView(View):
         self._lay_out()
         for curve in curves:
             curve.focus_picked.connect(self.focus_on)
+        self.run_table.picked.connect(self.focus_on)
+        state.began.connect(self._forget)
         for page in pages:
             page.threshold_moved.connect(self.set_threshold)
         self.mistakes.threshold_moved.connect(self.set_threshold)
@@ -87,16 +95,29 @@ class EvaluateView(View):
         """Turn to one of `pages`."""
         self.header.tabs.setCurrentIndex(list(self.pages).index(name))
 
-    def focus_on(self, name: str) -> None:
-        """List the errors of the one of `results` with this name."""
-        if self._board and self._board.outcomes and name != self._board.focus.name:
-            self._board.chosen = name
+    def focus_on(self, number: int) -> None:
+        """Select a run, and list its errors. One that is shown and ours becomes the current run."""
+        study = self.state.study
+        assert study
+        run = next(run for run in study.runs if run.number == number)
+        self._chosen = (number, study.current) if run.scores or run.hidden else None
+        if not self._chosen:
+            self.state.choose_run(run)
+        self._show()
+
+    def hold_against(self, number: int) -> None:
+        """Give each run a verdict against this one."""
+        self._against = number
+        if board := self._board:
+            board.against, board.verdicts = number, {}
+            self._compare(board)
             self._show()
 
     def set_threshold(self, threshold: float | None = None) -> None:
         """Move the focus's threshold, by default back to that of equal errors."""
         if (board := self._board) and board.outcomes:
-            board.moved[board.focus.name] = board.focus.fixed if threshold is None else threshold
+            focus = board.focus
+            board.moved[focus.run.number] = focus.fixed if threshold is None else threshold
             self.page.show_threshold(board)
             self._list_errors()
 
@@ -130,18 +151,20 @@ class EvaluateView(View):
         for control in (self.mistakes, self._reset):
             control.setEnabled(False)
         self.header.show_outdated()
+        self._show()
 
     def show_cancelled(self, part: str) -> None:
-        """The methods that have finished stay as they are."""
+        """The runs that have finished stay as they are."""
         if self._stale:
             return
         if part:
-            pages = {"sweep": self.sweeps, "intervals": self.summary, "groups": self.groups}
-            pages[part].plot.set_outdated()
+            pages = {"sweep": self.sweeps, "groups": self.groups}
+            if part in pages:
+                pages[part].plot.set_outdated()
         elif self._stack.currentWidget() is self.message:
             self.message.setText("Cancelled. Recompute (F5) starts again.")
         elif self._board:
-            self._board.caveats.append("Cancelled before every method had finished.")
+            self._board.caveats.append("Cancelled before every run had finished.")
             self.header.show_board(self._board)
 
     def show_problem(self, message: str) -> None:
@@ -173,34 +196,63 @@ class EvaluateView(View):
     def _begin(self, board: Board) -> None:
         self._board, before, self._before = board, self._before, None
         study = board.study
-        if before and (before.study.data, before.study.choices) == (study.data, study.choices):
-            board.chosen, board.moved = before.chosen, before.moved
+        board.against = self._against
+        if before and (before.study.data, before.study.plan) == (study.data, study.plan):
+            if before.study.choices == study.choices:
+                board.moved = before.moved
+            for outcome in before.outcomes if before.role == board.role else ():
+                if outcome.run in study.shown_runs:
+                    board.add(outcome)
         self.header.show_board(board)
         if board.obstacle:
             self.show_problem(board.obstacle)
             return
-        first = ("current", "baseline", "imported", "compared")
-        waiting = sorted(enumerate(contenders(study)), key=lambda one: first.index(one[1].kind))
-        self._compute(board, waiting)
+        waiting = [run for run in study.shown_runs if not board.outcome_of(run)]
+        self._compute(board, sorted(waiting, key=lambda run: run is not study.run))
 
-    def _compute(self, board: Board, waiting: _Waiting) -> None:
-        """One task for each contender in turn, so that one that fails leaves the others."""
-        (place, contender), *rest = waiting
+    def _compute(self, board: Board, waiting: list[Run]) -> None:
+        """One task for each run in turn, so that one that fails leaves the others."""
 
         def deliver(outcome: Outcome | str) -> None:
             if isinstance(outcome, str):
-                board.failures[contender.name] = outcome
+                board.failures[waiting[0]] = outcome
             else:
                 board.add(outcome)
-            board.is_complete = not rest
-            if rest:
-                self._compute(board, rest)
+            self._compute(board, waiting[1:])
+
+        if waiting:
+            work = partial(Outcome.of, waiting[0], board.study, board.role)
+            self.run(work, deliver, on_error=deliver)
+        else:
+            board.is_complete = True
+            self._compare(board)
+        if board.outcomes or board.failures:
             self._show()
 
-        work = partial(Outcome.of, contender, place, board.study, board.role)
-        self.run(work, deliver, on_error=deliver)
+    def _compare(self, board: Board) -> None:
+        def deliver(verdicts: dict[Run, Comparison]) -> None:
+            board.verdicts = verdicts
+            self._show_runs()
+
+        if board.is_complete and board.outcomes:
+            self.run(board.compared, deliver, part="verdicts")
+
+    def _forget(self) -> None:
+        self._chosen = self._against = self._before = self._board = None
+
+    def _show_runs(self) -> None:
+        """Another system's run stays selected until the current run changes."""
+        study = self.state.study
+        numbers = {run.number for run in study.runs} if study else set()
+        chosen, current = self._chosen or (None, None)
+        if not (study and current == study.current and chosen in numbers):
+            self._chosen, chosen = None, study.current if study else None
+        if self._board:
+            self._board.chosen = chosen
+        self.run_table.show_runs(self._board, chosen)
 
     def _show(self) -> None:
+        self._show_runs()
         if not (board := self._board):
             return
         self.header.show_board(board)
@@ -209,7 +261,7 @@ class EvaluateView(View):
             self.page.show_results(board)
             self._list_errors()
         elif board.is_complete:
-            self.show_problem("No method gave a result, for the reasons above.")
+            self.show_problem("No run gave a result, for the reasons above.")
 
     def _turn_page(self) -> None:
         self._book.setCurrentWidget(self.page)

@@ -7,8 +7,11 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QMenu
 
-from egm_studio.figures.learning import Display
+from egm_studio.figures.learning import Display, has_graph
+from egm_studio.gui.widgets.plain_text import menu_text
+from egm_studio.study.study import Study
 
 _MAPS = {
     None: ("No map", "The face alone"),
@@ -20,7 +23,6 @@ _MAPS = {
 _BESIDE = {
     "rectangle": "Rectangular graph",
     "optimum": "Lattice optimum",
-    "baseline": "Baseline's graph",
 }
 
 
@@ -34,18 +36,19 @@ class DisplayOptions(QObject):
         self.display = Display()
         self._actions: dict[tuple[str, Any], QAction] = {}
         self._add_action = add_action
-        maps, beside = QActionGroup(self), QActionGroup(self)
+        maps, self._beside = QActionGroup(self), QActionGroup(self)
         for kind, (text, tip) in _MAPS.items():
             maps.addAction(self._choice("Map", text, "map", kind, tip=tip))
         add_action("Next map", self._next_map, "M", submenu="Map")
         tip = "Show a map of power at every pixel, not only at the lattice's sites"
         self.per_pixel = self._switch("Map", "Per pixel", "per_pixel", tip=tip)
         for graph, text in _BESIDE.items():
-            beside.addAction(self._choice("Compare with", text, "beside", graph))
+            self._beside.addAction(self._choice("Beside", text, "beside", graph))
         tip = "Show the graphs on the original photo"
         self.on_photo = self._switch("", "Original photo", "on_photo", "R", "image-outline", tip)
-        self._has_baseline = True
-        self.follow_baseline(False)
+        self._runs: dict[int, str] = {}
+        self._current = -1
+        self._set()
 
     def choose(self, **changes: Any) -> None:
         """Change fields of `display`. A map needs the aligned face, so it ousts the photo."""
@@ -56,11 +59,29 @@ class DisplayOptions(QObject):
         self._set(**changes)
         self.changed.emit()
 
-    def follow_baseline(self, exists: bool) -> None:
-        """A new baseline takes the left panel, and gives it back when it is dropped."""
-        is_new, self._has_baseline = exists != self._has_baseline, exists
-        self._actions["beside", "baseline"].setEnabled(exists)
-        self._set(beside=("baseline" if exists else "rectangle") if is_new else self.display.beside)
+    def offer_runs(self, study: Study, menu: QMenu) -> None:
+        """Any other run's graph can stand on the left. Going to that run swaps the two."""
+        runs = {r.number: r.label for r in study.runs if has_graph(r) and r is not study.run}
+        if runs != self._runs:
+            for number in self._runs:
+                action = self._actions.pop(("beside", number))
+                menu.removeAction(action)
+                action.deleteLater()
+            for number, label in runs.items():
+                action = QAction(menu_text(label), self._beside, checkable=True)
+                action.triggered.connect(lambda _=False, run=number: self.choose(beside=run))
+                self._actions["beside", number] = action
+                menu.addAction(action)
+        beside = self.display.beside
+        if beside == study.current:
+            beside = self._current
+        self._runs, self._current = runs, study.current
+        self._set(beside=beside if beside in runs or beside in _BESIDE else "rectangle")
+
+    def forget_run(self) -> None:
+        """Another study's runs have the same numbers."""
+        if self.display.beside not in _BESIDE:
+            self._set(beside="rectangle")
 
     def _set(self, **changes: Any) -> None:
         self.display = replace(self.display, **changes)

@@ -33,7 +33,7 @@ _TOOLBAR_MENUS = {
     "Forbid": ("cancel", "Keep nodes out of a ready-made region"),
     "What if": ("glasses", "Draw on images, in memory only, to see what the learner makes of it"),
     "Map": ("gradient-vertical", "Show discriminant power or stability over the whole face"),
-    "Compare with": ("compare", "Which graph the left face shows"),
+    "Beside": ("compare", "Which graph the left face shows: this run's start, or another run's"),
 }
 
 
@@ -72,13 +72,14 @@ class LearnView(View):
         self.energy.rule_dragged.connect(self._go_to_iteration)
         self.energy.clicked.connect(lambda x, y: self._go_to_iteration(x))
         self.options.changed.connect(self.recompute)
+        state.duplicated.connect(lambda original: self.options.choose(beside=original))
+        state.began.connect(self.options.forget_run)
 
     def refresh(self, study: Study) -> None:
         person, image = self.state.selection.person, self.state.selection.image
         assert person
         self._offer_tools(study.settings.model == "graph")
-        if self.toolbar.isEnabled():
-            self.options.follow_baseline(study.baseline is not None)
+        self.options.offer_runs(study, self.menus["Learn/Beside"])
         display = replace(self.options.display, image=image if isinstance(image, str) else None)
         own = self.editing.training() or [photo.path for photo in study.people[person]]
         self.images.show_image(study, display.image or clearest(study, own))
@@ -105,7 +106,7 @@ class LearnView(View):
         if not (scenes := self.scenes):
             return
         display = self.options.display
-        is_current = display.beside != "baseline"
+        is_current = scenes.before is None
         self.beside.show_graph(scenes.beside, is_current, is_current and not display.on_photo)
         self.face.show_graph(scenes.steps[self.step], True, not display.on_photo)
         self.energy.show_panel(energy_plot(scenes.learned, self.step, scenes.before))

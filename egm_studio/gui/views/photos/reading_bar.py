@@ -1,7 +1,5 @@
 """How the set is read: who is who, and where the eyes come from."""
 
-from dataclasses import replace
-
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from egm_studio.gui.shell.state import State
@@ -89,8 +87,8 @@ class ReadingBar(QWidget):
     def _use_as_is(self, as_is: bool) -> None:
         study = self._state.study
         assert study
-        plan = study.plan.with_alignment("aligned" if as_is else "eyes")
-        self._state.change("Use as is" if as_is else "Align by the eyes", replace(study, plan=plan))
+        study = study.using(alignment="aligned" if as_is else "eyes")
+        self._state.change("Use as is" if as_is else "Align by the eyes", study)
 
     def _ignore(self, ignore: bool) -> None:
         label = "Ignore supplied eyes" if ignore else "Use supplied eyes"

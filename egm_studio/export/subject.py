@@ -1,3 +1,0 @@
-"""The badge of the Evaluate view."""
-
-from egm_studio.export.material import flagged as flagged
