@@ -30,7 +30,7 @@ class Learned:
         The affine map into the first training photo.
     notes : tuple of str
         Sentences that the user should see.
-    held_out_separation : tuple of float
+    whole_graph_held_out : tuple of float
         `held_out_energy`, under a measure whose E_g is not a mean of p.
 
     Examples
@@ -52,7 +52,7 @@ class Learned:
     optimum_energy: float
     to_photo: np.ndarray
     notes: tuple[str, ...] = ()
-    held_out_separation: tuple[float, ...] = ()
+    whole_graph_held_out: tuple[float, ...] = ()
 
     def __repr__(self) -> str:
         return (
@@ -93,8 +93,8 @@ class Learned:
     @property
     def held_out_energy(self) -> list[float]:
         """E_g of the same graphs on the evaluation set; empty without one."""
-        if self.held_out_separation:
-            return list(self.held_out_separation)
+        if self.whole_graph_held_out:
+            return list(self.whole_graph_held_out)
         power = self.held_out_power
         return [] if power is None else [float(power[nodes].mean()) for nodes in self.graphs]
 

@@ -197,7 +197,7 @@ def test_the_learning_shows_a_rising_energy_that_holds_up(study):
     assert learned.allowed[learned.graphs[-1]].all()
     assert learned.energy == sorted(learned.energy)
     assert learned.energy[0] < learned.energy[-1] <= learned.optimum_energy
-    assert len(learned.held_out_separation) == len(learned.energy)
+    assert len(learned.whole_graph_held_out) == len(learned.energy)
     assert learned.held_out_gain > 1
 
 

@@ -22,8 +22,8 @@ def graph_arrays(learned: Learned) -> Arrays:
         for step, own in zip(learned.steps, lists, strict=True)
     ]
     arrays = {name: getattr(learned, name) for name in _AS_THEY_ARE}
-    if learned.held_out_separation:
-        arrays["held_out_separation"] = np.array(learned.held_out_separation, np.float64)
+    if learned.whole_graph_held_out:
+        arrays["held_out_separation"] = np.array(learned.whole_graph_held_out, np.float64)
     return {name: array for name, array in arrays.items() if array is not None} | {
         "steps": np.array(table, np.int32),
         "step_sites": np.concatenate([sites for own in lists for sites in own]).astype(np.int32),
@@ -68,10 +68,10 @@ def graph_from(record: GraphRecord, arrays: Arrays) -> Learned:
         )
     )
     held_out = checked("held_out_power", "f", len(sites)) if "held_out_power" in arrays else None
-    separation = []
+    whole_graph = []
     if "held_out_separation" in arrays:
         graphs = sum(step.kind != "expand" for step in steps)
-        separation = checked("held_out_separation", "f", graphs).tolist()
+        whole_graph = checked("held_out_separation", "f", graphs).tolist()
     return Learned(
         person=record.person,
         training=record.training,
@@ -85,5 +85,5 @@ def graph_from(record: GraphRecord, arrays: Arrays) -> Learned:
         optimum_energy=checked("optimum_energy", "f").item(),
         to_photo=checked("to_photo", "f", 2, 3),
         notes=record.notes,
-        held_out_separation=tuple(separation),
+        whole_graph_held_out=tuple(whole_graph),
     )
