@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from egm_studio.analysis.review import remarks
 from egm_studio.errors import InputError
 from egm_studio.evaluation.split import missing_for_learning
 from egm_studio.study.face_set import face_shape
@@ -108,12 +109,10 @@ def circumstances(saved: SavedStudy, *notes: str) -> dict[str, Any]:
     """What a reader of any result should know: as JSON, and as sentences under `notes`."""
     study = saved.study
     splitting, skipped = study.splitting, study.data.skipped(*face_shape(study.settings))
-    faceless = [path for path in study.without_face if study.faces[path].fingerprint]
     sentences = [
         saved.note,
         *(f"Skipped {one.path}: {one.reason}" for one in skipped),
-        *(f"{path}: {face.warning}" for path, face in study.faces.items() if face.warning),
-        *(f"No face was found in {path}." for path in faceless),
+        *remarks(face for path, face in study.faces.items() if path not in study.edits.excluded),
         splitting.note,
         *notes,
     ]

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from os.path import isfile
 from pathlib import Path
 
 import numpy as np
@@ -96,7 +97,7 @@ class DataSet:
         Where those are away the saved eyes stay, except for the photos that have `changed`.
         """
         source, root, photos = self.source, self.catalogue.root, self.catalogue.photos
-        if self.arrays or root == SAMPLE:
+        if self.arrays or (root == SAMPLE and not changed):
             return self
         now, _ = read_annotations(root, [photo.path for photo in photos])
         complete = bool(now)
@@ -107,10 +108,11 @@ class DataSet:
                 complete = bool(now)
             except InputError:
                 complete = False
-        current, readings = [], dict(self.readings)
+        current = []
+        readings = {path: one for path, one in self.readings.items() if path not in changed}
         for photo in photos:
             stays = not complete and photo.path not in changed
-            stays |= not (root / photo.path).exists()
+            stays |= not isfile(root / photo.path)  # noqa: PTH113 - Path.is_file can raise.
             eyes = now.get(photo.path, photo.eyes if stays else None)
             if eyes != photo.eyes and photo.path in readings and not source.ignore_annotations:
                 readings[photo.path] = Reading(readings[photo.path].fingerprint)

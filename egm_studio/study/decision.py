@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from egm_studio.datasets.locator import absolute
 from egm_studio.errors import InputError
+from egm_studio.faces.alignment import DOUBTFUL
 from egm_studio.faces.face import Face
 from egm_studio.faces.records import Skipped
 from egm_studio.study.face_set import FaceSet, sample_of
@@ -103,4 +104,6 @@ def decide(fold: Fold, shared: Fold, person: str, face: Face) -> Decision:
         for photo in fold.split.training(person)
         if fold.face_set.faces[photo.path].fingerprint == face.fingerprint
     )
+    if face.confidence < DOUBTFUL and face is not fold.face_set.faces.get(face.photo.path):
+        notes += (f"The eyes are doubtful in {face.photo.path}.",)
     return Decision(person, face.photo.path, value, threshold.value, threshold.rule, notes)

@@ -154,7 +154,7 @@ def test_added_photos_do_not_join(photos, tmp_path):
     (photos / "s1" / "cut.pgm").write_bytes((photos / "s1" / "1.pgm").read_bytes()[:500])
     study = egm.open_study(photos)
     egm.save_study(study, tmp_path / "study.egm")
-    copy_photos(photos, ["s9"])
+    copy_photos(photos, [*study.people, "s9"])
     again = egm.open_study(tmp_path / "study.egm")
     assert again.split == study.split
     assert again.data.skipped() == study.data.skipped() != []

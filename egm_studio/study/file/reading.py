@@ -7,7 +7,6 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
-from egm_studio.datasets.annotations import read_annotations
 from egm_studio.datasets.catalogue import Catalogue
 from egm_studio.datasets.locator import absolute
 from egm_studio.errors import InputError
@@ -84,7 +83,7 @@ def _read(archive: Archive, file: Path, photos_at: Path | None, recompute: bool)
     changed = tuple(path for path in state if state[path] == "changed")
     missing = tuple(path for path in state if state[path] == "missing")
     study = _study(document, data, stored)
-    study = _without_placed_eyes(replace(study, data=_with_present_eyes(data, changed)), changed)
+    study = _without_placed_eyes(replace(study, data=data.with_current_eyes(set(changed))), changed)
     saved = SavedStudy(study, document.view, changed, missing)
     if recompute:
         return saved
@@ -110,20 +109,6 @@ def _study(document: Document, data: DataSet, stored: StoredResults) -> Study:
         frozenset(new for old in seen for new in names.get(old, [old])) for seen in document.tested
     )
     return replace(study, tested=tuple(tested))
-
-
-def _with_present_eyes(data: DataSet, changed: Sequence[str]) -> DataSet:
-    """A changed photo loses the eyes that it had: they are read or found again."""
-    if not changed:
-        return data
-    annotated, _ = read_annotations(data.catalogue.root, changed)
-    stale = set(changed)
-    photos = tuple(
-        replace(photo, eyes=annotated.get(photo.path)) if photo.path in stale else photo
-        for photo in data.catalogue.photos
-    )
-    readings = {path: one for path, one in data.readings.items() if path not in stale}
-    return DataSet(data.source, replace(data.catalogue, photos=photos), readings=readings)
 
 
 def _without_placed_eyes(study: Study, changed: Sequence[str]) -> Study:
