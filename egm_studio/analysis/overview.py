@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -110,19 +111,34 @@ def cards_of(study: Study) -> Iterator[Card]:
         yield Card.of(study, learned)
 
 
-def own_error_rates(study: Study) -> dict[str, float]:
-    """Each client's (FAR + FRR) / 2 on the first split's evaluation set, at the shared threshold.
+class OwnErrors(NamedTuple):
+    """One client's mistakes. Their claims are few, so `rate` is only for sorting."""
+
+    rate: float
+    rejected: int
+    genuine: int
+    accepted: int
+    impostor: int
+
+
+def own_error_rates(study: Study) -> dict[str, OwnErrors]:
+    """Each client's errors on the first split's evaluation set, at the shared threshold.
 
     A client's few claims are nearly always separable, so an EER of their own would say little.
     """
     if study.missing_for_rates("eval"):
         return {}
     scores = study.fold().scores("eval")
-    threshold = scores.roc.eer_threshold
-    return {name: roc.rates_at(threshold).total / 2 for name, roc in scores.client_rocs().items()}
+    errors = {}
+    for name, roc in scores.client_rocs().items():
+        far, frr = roc.rates_at(scores.roc.eer_threshold)
+        genuine, impostor = len(roc.genuine), len(roc.impostor)
+        counts = round(frr * genuine), genuine, round(far * impostor), impostor
+        errors[name] = OwnErrors((far + frr) / 2, *counts)
+    return errors
 
 
-def sort_key(order: str, errors: Mapping[str, float]) -> Callable[[Card], tuple]:
+def sort_key(order: str, errors: Mapping[str, OwnErrors]) -> Callable[[Card], tuple]:
     """A key for "gain" (lowest first), "name", or "error", "energy" or a region (highest first).
 
     People without the value come last, and ties go by name.
@@ -133,7 +149,7 @@ def sort_key(order: str, errors: Mapping[str, float]) -> Callable[[Card], tuple]
             case "gain":
                 return np.inf if card.gain is None else card.gain
             case "error":
-                return -errors.get(card.person, -np.inf)
+                return -errors[card.person].rate if card.person in errors else np.inf
             case "energy":
                 return -card.energy
             case "name":

@@ -19,7 +19,6 @@ from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.scores import Scores, numbered
 from egm_studio.faces.records import Role
 
-RESAMPLES = 1000
 CONFIDENCE = 0.95
 FEWEST_CLIENTS = 5
 FEWEST_IMPOSTORS = 3

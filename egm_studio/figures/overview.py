@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from egm_studio.analysis.overview import REGIONS, Card, Landing, region_of
+from egm_studio.analysis.overview import REGIONS, Card, Landing, OwnErrors, region_of
 from egm_studio.drawing.scene import (
     Axis,
     ColourBar,
@@ -46,7 +46,11 @@ def summary_figure(study: Study, learned: Sequence[Learned]) -> Figure:
 
 
 def overview_figure(
-    cards: Sequence[Card], errors: Mapping[str, float], order: str, landing: Landing, columns: int
+    cards: Sequence[Card],
+    errors: Mapping[str, OwnErrors],
+    order: str,
+    landing: Landing,
+    columns: int,
 ) -> Figure:
     """Cards in rows of `columns`, above both summaries."""
     columns = max(columns, 2)
@@ -79,8 +83,9 @@ def gain_text(card: Card) -> str:
     return f"gain {gain:.2f}" if gain < 10 else f"gain {gain:.0f}"
 
 
-def error_text(error: float | None) -> str:
-    return "" if error is None else f"error {100 * error:.{int(0 < error < 0.0095)}f}%"
+def error_text(own: OwnErrors | None) -> str:
+    """False rejects and false accepts, each out of its claims."""
+    return f"FR {own.rejected}/{own.genuine} FA {own.accepted}/{own.impostor}" if own else ""
 
 
 def order_text(card: Card, order: str) -> str:
@@ -139,7 +144,7 @@ def _cards(study: Study, learned: Sequence[Learned]) -> list[Card]:
 
 
 def _gallery(
-    cards: Sequence[Card], errors: Mapping[str, float], order: str, columns: int
+    cards: Sequence[Card], errors: Mapping[str, OwnErrors], order: str, columns: int
 ) -> list[Panel]:
     """Blank panels fill the last row, so that its faces are of the same size as the rest."""
     panels: list[Panel] = []

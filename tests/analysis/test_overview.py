@@ -7,6 +7,7 @@ from egm_studio.analysis.overview import (
     REGIONS,
     Card,
     Landing,
+    OwnErrors,
     cards_of,
     own_error_rates,
     region_of,
@@ -76,9 +77,10 @@ def test_regions_follow_the_larger_faces_of_the_papers_geometry(study, cards):
 def test_people_without_a_value_come_last_and_ties_go_by_name(cards):
     values = {"p10": 2.0, "p1": None, "p9": 2.0, "p20": 0.5}
     people = [replace(cards[0], person=name, gain=gain) for name, gain in values.items()]
+    errors = {"p9": OwnErrors(0, 0, 2, 0, 5), "p10": OwnErrors(0.2, 0, 2, 2, 5)}
 
     def ordered(order):
-        return [card.person for card in sorted(people, key=sort_key(order, {"p9": 0, "p10": 0.2}))]
+        return [card.person for card in sorted(people, key=sort_key(order, errors))]
 
     assert ordered("gain") == ["p20", "p9", "p10", "p1"]
     assert ordered("error") == ["p10", "p9", "p1", "p20"]
@@ -91,8 +93,9 @@ def test_error_rates_come_from_the_evaluation_set(study):
     for person, error in own_error_rates(study).items():
         own = scores.client_index == scores.clients.index(person)
         kinds = own & scores.is_genuine, own & ~scores.is_genuine
-        assert error == pytest.approx(sum(wrong[claims].mean() for claims in kinds) / 2)
-    assert max(own_error_rates(study).values()) > 0
+        assert error.rate == pytest.approx(sum(wrong[claims].mean() for claims in kinds) / 2)
+        assert [error.rejected, error.accepted] == [wrong[claims].sum() for claims in kinds]
+    assert max(own_error_rates(study).values()).rate > 0
     assert own_error_rates(study.but(protocol="feret")) == {}
 
 

@@ -46,7 +46,7 @@ def test_frames_put_a_person_first_and_a_double_click_opens_them(user, qtbot):
     assert view.count.text() == "30 clients, 1 overfitted"
     panels = view.figure().panels
     assert (panels[0].title, panels[0].badge) == (person, "synthetic")
-    assert "error" in panels[0].caption
+    assert "FR 2/2 FA 0/30" in panels[0].caption
     assert [panel.title for panel in panels[-2:]] == ["Where nodes land", "Nodes by facial region"]
     assert len(panels) < 30
 
@@ -66,7 +66,7 @@ def test_sorting_and_moving_about(user):
 
     assert falls(lambda card: -card.gain)
     user.pick(view.order, "Error rate, worst first")
-    assert falls(lambda card: cards.errors[card.person])
+    assert falls(lambda card: cards.errors[card.person].rate)
     user.choose("Training Eg, highest first")
     assert falls(lambda card: card.energy)
     user.click_at(view.regions, 5, -REGIONS.index("brows, eyes"))

@@ -1,6 +1,6 @@
 """Reading a ROC."""
 
-from egm_studio.evaluation.rates import OperatingPoint, Roc
+from egm_studio.evaluation.rates import OperatingPoint, Roc, rate_text
 from egm_studio.gui.lessons.scripts import equations
 from egm_studio.gui.lessons.slide import Lesson, Pose, Slide
 from egm_studio.gui.shell.state import Selection
@@ -38,19 +38,22 @@ def _scores(sample: Study) -> Slide:
 
 def _strict(sample: Study) -> Slide:
     _, frr, pose = _at("FAE=0", sample)
+    claims = _roc(sample).genuine.size
     text = (
         "The ROC has a point for every threshold: false accepts across, false rejects up. The "
         "marker is now at a strict T, just above the best impostor. Nobody gets in wrongly, but "
-        f"{frr:.1%} of the genuine claims are turned away."
+        f"{rate_text(round(frr * claims), claims)} of the genuine claims are turned away."
     )
     return Slide("A strict threshold", text, equations.FRR, None, _alone(sample), _SHOWN, pose)
 
 
 def _lenient(sample: Study) -> Slide:
     far, _, pose = _at("FRE=0", sample)
+    claims = _roc(sample).impostor.size
     text = (
         "Lower T until every genuine claim passes, and the marker runs to the other end: "
-        f"{far:.1%} of the impostor claims pass too. The method has not changed. A threshold only "
+        f"{rate_text(round(far * claims), claims)} of the impostor claims pass too. "
+        "The method has not changed. A threshold only "
         "trades one kind of error for the other, so either rate alone says nothing."
     )
     return Slide("A lenient threshold", text, equations.FAR, None, _alone(sample), _SHOWN, pose)

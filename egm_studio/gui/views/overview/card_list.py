@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
-from egm_studio.analysis.overview import Card, sort_key
+from egm_studio.analysis.overview import Card, OwnErrors, sort_key
 from egm_studio.figures.overview import error_text, gain_text
 from egm_studio.gui.canvas.layers import Layers
 from egm_studio.gui.canvas.look import Look
@@ -50,7 +50,7 @@ class CardList(QListView):
     def __init__(self) -> None:
         super().__init__()
         self.cards: list[Card] = []
-        self.errors: Mapping[str, float] = {}
+        self.errors: Mapping[str, OwnErrors] = {}
         self.order = "name"
         self.outdated = False
         self.columns = 1
@@ -95,7 +95,7 @@ class CardList(QListView):
         self.mark(self._person)
         self.scrollToTop()
 
-    def show_error_rates(self, errors: Mapping[str, float]) -> None:
+    def show_error_rates(self, errors: Mapping[str, OwnErrors]) -> None:
         self.errors = errors
         if self.order == "error":
             self.sort(self.order)

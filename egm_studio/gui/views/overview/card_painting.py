@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPixmap
 
-from egm_studio.analysis.overview import Card
+from egm_studio.analysis.overview import Card, OwnErrors
 from egm_studio.drawing.axes import spans
 from egm_studio.figures.overview import card_panel, error_text, gain_text, order_text
 from egm_studio.gui.canvas.layers import Layers
@@ -26,7 +26,7 @@ def face_box(size: QSize, em: float) -> QRectF:
 
 def card_pixmap(
     card: Card,
-    error_rate: float | None,
+    errors: OwnErrors | None,
     order: str,
     size: QSize,
     look: Look,
@@ -48,15 +48,15 @@ def card_pixmap(
     with QPainter(pixmap) as painter:
         layers.box.scene().render(painter, whole, whole)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        _write(painter, card, error_rate, order, face, look)
+        _write(painter, card, errors, order, face, look)
     return pixmap
 
 
 def _write(
-    painter: QPainter, card: Card, error_rate: float | None, order: str, face: QRectF, look: Look
+    painter: QPainter, card: Card, errors: OwnErrors | None, order: str, face: QRectF, look: Look
 ) -> None:
     first, second = (face.bottom() + (line + 0.7) * _LINE * look.em for line in (0, 1))
-    value, gain, error = order_text(card, order), gain_text(card), error_text(error_rate)
+    value, gain, error = order_text(card, order), gain_text(card), error_text(errors)
     taken = look.width(value)
     if card.synthetic:  # The badge takes the value's place, and a value that of the error.
         plate = look.plate("synthetic", QPointF(0, first))

@@ -12,6 +12,7 @@ from egm_studio.analysis.overview import (
     REGIONS,
     Card,
     Landing,
+    OwnErrors,
     cards_of,
     fits_graphs,
     own_error_rates,
@@ -187,7 +188,7 @@ class OverviewView(View):
         count = _count(self.cards.cards)
         self.count.setText(f"{count}; error rates follow…")
 
-        def show_rates(errors: dict[str, float]) -> None:
+        def show_rates(errors: dict[str, OwnErrors]) -> None:
             self.cards.show_error_rates(errors)
             self.count.setText(count)
 
