@@ -1,0 +1,49 @@
+"""The named regions of the aligned face. They are fixed places, and every pixel is in one."""
+
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from egm_studio.engine.samples import FACE_HEIGHT, FACE_MIDDLE, FACE_WIDTH
+from egm_studio.study.shapes import covered
+
+REGIONS = ("hair", "forehead", "eyes", "nose", "cheeks", "mouth")
+"""The eyes include the brows and the mouth the chin. The hair is what the mask "hair" covers."""
+
+# In pixels of the 92x112 face, whose eyes lie at y = 48.
+_BROWS_TOP, _EYES_BOTTOM, _NOSE_BOTTOM = 34, 59, 74
+_NOSE_HALF_WIDTH, _MOUTH_HALF_WIDTH = 12, 21
+
+
+@cache
+def region_map(scale: int = 1) -> NDArray[np.intp]:
+    """The index into `REGIONS` of each pixel (112·scale, 92·scale)."""
+    y, x = np.indices((FACE_HEIGHT * scale, FACE_WIDTH * scale)) / scale
+    half_width = np.where(y < _NOSE_BOTTOM, _NOSE_HALF_WIDTH, _MOUTH_HALF_WIDTH)
+    first_that_holds = {
+        "hair": covered("hair", scale),
+        "forehead": y < _BROWS_TOP,
+        "eyes": y < _EYES_BOTTOM,
+        "cheeks": np.abs(x - FACE_MIDDLE[0]) > half_width,
+        "nose": y < _NOSE_BOTTOM,
+    }
+    numbers = [REGIONS.index(name) for name in first_that_holds]
+    return np.select(list(first_that_holds.values()), numbers, REGIONS.index("mouth"))
+
+
+def region_of(points: NDArray) -> NDArray[np.intp]:
+    """The index into `REGIONS` for each of `points` (..., 2) on the 92x112 face."""
+    pixels = np.clip(np.round(points).astype(int), 0, (FACE_WIDTH - 1, FACE_HEIGHT - 1))
+    return region_map()[pixels[..., 1], pixels[..., 0]]
+
+
+def region_mask(names: Iterable[str], scale: int = 1) -> NDArray[np.bool_]:
+    """The pixels (112·scale, 92·scale) of these regions."""
+    return np.isin(region_map(scale), [REGIONS.index(name) for name in names])
+
+
+def region_shares(points: NDArray) -> NDArray[np.float64]:
+    """The share of `points` (n, 2) on the 92x112 face that lies in each of `REGIONS`."""
+    return np.bincount(region_of(points), minlength=len(REGIONS)) / len(points)
