@@ -15,7 +15,7 @@ from .evaluation.uncertainty import Comparison as Comparison
 from .evaluation.uncertainty import Interval as Interval
 from .evaluation.uncertainty import compare as compare
 from .evaluation.uncertainty import eer_interval as eer_interval
-from .figures.plotting import plot as plot
+from .export.plotting import plot as plot
 from .gui.app import show as show
 from .study.command import evaluate_command as evaluate_command
 from .study.command import learn_command as learn_command

@@ -59,7 +59,9 @@ def draw_panel(axes: Axes, panel: scene.Panel, room: float | None = None) -> Non
             _LEGEND_ROW * _legend(axes, room - 4, loc="lower center", bbox_to_anchor=(0.5, 1))[1]
         )
     elif panel.legend:
-        _legend(axes, room)
+        legend, _ = _legend(axes, room)
+        if legend and isinstance(panel, scene.Plot) and panel.free_corner:
+            legend.set_loc(f"{panel.free_corner} right")  # type: ignore[arg-type]
     if panel.badge:
         axes.annotate(
             literal(panel.badge), (0.5, 1), (0, (above + 0.6) * em), "axes fraction",

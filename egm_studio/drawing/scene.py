@@ -263,12 +263,13 @@ class ImagePanel:
 
 @dataclass(frozen=True, eq=False)
 class Plot:
-    """Layers on a pair of axes, y up."""
+    """Layers on a pair of axes, y up. `free_corner` is one at the right that a legend may cover."""
 
     layers: Sequence[Layer]
     x: Axis = Axis()
     y: Axis = Axis()
     _: KW_ONLY
+    free_corner: Literal["upper", "lower"] | None = None
     title: str = ""
     caption: str = ""
     badge: str = ""

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 import matplotlib.style
 import numpy as np
-from matplotlib import font_manager, rcParams
+from matplotlib import font_manager, rcParams, rcParamsDefault
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
@@ -55,16 +55,23 @@ class NotebookFigure(Figure):
 def render(figure: scene.Figure, size: Inches | Size | None = None) -> Figure:
     """Draw `figure` with one Axes for each panel, by default at a size that suits them."""
     size = Size(*size) if isinstance(size, tuple) else size or Size()
+    if size == Size() and rcParams["figure.figsize"] != rcParamsDefault["figure.figsize"]:
+        size = Size(*rcParams["figure.figsize"])
     em = rcParams["font.size"] / 72
     width = size.width or em * max(map(_natural_width, figure.rows()), default=8)
     if size.width and not size.height:
         figure = _narrowed(figure, width / em)
+    elif size.height and len(figure.panels) == 3 and width > 1.7 * size.height:
+        figure = replace(figure, columns=3)  # On a slide, two rows would leave the faces small.
     rows = figure.rows()
-    heights = [_natural_height(row, width / em / len(row)) for row in rows] or [4]
+    heights = [_natural_height(row, width / em / len(row), len(rows) == 1) for row in rows] or [4]
     height = size.height or em * (sum(heights) + 2.5 * bool(figure.title))
     drawn = NotebookFigure((width, height), layout="constrained")
     FigureCanvasAgg(drawn)
     even = len({len(row) for row in rows}) == 1
+    if size.height:  # Where room is short, faces come before plots.
+        faces = (any(isinstance(panel, scene.ImagePanel) for panel in row) for row in rows)
+        heights = [h * (1.3 if face else 1) for h, face in zip(heights, faces, strict=False)] or [1]
     grid = drawn.add_gridspec(len(heights), len(rows[0]) if even else 1, height_ratios=heights)
     for number, row in enumerate(rows):
         cells, line = (grid, number) if even else (grid[number].subgridspec(1, len(row)), 0)
@@ -88,7 +95,7 @@ def to_bytes(
     if kind not in _METADATA:
         raise InputError(f"Figures are saved as PNG, SVG or PDF, not as {kind!r}.")
     file = io.BytesIO()
-    with _styled(dark, size):
+    with styled(size, dark):
         drawn = render(figure, size)
         if kind != "png":
             for image in drawn.findobj(AxesImage):
@@ -108,13 +115,13 @@ def to_gif(
     """A looping animation of figures with the same panels, which lingers on the last."""
     if not figures:
         raise InputError("There is nothing to animate.")
-    with _styled(dark, size):  # All take the layout of the wordiest, so that nothing jumps.
+    with styled(size, dark):  # All take the layout of the wordiest, so that nothing jumps.
         model = render(max(figures, key=_wordiness), size)
         _settle(model)
     frames = []
     for done, figure in enumerate(figures):
         jobs.report("Drawing the animation", done, len(figures))
-        with _styled(dark, size):
+        with styled(size, dark):
             drawn = render(figure, size)
             drawn.set(layout_engine="none", size_inches=model.get_size_inches(), dpi=dpi)
             for axes, laid_out in zip(drawn.axes, model.axes, strict=False):
@@ -136,8 +143,8 @@ def to_gif(
 
 
 @contextmanager
-def _styled(dark: bool, size: Inches | Size | None) -> Iterator[None]:
-    """matplotlib takes its settings only globally, so they are held under a lock."""
+def styled(size: Inches | Size | None, dark: bool = False) -> Iterator[None]:
+    """The style of files. matplotlib takes its settings only globally, so a lock guards them."""
     size = size if isinstance(size, Size) else Size()
     em, installed = size.points, font_manager.get_font_names()
     ground, text, muted = (colour(name, dark) for name in ("background", "text", "muted"))
@@ -190,14 +197,14 @@ def _natural_width(row: Sequence[scene.Panel]) -> float:
     return max(min(each * len(row), 96), 12 * len(row), 1.25 * each)
 
 
-def _natural_height(row: Sequence[scene.Panel], each: float) -> float:
+def _natural_height(row: Sequence[scene.Panel], each: float, is_alone: bool) -> float:
     """At which pictures fill a width of `each`, and named rows have a line each."""
     heights = []
     for panel in row:
         x, y = spans(panel)
         words = 2 * bool(panel.title) + 1.3 * len(wrapped(panel.caption, each).splitlines()) + 1
         if isinstance(panel, scene.Plot):
-            plot = np.clip(0.75 * each, 15, 30 if len(row) > 1 else 24)
+            plot = np.clip(0.8 * each, 15, 26) if is_alone else np.clip(0.5 * each, 15, 20)
             heights.append(words + max(plot, min(1.2 * len(panel.y.ticks or ()) + 6, 70)))
         else:
             face = each - 1 - 5 * any(other.colour_bar for other in row)

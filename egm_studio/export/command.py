@@ -31,7 +31,7 @@ def export_command(material: Material, what: str, shows: Shows) -> Command:
     else:
         base = evaluate_command(study, saved_as)
         options = [] if shows == "rates" else ["--person", material.person]
-        options += [] if material.may_test else ["--no-test"]
+        options += as_options([("--by", material.by), ("--no-test", not material.may_test)])
         other = None
     arguments = base.arguments[1:]
     if other and not base.needs_saving:

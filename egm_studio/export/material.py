@@ -48,7 +48,8 @@ class Material:
     The test set is used only if the study has been marked as tested, and `test` allows it.
     `image`, `step` and `node` are as the window's selection has them. `saved_as` is the study's
     file, and `overrides` are the command-line options that turn that file into this study.
-    `formats` are those of figures. `notes` gathers why a method or a file is missing.
+    `by` is the column of a breakdown, and `given` a learning to show in place of the study's.
+    `formats` and `size` are those of figures. `notes` gathers why a run or a file is missing.
     """
 
     study: Study
@@ -58,9 +59,12 @@ class Material:
     image: str | Path | None = None
     step: int | None = None
     node: int | None = None
+    by: str | None = None
+    given: Learned | None = None
     saved_as: Path | None = None
     overrides: tuple[str, ...] = ()
     formats: tuple[str, ...] = ("png",)
+    size: str | None = None
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -73,7 +77,7 @@ class Material:
 
     @cached_property
     def learned(self) -> Learned:
-        return self.study.learn(self.person)
+        return self.given or self.study.learn(self.person)
 
     @cached_property
     def all_learned(self) -> list[Learned]:

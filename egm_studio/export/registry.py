@@ -23,7 +23,7 @@ Files = dict[str, Callable[[Material], Content]]
 
 @dataclass(frozen=True)
 class Export:
-    """`name` is its `--what`, and `about` its help and tooltip.
+    """`name` is its `--what`, and a figure's `kind` in `egm.plot`. `about` is its help.
 
     It writes a `figure` under its name in each format, `files` (a function, if their names depend
     on the study), and whatever its `parts` write. It is in File > Export if it has a `menu` text,
@@ -73,7 +73,7 @@ def make(material: Material, files: Files) -> Mapping[str, Content]:
 
 def figure_files(name: str, figure: Drawer, formats: Iterable[str]) -> Files:
     def drawn(kind: str, material: Material) -> bytes:
-        return figure(material).to_bytes(kind)
+        return figure(material).to_bytes(kind, material.size)
 
     return {f"{name}.{kind}": partial(drawn, kind) for kind in formats}
 
@@ -143,5 +143,8 @@ EXPORTS = {export.name: export for export in (
     Export("det", "rates", "DET curves", figure=partial(figures.curves, "det")),
     Export("histogram", "rates", "Genuine and impostor scores", figure=figures.histogram),
     Export("intervals", "rates", "Each EER with its interval", figure=figures.intervals),
+    Export("breakdown", "rates", "Errors by a column, or by person", figure=figures.breakdown),
+    Export("sweep", "rates", "The study's last sweep", figure=figures.last_sweep),
+    Export("photo", "graphs", "A photo with its eyes, and its aligned face", figure=figures.photo),
 )}
 # fmt: on

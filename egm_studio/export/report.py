@@ -206,4 +206,6 @@ def _reproducing(material: Material) -> Iterator[Child]:
 def _figure(figure: figures.SizedFigure, caption: str, kind: str = "") -> Child:
     data = base64.b64encode(figure.to_bytes("svg")).decode()
     image = tag("img", src=f"data:image/svg+xml;base64,{data}", alt=caption)
-    return tag("figure", image, tag("figcaption", caption), class_=kind)
+    return tag(
+        "figure", image, tag("figcaption", f"{caption} {figure.caption}".strip()), class_=kind
+    )

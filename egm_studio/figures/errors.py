@@ -90,12 +90,14 @@ def curve_plot(traces: Sequence[Trace], role: Role, kind: CurveKind) -> Plot:
         if trace.operating:
             point = placed(kind, *trace.operating)
             layers.append(Markers(point, series(trace.place), shape="diamond", size=1.4))
-    remarks = ["Dots: where FAR and FRR are closest; their mean is the equal error rate, EER."]
-    if any(trace.sets > 1 for trace in traces):
-        remarks = ["Dots: where FAR equals FRR. The equal error rate, EER, is the splits' mean."]
+    layers.append(Markers([], "muted", label="FAR = FRR"))
     if any(trace.operating for trace in traces):
-        remarks.append("Diamonds: threshold fixed on the evaluation set.")
-    return Plot(layers, x, y, title=set_title(role, traces), caption=" ".join(remarks))
+        layers.append(Markers([], "muted", shape="diamond", label="Evaluation set's threshold"))
+    caption = "The equal error rate, EER, is the mean of FAR and FRR where they are closest."
+    if any(trace.sets > 1 for trace in traces):
+        caption = "The equal error rate, EER, is the splits' mean."
+    corner: Any = "lower" if kind == "verification" else "upper"
+    return Plot(layers, x, y, title=set_title(role, traces), caption=caption, free_corner=corner)
 
 
 def set_title(role: Role, traces: Sequence[Trace]) -> str:

@@ -101,11 +101,6 @@ class LearningScenes:
         return Figure([*panels, energy_plot(self.learned, step, self.before)], columns=2)
 
 
-def learning_figure(study: Study, learned: Learned) -> Figure:
-    """The rectangular and the learned graph on a training image, and E_g(r)."""
-    return learning_scenes(study, learned).figure()
-
-
 def learning_scenes(
     study: Study, learned: Learned, display: Display | None = None
 ) -> LearningScenes:

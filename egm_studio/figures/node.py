@@ -1,10 +1,11 @@
 """The evidence for one node, as words, plots and patches."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from egm_studio.analysis.node_evidence import LocalMatches, NodeEvidence
+from egm_studio.analysis.node_evidence import LocalMatches, NodeEvidence, node_evidence
 from egm_studio.drawing.scene import (
     Axis,
     Band,
@@ -220,3 +221,29 @@ def patches(study: Study, evidence: NodeEvidence) -> tuple[list[tuple[Face, str]
     if not len(evidence.genuine):
         own.insert(0, cut(learned.image, learned.sites[evidence.site], "itself"))
     return own, others
+
+
+@dataclass(frozen=True, eq=False)
+class NodeScenes:
+    """All that the node inspector draws of one site."""
+
+    study: Study
+    evidence: NodeEvidence
+    rank: Plot
+    jets: Plot
+    costs: list[Plot]
+    projection: ProjectionScene | None
+    patches: tuple[list[tuple[Face, str]], ...]
+
+    @classmethod
+    def of(cls, study: Study, person: str, site: int) -> Self:
+        evidence = node_evidence(study, person, site)
+        return cls(
+            study,
+            evidence,
+            rank_plot(evidence),
+            jet_plot(evidence, study.settings),
+            cost_plots(evidence),
+            projection_scene(evidence),
+            patches(study, evidence),
+        )

@@ -1,6 +1,5 @@
 """The paper's Figures 6, 8 and 9, of the user's own people. Figure 11 is `errors.curve_plot`."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from string import ascii_lowercase
@@ -19,7 +18,6 @@ from egm_studio.study.learned import Learned
 _COLUMNS = 4
 _STEPS_SHOWN = 8
 _CHANGES = ("added", "expanded", "erased")
-_HINT = re.compile(r"(^|\. )(Click|Drag) .*")
 
 
 def steps_figure(scenes: LearningScenes) -> Figure:
@@ -50,12 +48,6 @@ def examples_figure(cards: Sequence[Card]) -> Figure:
         caption = gain and f"held-out {gain}"
         panels.append(replace(panel, layers=layers, title=card.person, caption=caption))
     return _grid(panels)
-
-
-def without_hints(figure: Figure) -> Figure:
-    """A view's figure for the page, where a caption that invites a click makes no sense."""
-    panels = [replace(panel, caption=_HINT.sub("", panel.caption)) for panel in figure.panels]
-    return replace(figure, panels=panels)
 
 
 def _chosen_steps(count: int) -> list[int]:

@@ -150,7 +150,7 @@ def test_nothing_of_the_test_set_is_exported_unless_it_was_asked_for(study):
     made = make(untested, files_of(untested, ["table", "scores"]))
     assert "Test" not in made["table.md"] and "Evaluation" in made["table.md"]
     assert made["scores/e-nmegm/scores-eval.csv"] and not made["scores/e-nmegm/scores-test.csv"]
-    assert "Evaluation set" in texts_of(figure_bytes(untested, "figure-11", "svg"))
+    assert b">Evaluation set" in figure_bytes(untested, "figure-11", "svg")
 
 
 def test_flags_go_wherever_the_error_rates_go(material):

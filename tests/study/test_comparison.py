@@ -90,7 +90,8 @@ def test_the_test_roc_marks_the_threshold_of_the_evaluation_set():
 
     def marks(role, shape):
         layers = roc_plot([ours, theirs], role).layers
-        return [m.points.tolist() for m in layers if isinstance(m, Markers) and m.shape == shape]
+        drawn = (m for m in layers if isinstance(m, Markers) and not m.label)
+        return [m.points.tolist() for m in drawn if m.shape == shape]
 
     assert marks("test", "diamond") == [[[75, 25]]]
     assert marks("test", "circle") == [[[25, 25]]] * 2
@@ -103,7 +104,7 @@ def test_the_test_roc_marks_the_threshold_of_the_evaluation_set():
 def test_the_dot_of_equal_errors_lies_on_its_curve(splits):
     sets = scores_of([5, 9], [0, 1, 2, 3, 6]), scores_of([1.5, 7, 9], [0, 1, 2, 8])
     result = MethodResult("few", tuple(FoldScores(scores, None) for scores in sets[:splits]))
-    _, curve, dot = roc_plot([result], "eval").layers
+    _, curve, dot, _ = roc_plot([result], "eval").layers
     corners, point = np.column_stack([curve.x, curve.y]), dot.points[0]
     via = np.hypot(*(corners[:-1] - point).T) + np.hypot(*(corners[1:] - point).T)
     assert np.isclose(via, np.hypot(*np.diff(corners, axis=0).T)).any()

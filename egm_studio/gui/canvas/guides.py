@@ -111,7 +111,7 @@ class Key(NamedTuple):
         return 2.3 if self.dash else 1.0
 
 
-def legend_keys(panel: scene.Panel) -> tuple[Key, ...]:
+def _keys(panel: scene.Panel) -> tuple[Key, ...]:
     keys = []
     for layer in panel.layers if panel.legend else ():
         match layer:
@@ -126,11 +126,17 @@ def legend_keys(panel: scene.Panel) -> tuple[Key, ...]:
     return tuple(key for key in dict.fromkeys(keys) if key.label)
 
 
-def legend_rows(keys: tuple[Key, ...], cell: QRectF, look: Look) -> list[tuple[Key, ...]]:
-    """`keys` in as few rows as fit the `cell`, of which they take two fifths at most."""
-    em = look.em
+def legend_rows(panel: scene.Panel, cell: QRectF, look: Look) -> tuple[list[tuple[Key, ...]], bool]:
+    """The keys in rows, and whether they fit the plot's free corner.
+
+    Otherwise the rows are as few as fit the `cell`, of which they take two fifths at most.
+    """
+    em, keys = look.em, _keys(panel)
     keys = tuple(k._replace(label=look.elided(k.label, cell.width() - 4 * em)) for k in keys)
-    widths = [look.width(key.label) + (key.ems + 1.5) * em for key in keys]
+    widths = [look.width(key.label) + (key.ems + 1.3) * em for key in keys]
+    is_small = max(widths, default=0) < 0.6 * cell.width() and len(keys) * 4 * em < cell.height()
+    if isinstance(panel, scene.Plot) and panel.free_corner and is_small:
+        return [(key,) for key in keys], True
     columns = len(keys) or 1
     while columns > 1 and sum(max(widths[i::columns]) for i in range(columns)) > cell.width():
         columns -= 1
@@ -138,14 +144,15 @@ def legend_rows(keys: tuple[Key, ...], cell: QRectF, look: Look) -> list[tuple[K
     most = max(2, int(0.4 * cell.height() / (ROW * em)))
     if len(rows) > most:
         rows[most - 1 :] = [(Key(f"and {sum(map(len, rows[most - 1 :]))} more", "background"),)]
-    return rows
+    return rows, False
 
 
 class Legend(pg.LegendItem):
     """With samples that grow with the type."""
 
     def __init__(self) -> None:
-        super().__init__(frame=False)
+        super().__init__()
+        self.setZValue(999)
         self.layout.setContentsMargins(0, 0, 0, 0)
         self._shown: object = None
 
@@ -154,6 +161,7 @@ class Legend(pg.LegendItem):
             return
         self._shown = rows, look, on_image
         self.clear()
+        self.setBrush(look.ink("background", 0.85))
         self.columnCount = len(rows[0]) if rows else 1
         self.layout.setHorizontalSpacing(0.3 * look.em)
         self.opts |= {
@@ -165,9 +173,10 @@ class Legend(pg.LegendItem):
             label = self.items[-1][1]
             label.item.document().setDocumentMargin(0)
             label.updateMin()
-            label.setFixedWidth(look.width(key.label) + look.em)
-            label.setFixedHeight(label.minimumHeight())
+            label.setMaximumSize(label.minimumSize())
             self.layout.setAlignment(label, Qt.AlignmentFlag.AlignVCenter)
+        for column in range(1, 2 * self.columnCount - 1, 2):
+            self.layout.setColumnSpacing(column, 1.2 * look.em)
         self.layout.activate()
         self.resize(self.layout.preferredSize())
 

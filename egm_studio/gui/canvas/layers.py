@@ -247,7 +247,7 @@ class Layers:
         return self._painted(box.geometry(), paint)
 
     def _markers(self, layer: scene.Markers) -> QGraphicsItem:
-        """Stamped from sprites: a ScatterPlotItem draws a new one for each size and opacity."""
+        """Stamped from sprites: a ScatterPlotItem is far slower at growing and fading them."""
         points, dark = self.box.to_pixels(*np.reshape(layer.points, (-1, 2)).T), self._look.dark
         sizes = self._dot * np.broadcast_to(layer.size, len(points))
         opacities = np.broadcast_to(layer.opacity, len(points))

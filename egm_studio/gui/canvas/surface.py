@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from egm_studio.drawing import scene
 from egm_studio.drawing.axes import spans
 from egm_studio.drawing.palette import colours_of
-from egm_studio.gui.canvas.guides import ROW, AxisItem, Legend, legend_keys, legend_rows
+from egm_studio.gui.canvas.guides import ROW, AxisItem, Legend, legend_rows
 from egm_studio.gui.canvas.layers import Layers, pixmap_of
 from egm_studio.gui.canvas.look import Look, Painted
 
@@ -63,7 +63,8 @@ class Surface(pg.GraphicsView):
     def margins(self, panel: scene.Panel) -> NDArray:
         """The room (left, top, right, bottom) that `panel` needs around its layers."""
         look, cell = Look.of(self._owner), self._cell
-        em, legend = look.em, ROW * look.em * len(legend_rows(legend_keys(panel), cell, look))
+        rows, inside = legend_rows(panel, cell, look)
+        em, legend = look.em, 0 if inside else ROW * look.em * len(rows)
         left = right = 0.0
         top = _HEADING * em * bool(panel.title or panel.badge)
         bottom = look.paragraph(panel.caption, cell.width()).size().height() if panel.caption else 0
@@ -96,7 +97,7 @@ class Surface(pg.GraphicsView):
         self.box.setGeometry(area)
         self._layers.show(panel, look)
 
-        rows = legend_rows(legend_keys(panel), cell, look)
+        rows, inside = legend_rows(panel, cell, look)
         self._legend.show_rows(rows, look, on_image)
         legend = ROW * look.em * len(rows)
         if isinstance(panel, scene.Plot):
@@ -115,6 +116,9 @@ class Surface(pg.GraphicsView):
             heading, legend_top = area.top() - _HEADING * look.em, area.bottom() + look.em / 4
             below = legend + look.em / 4
         self._legend.setPos(self._centred(self._legend.width(), area), legend_top)
+        if inside and isinstance(panel, scene.Plot):
+            y_in = area.top() + 2 if panel.free_corner == "upper" else area.bottom() - legend - 4
+            self._legend.setPos(area.right() - self._legend.width() - 2, y_in)
         self._write(panel, area, heading, area.bottom() + below)
 
     def _bar(self, panel: scene.Panel) -> float:

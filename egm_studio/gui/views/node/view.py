@@ -14,7 +14,7 @@ from egm_studio.drawing.scene import Figure
 from egm_studio.faces.face import Face
 from egm_studio.figures import node as figures
 from egm_studio.figures.claim import pair_text
-from egm_studio.figures.node_scenes import NodeScenes
+from egm_studio.figures.node import NodeScenes
 from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.shell.menus import Menus
 from egm_studio.gui.shell.state import Selection, State
