@@ -9,6 +9,7 @@ import click
 
 from egm_studio.cli import options
 from egm_studio.cli.console import answer, working
+from egm_studio.drawing.sizes import SIZES
 from egm_studio.errors import InputError
 
 if TYPE_CHECKING:
@@ -49,6 +50,8 @@ def _choice(*values: str) -> click.Choice:
 @click.option("--format", "kinds", multiple=True, default=["png"],
               type=_choice("png", "svg", "pdf"),
               help="Of the figures; can be repeated. The default is png.")
+@click.option("--size", type=_choice(*SIZES),
+              help="Of the figures, with type to match. By default each has a size of its own.")
 @click.option("--person", metavar="NAME", help="Whose graph. The default is the first client.")
 @click.option("--method", "methods", multiple=True, metavar="NAME",
               help="A preset or a run; can be repeated. The default is Table I's four, or a "
@@ -73,13 +76,14 @@ def _choice(*values: str) -> click.Choice:
               help="The step that learn shows, from 0. The default is the last.")
 @click.option("--node", type=click.IntRange(0), metavar="N",
               help="The site that node explains. The default is the strongest node.")
+@click.option("--by", metavar="COLUMN", help="What breakdown groups the errors by.")
 @options.force
 @options.as_json
 def export(
     out: Path, what: list[str], kinds: tuple[str, ...], person: str | None,
     methods: tuple[str, ...], focus: str | None, no_test: bool, image: str | None, map_kind: Any,
     per_pixel: bool, on_photo: bool, beside: Any, step: int | None, node: int | None, force: bool,
-    as_json: bool, **shared: Any,
+    size: str | None, by: str | None, as_json: bool, **shared: Any,
 ) -> None:
     # fmt: on
     """Write what the window exports, with no display.
@@ -88,7 +92,7 @@ def export(
     Examples:
       egm-studio export --out exported
       egm-studio export photos/ --person ann --what paper --format pdf --out paper
-      egm-studio export photos.egm --what learn --map held-out --what det --out slides
+      egm-studio export photos.egm --what learn --map held-out --size slide --out slides
     """
     with working():
         from egm_studio.cli.outputs import Outputs
@@ -110,7 +114,7 @@ def export(
         material = Material(
             study, _person(study, person), test=not no_test, display=display,
             image=_image(study, image), step=step, node=node, saved_as=file,
-            overrides=_overrides(request, methods, focus), formats=kinds,
+            overrides=_overrides(request, methods, focus), formats=kinds, size=size, by=by,
         )
         files = files_of(material, what)
         outputs, made = Outputs(force, None), dict[str, str | bytes | None]()

@@ -44,11 +44,12 @@ def test_a_report_of_a_saved_study_keeps_the_options_that_changed_it(run):
 def test_every_view_has_a_figure(run):
     what = " ".join(f"--what {name}" for name in VIEWS)
     looks = "--map held-out --step 1 --image photos/s1/4.pgm --no-test"
-    run(f"export {DATA} --method e-nmegm {what} {looks} --format svg --out views")
-    assert files_in("views") == {f"{name}.svg" for name in VIEWS}
+    run(f"export {DATA} --method e-nmegm {what} {looks} --format svg --size column --out views")
+    assert files_in("views") == {f"{name}.svg" for name in VIEWS if name != "sweep"}
     for name, text in (("learn", "held-out p"), ("match", "s1/4.pgm"), ("det", "Evaluation set")):
         svg = Path(f"views/{name}.svg").read_text(encoding="utf-8")
-        assert text in svg and "Click" not in svg
+        assert text in svg and "Click" not in svg and "Rightly" not in svg
+        assert 'width="252pt"' in svg
 
 
 def test_nothing_is_overwritten_unasked_and_old_results_do_not_stay(run, refusal):

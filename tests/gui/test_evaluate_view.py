@@ -82,7 +82,10 @@ def test_test_results_are_a_separate_step_and_later_changes_are_flagged(evaluate
     user.click(view.header.test_button)
     (plot,) = view.figure().panels
     assert (view.role, plot.title, view.header.notes.text()) == ("test", "Test set", "")
-    assert sum(isinstance(m, Markers) and m.shape == "diamond" for m in plot.layers) == 2
+    assert (
+        sum(isinstance(m, Markers) and m.shape == "diamond" and not m.label for m in plot.layers)
+        == 2
+    )
     user.click(view.header.back_button)
     assert view.role == "eval"
     user.click(view.header.test_button)
@@ -243,8 +246,11 @@ def test_one_image_protocol_has_no_evaluation_set_and_a_method_that_fails(evalua
     assert names(view) == ["eigenfaces"]
     assert "fisherfaces: " in view.header.notes.text()
     assert not view.header.back_button.isVisible()
-    assert turn_to(user, view, "Verification").plot.panel.x.log
-    assert turn_to(user, view, "DET").plot.panel.y.ticks
+    curves = turn_to(user, view, "Curves")
+    user.pick(curves.axes, curves.axes.itemText(1))
+    assert curves.plot.panel.x.log and view.plot_name == "Verification"
+    user.choose("DET")
+    assert curves.plot.panel.y.ticks and curves.axes.currentIndex() == 2
 
 
 def test_a_set_too_small_says_what_is_missing(evaluate, study, tmp_path):

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from egm_studio.cli import main
 from egm_studio.drawing.axes import spans
+from egm_studio.gui.files.figure_dialog import FigureDialog
 from egm_studio.gui.files.on_screen import shot_of
 from egm_studio.gui.widgets import theme
 from egm_studio.jobs import checkpoint
@@ -42,6 +43,7 @@ def answer(monkeypatch, tmp_path):
             suggested.append(Path(start).name)
             return str(path), ""
 
+        monkeypatch.setattr(FigureDialog, "open", FigureDialog.accept)
         monkeypatch.setattr(QFileDialog, "getSaveFileName", save)
         monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
         return suggested
@@ -77,6 +79,21 @@ def test_a_figure_is_on_white_in_the_views_proportions_and_zoom(user, answer, qa
     for panel in shot_of(view).figure.panels[:2]:
         x, y = spans(panel)
         assert 0 < x.start < 30 < x.end < 80 and y.start > 48 > y.end
+
+
+def test_the_dialog_previews_the_size_that_is_then_written(user, answer, monkeypatch):
+    answer("slide.png")
+    monkeypatch.delattr(FigureDialog, "open")
+    user.press("Ctrl+E")
+    dialog = user.window.findChild(FigureDialog)
+    user.pick(dialog.sizes, dialog.sizes.itemText(1))
+    column = dialog.preview.pixmap()
+    user.pick(dialog.sizes, dialog.sizes.itemText(3))
+    slide = dialog.preview.pixmap()
+    assert column.width() < column.height() and "Learned graph of s1: Eg" in dialog.caption.text()
+    assert slide.width() / slide.height() == pytest.approx(16 / 9, rel=0.01)
+    user.click(dialog.export)
+    assert Image.open("slide.png").size == (1920, 1080)
 
 
 def test_every_view_exports_or_says_why_not(user, answer):

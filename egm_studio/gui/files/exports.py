@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from io import BytesIO
 from typing import TYPE_CHECKING
@@ -13,8 +14,9 @@ from PySide6.QtGui import QGuiApplication, QImage
 from egm_studio.export.command import export_command, inspect_command
 from egm_studio.export.figures import SizedFigure
 from egm_studio.export.material import Material
-from egm_studio.export.registry import EXPORTS, Export, figure_files, files_of
+from egm_studio.export.registry import EXPORTS, Drawer, Export, figure_files, files_of
 from egm_studio.gui.files.export_writer import ExportWriter
+from egm_studio.gui.files.figure_dialog import FigureDialog
 from egm_studio.gui.files.on_screen import learn_material, shot_of, view_material
 from egm_studio.gui.views.view import View
 from egm_studio.jobs import report
@@ -36,7 +38,7 @@ class Exports:
         self._writer = ExportWriter(window, window.state)
         menus = window.menus
         menu, add = menus["File/Export"], partial(menus.add, "File/Export")
-        tip = "As it looks on screen, on white: PNG, SVG or PDF"
+        tip = "On white, for a column, a page or a slide: PNG, SVG or PDF"
         add("This view's figure…", lambda: self._figure(self._front), "Ctrl+E", "export", tip)
         add("The node panel's figure…", lambda: self._figure(self._node), tip=tip)
         menu.addSeparator()
@@ -110,16 +112,34 @@ class Exports:
         if export.name == "report" and not self._is_saved:
             notes.append(export_command(material, export.name, export.shows).note)
         title, files = f"Export: {export.menu}", files_of(material, [export.name])
-        self._writer.export(title, safe_file_name(owner), material, files, *filter(None, notes))
+
+        def write(sized: Material) -> None:
+            self._writer.export(title, safe_file_name(owner), sized, files, *filter(None, notes))
+
+        if figure := EXPORTS[(export.parts or [export.name])[0]].figure:
+            self._ask_size(title, figure, material, write)
+        else:
+            write(material)
+
+    def _ask_size(
+        self, title: str, figure: Drawer, material: Material, write: Callable[[Material], None]
+    ) -> None:
+        dialog = FigureDialog(self._window, self._state, figure, material)
+        dialog.setWindowTitle(title)
+        dialog.accepted.connect(lambda: write(replace(material, size=dialog.chosen)))
+        dialog.open()
 
     def _figure(self, view: View) -> None:
+        title = f"Export the {view.name} figure"
+
         def write(shot: SizedFigure, material: Material) -> None:
             owner = safe_file_name(material.person) if "person" in view.follows else ""
             files = figure_files(view.name.lower(), lambda _: shot, _FORMATS)
-            self._writer.export(f"Export the {view.name} figure", owner, material, files)
+            self._writer.export(title, owner, material, files)
 
         if shot := self._shot(view):
-            self._with_material(partial(write, shot))
+            ask = partial(self._ask_size, title, lambda _: shot, write=partial(write, shot))
+            self._with_material(ask)
 
     def _copy(self, view: View) -> None:
         def draw(shot: SizedFigure) -> tuple[bytes, int, int]:

@@ -6,10 +6,9 @@ from dataclasses import replace
 from functools import reduce
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PySide6.QtCore import QPoint, QRect
 
-from egm_studio.drawing.scene import ColourScale, Heatmap, Panel, Plot
+from egm_studio.drawing.scene import Panel, Plot
 from egm_studio.export.figures import SizedFigure
 from egm_studio.export.material import Material
 from egm_studio.figures.learning import Display
@@ -29,6 +28,7 @@ _EVALUATE_PAGES = {
     "Verification": "verification",
     "DET": "det",
     "Scores": "histogram",
+    "Breakdown": "breakdown",
 }
 
 
@@ -38,14 +38,15 @@ def shot_of(view: View) -> SizedFigure | None:
         return None
     canvases = [one for one in view.findChildren(PanelView) if one.panel and one.isVisible()]
     figure = replace(figure, panels=[_zoomed(panel, canvases) for panel in figure.panels])
+    verdict = figure.title if isinstance(view, MatchView) else ""  # It goes with the caption.
+    figure = replace(figure, title="") if verdict else figure
     places = (QRect(one.mapTo(view, QPoint()), one.size()) for one in canvases)
     area = reduce(QRect.united, places, QRect())
     if view.name in _RESTACKED or len(canvases) != len(figure.panels):
-        return SizedFigure(figure)
+        return SizedFigure(figure, verdict=verdict)
     inch = _EMS_AN_INCH * view.fontInfo().pixelSize()
-    return SizedFigure(
-        figure, (area.width() / inch, max(area.height() / inch, 2) + 0.3 * bool(figure.title))
-    )
+    height = max(area.height() / inch, 2) + (0.3 if figure.title else 0)
+    return SizedFigure(figure, (area.width() / inch, height), verdict)
 
 
 def learn_material(window: MainWindow, material: Material) -> Material:
@@ -67,8 +68,9 @@ def view_material(window: MainWindow, material: Material) -> tuple[Material, str
             looks = replace(material, display=display, image=selection.image, node=selection.node)
             return looks, view.mode
         case EvaluateView():
-            page = next(name for name, page in view.pages.items() if page is view.page)
-            return replace(material, test=view.role == "test"), _EVALUATE_PAGES.get(page, "table")
+            what = _EVALUATE_PAGES.get(view.plot_name, "table")
+            by = view.groups.columns.currentData() if what == "breakdown" else None
+            return replace(material, test=view.role == "test", by=by), what
     return material, "overview" if view.name == "Overview" else ""
 
 
@@ -82,7 +84,5 @@ def _zoomed(panel: Panel, canvases: list[PanelView]) -> Panel:
         x, y = ((span.start, span.end) for span in spans)
         if isinstance(panel, Plot):
             return replace(panel, x=replace(panel.x, limits=x), y=replace(panel.y, limits=y))
-        # The first layer frames an image, even if it is clear.
-        clear = Heatmap(np.full((1, 1), np.nan), ColourScale(), extent=(x[0], y[1], x[1], y[0]))
-        return replace(panel, layers=[clear, *panel.layers])
+        return replace(panel, window=(x[0], y[1], x[1], y[0]))
     return panel

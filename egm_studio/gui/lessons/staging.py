@@ -30,7 +30,7 @@ class Staging:
 
     def pose(self) -> Pose:
         evaluate = self._evaluate
-        plot = next(name for name, page in evaluate.pages.items() if page is evaluate.page)
+        plot = evaluate.plot_name
         return Pose(
             self._learn.options.display,
             self._match.mode,

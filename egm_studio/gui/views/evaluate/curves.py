@@ -2,20 +2,28 @@
 
 import math
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 from PySide6.QtCore import Signal
 
-from egm_studio.drawing.palette import series, series_dash
-from egm_studio.drawing.scene import Plot
+from egm_studio.drawing.palette import series
+from egm_studio.drawing.scene import Line, Plot
 from egm_studio.evaluation.curves import Curve
 from egm_studio.figures.errors import CurveKind, curve_line, curve_plot, placed
 from egm_studio.figures.thresholds import with_marker, with_rule
 from egm_studio.gui.canvas.panel_view import Drag
 from egm_studio.gui.views.evaluate.board import Board, Outcome
-from egm_studio.gui.views.evaluate.page import Page
+from egm_studio.gui.views.evaluate.page import Page, control_row
 from egm_studio.gui.views.view import View
+from egm_studio.gui.widgets.editors import chooser, show_value
+from egm_studio.gui.widgets.plain_text import plain_label
 
+AXES: dict[str, tuple[CurveKind, str]] = {
+    "ROC": ("roc", "false rejects against false accepts"),
+    "Verification": ("verification", "clients accepted against log FAR"),
+    "DET": ("det", "rare errors spread out"),
+}
 _GRAB_EMS = 3
 _CLICK_EMS = (0.7, 2)  # Overlapping curves go to the focus, but a closer one wins.
 
@@ -25,26 +33,37 @@ class CurvePage(Page):
 
     focus_picked = Signal(int)
 
-    def __init__(self, view: View, kind: CurveKind) -> None:
+    def __init__(self, view: View) -> None:
         super().__init__(view)
-        self._kind = kind
+        self._kind: CurveKind = "roc"
+        self.axes = chooser({name: f"{name}: {AXES[name][1]}" for name in AXES}, self.choose)
+        self.axes.setAccessibleName("Axes")
+        self.column.addLayout(control_row(plain_label("Axes"), self.axes, stretching=self.axes))
         self._curves = Plot([])
         self._places = np.empty((0, 2))
         self.column.addWidget(self.plot)
         self.plot.claim_drag = self._claim
         self.plot.clicked.connect(self._click)
 
+    def choose(self, name: str) -> None:
+        """Draw the curves on one of `AXES`."""
+        self._kind = AXES[name][0]
+        show_value(self.axes, name)
+        if self.board:
+            self.show_results(self.board)
+
     def show_results(self, board: Board) -> None:
         self.board, focus = board, board.focus
         self._places = self._stops_of(focus)
         plot = curve_plot([outcome.trace for outcome in board.outcomes], board.role, self._kind)
-        colour, dash = series(focus.trace.place), series_dash(focus.trace.place)
+        colour, layers = series(focus.trace.place), list(plot.layers)
         if len(focus.result.folds) > 1:
             first = Curve(focus.stops.far, focus.stops.frr)
-            own = curve_line(self._kind, first, colour, dash="dotted", label="First split")
-        else:
-            own = curve_line(self._kind, focus.trace.curve, colour, dash=dash, width=1.8)
-        self._curves = board.flagged(replace(plot, layers=[own, *plot.layers]))
+            layers.insert(0, curve_line(self._kind, first, colour, width=0.4, label="First split"))
+        else:  # The diagonal comes first, and then each run's curve.
+            at = 1 + board.outcomes.index(focus)
+            layers[at] = replace(cast(Line, layers[at]), width=1.7)
+        self._curves = board.flagged(replace(plot, layers=layers))
         self.show_threshold(board)
 
     def show_threshold(self, board: Board) -> None:

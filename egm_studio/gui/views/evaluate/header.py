@@ -15,9 +15,7 @@ from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
 from egm_studio.study.comparison import CHANGED_AFTER_TEST
 
 PLOTS = {
-    "ROC": "False rejects against false accepts, as the threshold varies. Lower left is better.",
-    "Verification": "FERET's plot: the clients accepted, against false accepts on a log axis.",
-    "DET": "The ROC on normal-deviate axes, which spread out the rare errors.",
+    "Curves": "The two kinds of error as the threshold varies: ROC, Verification or DET.",
     "Scores": "Histograms of the genuine and the impostor scores.",
     "Table I": "The paper's table of error rates, and each run's confidence interval.",
     "Breakdown": "Errors by a column of the list, such as glasses, or by person.",

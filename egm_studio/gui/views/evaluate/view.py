@@ -14,7 +14,7 @@ from egm_studio.faces.records import Role
 from egm_studio.gui.shell.menus import Menus
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.views.evaluate.board import Board, Outcome
-from egm_studio.gui.views.evaluate.curves import CurvePage, HistogramPage
+from egm_studio.gui.views.evaluate.curves import AXES, CurvePage, HistogramPage
 from egm_studio.gui.views.evaluate.groups import GroupsPage
 from egm_studio.gui.views.evaluate.header import PLOTS, Header
 from egm_studio.gui.views.evaluate.jump import open_match
@@ -57,13 +57,14 @@ class EvaluateView(View):
         self.mistakes = Mistakes(self._reset)
         self.summary, self.groups = SummaryPage(self), GroupsPage(self)
         self.sweeps = SweepPage(self)
-        curves = CurvePage(self, "roc"), CurvePage(self, "verification"), CurvePage(self, "det")
-        pages = *curves, HistogramPage(self), self.summary, self.groups, self.sweeps
+        self.curves = CurvePage(self)
+        pages = self.curves, HistogramPage(self), self.summary, self.groups, self.sweeps
         self.pages: dict[str, Page] = dict(zip(PLOTS, pages, strict=True))
         self.message = plain_label(role="muted", wrap=True)
         self._lay_out()
-        for curve in curves:
-            curve.focus_picked.connect(self.focus_on)
+        for name in AXES:
+            self.add_action("Evaluate", name, partial(self.show_plot, name))
+        self.curves.focus_picked.connect(self.focus_on)
         self.run_table.picked.connect(self.focus_on)
         state.began.connect(self._forget)
         for page in pages:
@@ -91,8 +92,18 @@ class EvaluateView(View):
     def page(self) -> Page:
         return list(self.pages.values())[self.header.tabs.currentIndex()]
 
+    @property
+    def plot_name(self) -> str:
+        """What `show_plot` would take to show the same again."""
+        if self.page is self.curves:
+            return self.curves.axes.currentData()
+        return list(self.pages)[self.header.tabs.currentIndex()]
+
     def show_plot(self, name: str) -> None:
-        """Turn to one of `pages`."""
+        """Turn to one of `pages`, or to the curves on one of their `AXES`."""
+        if name in AXES:
+            self.curves.choose(name)
+            name = "Curves"
         self.header.tabs.setCurrentIndex(list(self.pages).index(name))
 
     def focus_on(self, number: int) -> None:
