@@ -13,7 +13,9 @@ from egm_studio.cli.export import export
 from egm_studio.cli.inspect import inspect
 from egm_studio.cli.learn import learn
 from egm_studio.cli.options import PATH
+from egm_studio.cli.runs import runs
 from egm_studio.cli.settings import settings
+from egm_studio.cli.sweep import sweep
 from egm_studio.cli.verify import verify
 from egm_studio.cli.window import window
 from egm_studio.errors import InputError
@@ -39,7 +41,7 @@ class _WindowByDefault(click.Group):
 
 @click.group(
     cls=_WindowByDefault,
-    commands=[window, inspect, learn, evaluate, verify, export, settings],
+    commands=[window, inspect, learn, evaluate, runs, sweep, verify, export, settings],
     subcommand_metavar="[COMMAND] [DATA]...",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

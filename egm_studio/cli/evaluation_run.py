@@ -168,9 +168,18 @@ def _row_named(name: str, runs: Sequence[Run], folders: Mapping[Run, str]) -> Ru
 
 
 def _told_apart(results: Sequence[MethodResult], paths: Sequence[Path]) -> list[str]:
-    """Files of one name, such as two systems' scores-test.csv, go by their whole paths."""
+    """Files of one name, such as two systems' scores-test.csv, go by where their paths part."""
     names = [result.name for result in results]
-    return [n if names.count(n) == 1 else str(p) for n, p in zip(names, paths, strict=True)]
+    whole = [path.resolve() for path in paths]
+
+    def tail(path: Path, name: str) -> str:
+        rivals = {one for one, other in zip(whole, names, strict=True) if other == name} - {path}
+        for count in range(2, len(path.parts) + 1) if rivals else ():
+            if all(one.parts[-count:] != path.parts[-count:] for one in rivals):
+                return Path(*path.parts[-count:]).as_posix()
+        return name
+
+    return list(map(tail, whole, names))
 
 
 _FAILED_CLAIMS = "A damaged or faceless image does not train, and its claims count as rejected."
