@@ -68,6 +68,7 @@ DASHES: dict[Dash, tuple[float, ...]] = {
     "long-dash": (8, 2),
     "dash-dot-dot": (4, 1.3, 1, 1.3, 1, 1.3),
 }
+KIND_DASHES: dict[str, Dash] = {"genuine": "solid", "impostor": "dash-dot"}
 
 _CIRCLE = np.exp(2j * np.pi * np.arange(40) / 40)
 _PLUS = np.outer(1j ** np.arange(4), [0.19 - 0.19j, 0.62 - 0.19j, 0.62 + 0.19j]).ravel()

@@ -1,6 +1,6 @@
 """The sizes at which figures are saved, each with type to match."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -19,3 +19,9 @@ SIZES = {
     "page": Size(7.2, points=8),
     "slide": Size(40 / 3, 7.5, points=18, dpi=144),
 }
+
+
+def size_for(name: str, panels: int) -> Size:
+    """A slide cannot grow taller, so many panels on it get smaller type."""
+    size = SIZES[name]
+    return replace(size, points=13) if size.height and panels > 3 else size

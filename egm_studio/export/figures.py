@@ -8,7 +8,7 @@ from egm_studio.analysis.error_groups import break_down, column_names
 from egm_studio.analysis.explanation import explain, judge
 from egm_studio.analysis.overview import Card, Landing, cards_of, own_error_rates, sort_key
 from egm_studio.drawing.scene import LOWERED, Figure
-from egm_studio.drawing.sizes import SIZES
+from egm_studio.drawing.sizes import size_for
 from egm_studio.errors import InputError
 from egm_studio.evaluation.scores import Scores
 from egm_studio.export.material import Material, flagged
@@ -60,7 +60,8 @@ class SizedFigure:
         """A "png", "svg" or "pdf" file, at one of `SIZES` or its own. This imports matplotlib."""
         from egm_studio.drawing.to_matplotlib import to_bytes
 
-        return to_bytes(self.uncaptioned, kind, size=SIZES[size] if size else self.inches)
+        chosen = size_for(size, len(self.figure.panels)) if size else self.inches
+        return to_bytes(self.uncaptioned, kind, size=chosen)
 
 
 def steps(material: Material) -> SizedFigure:

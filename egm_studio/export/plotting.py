@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from egm_studio.drawing import scene
 from egm_studio.drawing.panels import draw_panel
-from egm_studio.drawing.sizes import SIZES
+from egm_studio.drawing.sizes import SIZES, size_for
 from egm_studio.drawing.to_matplotlib import render, styled
 from egm_studio.errors import InputError
 from egm_studio.evaluation.result import MethodResult
@@ -100,8 +100,8 @@ def plot(
         return ax
     if size is None:
         return render(figure)
-    with styled(SIZES[size]):
-        return render(figure, SIZES[size])
+    with styled(chosen := size_for(size, len(figure.panels))):
+        return render(figure, chosen)
 
 
 def _check(name: str, value: object, choices: Iterable[str]) -> None:

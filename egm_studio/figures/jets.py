@@ -114,7 +114,7 @@ class JetScene:
             [
                 Rule(plane, dash="dotted"),
                 Line(planes, reference, "series-0", marker="circle", label="reference"),
-                Line(planes, probe, "series-4", marker="square", label="probe"),
+                Line(planes, probe, "series-4", dash="dashed", marker="square", label="probe"),
             ],
             plane_axis(self.settings),
             Axis("Jet at the cursor", limits=self.limits),

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from egm_studio.analysis.explanation import Explanation, GraphMatch, Verdict
+from egm_studio.drawing.palette import KIND_DASHES
 from egm_studio.drawing.scene import (
     Axis,
     ColourBar,
@@ -112,7 +113,8 @@ class MatchScene:
         order, layers = np.argsort(points[:, 0]), list[Layer]()
         for kind in ("impostor", "genuine") if usual else ():
             if (costs := getattr(usual, kind)) is not None:
-                layers.append(Line(points[order, 0], costs[order], kind, label=kind))
+                dash = KIND_DASHES[kind]
+                layers.append(Line(points[order, 0], costs[order], kind, dash=dash, label=kind))
         layers.append(Markers(points, "text", size=0.55, label="probe"))
         layers.append(Markers(points[self._weightiest], "expanded", shape="ring", size=0.9))
         return Plot(

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from egm_studio.analysis.node_evidence import LocalMatches, NodeEvidence, node_evidence
+from egm_studio.drawing.palette import KIND_DASHES
 from egm_studio.drawing.scene import (
     Axis,
     Band,
@@ -107,7 +108,8 @@ def jet_plot(evidence: NodeEvidence, settings: Settings) -> Plot:
         if len(matches):
             low, high = np.percentile(matches.jets, [10, 90], axis=0)
             layers.append(Band(planes, low, high, kind))
-            layers.append(Line(planes, matches.jets.mean(0), kind, label=kind))
+            mean = matches.jets.mean(0)
+            layers.append(Line(planes, mean, kind, dash=KIND_DASHES[kind], label=kind))
     layers.append(Line(planes, evidence.jet, "text", dash="dashed", label="its jet"))
     return Plot(
         layers,

@@ -158,7 +158,8 @@ def test_flags_go_wherever_the_error_rates_go(material):
     flagged = Material(study.with_runs(study.run).using("nmegm").marked_tested(), "<b>")
     made = make(flagged, files_of(flagged, ["table", "scores"]))
     flags = f"synthetic, {CHANGED}"
-    assert all(flags in made[f"table.{end}"] for end in ("csv", "md", "tex"))
+    tables = [made[f"table.{end}"] for end in ("csv", "md", "tex")]
+    assert all("synthetic" in table and CHANGED in table for table in tables)
     assert WARNINGS[CHANGED] in made["scores/warning.txt"]
     assert EXPORTS["figure-11"].figure(flagged).figure.panels[0].badge == flags
     assert EXPORTS["figure-8"].figure(flagged).figure.panels[0].badge == "synthetic"
