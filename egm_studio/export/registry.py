@@ -1,7 +1,7 @@
 """The one table of exports, behind `egm-studio export`, File > Export and the copied command."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 
 from egm_studio.errors import InputError
@@ -46,7 +46,8 @@ def files_of(material: Material, names: Iterable[str]) -> Files:
     found: Files = {}
     for export in (EXPORTS[name] for name in names):
         if export.figure:
-            found |= figure_files(export.name, export.figure, material.formats)
+            draw = partial(_naming_edits, export.figure) if export.shows == "graphs" else None
+            found |= figure_files(export.name, draw or export.figure, material.formats)
         found |= export.files(material) if callable(export.files) else export.files or {}
         found |= files_of(material, export.parts)
     return found
@@ -76,6 +77,15 @@ def figure_files(name: str, figure: Drawer, formats: Iterable[str]) -> Files:
         return figure(material).to_bytes(kind, material.size)
 
     return {f"{name}.{kind}": partial(drawn, kind) for kind in formats}
+
+
+def _naming_edits(draw: Drawer, material: Material) -> figures.SizedFigure:
+    """A figure of graphs has no legend of runs, so its title tells of the run's edits."""
+    drawn, edits = draw(material), ", ".join(material.study.run.edits.summary())
+    if any(edits in part.title for part in (drawn.figure, *drawn.figure.panels)):
+        return drawn
+    title = ": ".join(filter(None, [drawn.figure.title, material.study.run.label]))
+    return replace(drawn, figure=replace(drawn.figure, title=title))
 
 
 def _table(suffix: str, material: Material) -> str:

@@ -32,6 +32,8 @@ class Learned:
         Sentences that the user should see.
     whole_graph_held_out : tuple of float
         `held_out_energy`, under a measure whose E_g is not a mean of p.
+    edits : str
+        The masks, node edits and occluders of its run, in words.
 
     Examples
     --------
@@ -53,6 +55,7 @@ class Learned:
     to_photo: np.ndarray
     notes: tuple[str, ...] = ()
     whole_graph_held_out: tuple[float, ...] = ()
+    edits: str = ""
 
     def __repr__(self) -> str:
         return (

@@ -369,15 +369,14 @@ class Study:
             f"{person} is not a client in this split. This graph is learned from their first "
             "images, and takes no part in the error rates."
         )
+        edits = ", ".join(self.run.edits.summary())
         for learned in fold.learning(person):
-            yield (
-                learned
-                if fold is self.fold()
-                else replace(learned, notes=(enrolled, *learned.notes))
-            )
+            notes = learned.notes if fold is self.fold() else (enrolled, *learned.notes)
+            is_as_kept = notes == learned.notes and not edits
+            yield learned if is_as_kept else replace(learned, notes=notes, edits=edits)
 
     def learn(self, person: str) -> Learned:
-        """The person's graph under the current method."""
+        """The person's graph under the current run."""
         *_, learned = self.learning(person)
         return learned
 

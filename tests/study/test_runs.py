@@ -7,6 +7,8 @@ import zipfile
 import pytest
 
 import egm_studio as egm
+from egm_studio.export.material import Material
+from egm_studio.export.registry import files_of, make
 from egm_studio.study.comparison import guided_test_note
 from egm_studio.study.file import reading, writing
 
@@ -28,8 +30,14 @@ def test_a_mask_changes_the_current_run_alone_and_an_exclusion_all(split_study):
     first, second = masked.evaluate(test=False)
     assert first.folds[0].evaluation is plain.folds[0].evaluation
     assert second.name == "e-nmegm (hair masked)"
+    assert egm.nodes_csv(masked.learn("s1")).splitlines()[1].endswith('"hair masked"')
     fewer = masked.edited(masked.edits.with_excluded("s1/1.pgm")).with_current("nmegm")
     assert fewer.split.role_of("s1/1.pgm") is None and not fewer.edits.masks
+
+
+def test_a_figure_of_graphs_names_the_mask(split_study):
+    material = Material(split_study.with_run(masks=["hair"]), "s1", formats=("svg",))
+    assert b"hair masked" in make(material, files_of(material, ["figure-8"]))["figure-8.svg"]
 
 
 def test_runs_keep_their_numbers_and_differ_in_label():
@@ -52,7 +60,7 @@ def test_alignment_reaches_every_run_and_table_one_stays_the_default(photos):
 
 
 @pytest.mark.parametrize(
-    "make",
+    "change",
     [
         lambda edits: edits.with_pin("nobody", (40, 40)),
         lambda edits: edits.with_pin("s1", (400, 40)),
@@ -64,9 +72,9 @@ def test_alignment_reaches_every_run_and_table_one_stays_the_default(photos):
         lambda edits: edits.with_eyes("s1/1.pgm", ((1, 2), (1, 2))),
     ],
 )
-def test_nonsense_edits_are_refused(make):
+def test_nonsense_edits_are_refused(change):
     with pytest.raises(egm.InputError):
-        egm.open_study().edited(make(egm.Edits()))
+        egm.open_study().edited(change(egm.Edits()))
 
 
 def test_repeats_guide_with_no_test_image_of_the_first_split():

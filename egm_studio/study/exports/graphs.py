@@ -1,7 +1,6 @@
 """Learned graphs as CSV."""
 
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Callable, Iterator, Sequence
 
 from egm_studio.evaluation.spreadsheet import csv_text
 from egm_studio.study.learned import Learned
@@ -34,7 +33,7 @@ def nodes_csv(*graphs: Learned) -> str:
     >>> egm.nodes_csv(graph).splitlines()[0]
     'person,image,node,x,y,face_x,face_y,power,held_out_power,pinned'
     """
-    return csv_text(_NODE_COLUMNS, chain.from_iterable(map(_node_rows, graphs)))
+    return _csv(_NODE_COLUMNS, _node_rows, graphs)
 
 
 def iterations_csv(*graphs: Learned) -> str:
@@ -56,7 +55,16 @@ def iterations_csv(*graphs: Learned) -> str:
     >>> egm.iterations_csv(graph).splitlines()[1].startswith('"s1",0,')
     True
     """
-    return csv_text(_ITERATION_COLUMNS, chain.from_iterable(map(_iteration_rows, graphs)))
+    return _csv(_ITERATION_COLUMNS, _iteration_rows, graphs)
+
+
+def _csv(
+    columns: Sequence[str], rows: Callable[[Learned], Iterator[list]], graphs: Sequence[Learned]
+) -> str:
+    """Graphs of an edited run say so in a last column."""
+    if not any(graph.edits for graph in graphs):
+        return csv_text(columns, (row for graph in graphs for row in rows(graph)))
+    return csv_text([*columns, "edits"], ([*row, one.edits] for one in graphs for row in rows(one)))
 
 
 def _node_rows(learned: Learned) -> Iterator[list]:
