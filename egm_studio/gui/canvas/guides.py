@@ -24,8 +24,7 @@ class AxisItem(pg.AxisItem):
         super().__init__(side)
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, tickAlpha=255, tickLength=0, autoExpandTextSpace=False)
-        self.setZValue(-1)
-        self.setCacheMode(self.CacheMode.DeviceCoordinateCache)
+        self.setZValue(-1)  # Never cached: Qt would keep old ticks after a resize.
 
     def thickness(self, axis: scene.Axis, span: Span, length: float, look: Look) -> float:
         ticks, slanted = self._ticks(axis, span, length, look)

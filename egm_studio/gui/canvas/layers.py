@@ -102,13 +102,14 @@ class Layers:
         self._spare: dict[type, list[QGraphicsItem]] = defaultdict(list)
         self._view: object = None
 
-    def show(self, panel: scene.Panel, look: Look) -> None:
-        """Draw the layers that are new, or all if the box has moved."""
+    def show(self, panel: scene.Panel, look: Look, ratio: float = 1) -> None:
+        """Draw the layers that are new, or all if the box has moved. `ratio` is the screen's."""
         box, self._on_image = self.box, isinstance(panel, scene.ImagePanel)
         self._look = Look(look.em, look.dark or self._on_image)
         face = min(box.geometry().width(), box.geometry().height())
         self._dot = palette.node_size(face, look.em) if self._on_image else 0.68 * look.em
-        view = box.geometry(), box.whole, box.viewRange(), self._look, self._on_image
+        self._ratio = ratio
+        view = box.geometry(), box.whole, box.viewRange(), self._look, self._on_image, ratio
         for layer in reversed(list(self._drawn)):
             if view != self._view or layer not in panel.layers:
                 for item in reversed(self._drawn.pop(layer)):
@@ -171,6 +172,9 @@ class Layers:
     def _curve(self, x: ArrayLike, y: ArrayLike, pen: QPen | None, **style: Any) -> QGraphicsItem:
         item = self._take(pg.PlotCurveItem)
         plain = {"connect": "finite", "shadowPen": None, "fillLevel": None, "brush": None}
+        for one in filter(None, (pen, style.get("shadowPen"))):  # In the screen's own pixels.
+            one.setCosmetic(True)
+            one.setWidthF(one.widthF() * self._ratio)
         # Qt strokes many short lines far faster than one long path, but would restart the dashes.
         item.setSegmentedLineMode("on" if pen and not pen.dashPattern() else "off")
         item.setData(*self.box.straighten(x, y), pen=pen, antialias=True, **plain | style)
@@ -258,7 +262,7 @@ class Layers:
         points, sizes = points[shown], sizes[shown]
         rim = palette.rgba("outline" if self._on_image else "background", dark, 0.9)
         # About two pixels of a sprite to one of the screen, so that growing nodes share sprites.
-        stamped = 2 ** max(3, math.ceil(math.log2(1.4 * sizes.max())))
+        stamped = 2 ** max(3, math.ceil(math.log2(max(1.4, self._ratio) * sizes.max())))
         edge = stamped / (10 if sizes.max() < 1.5 * self._dot else 16)
         sprites = [
             sprite(layer.shape, tuple(c), rim, stamped, edge) for c in colours[shown].tolist()

@@ -49,6 +49,7 @@ class Look:
 
     def pen(self, name: str, width: float, dash: Dash = "solid", opacity: float = 1.0) -> QPen:
         pen = pg.mkPen(self.ink(name, opacity), width=width, dash=palette.DASHES[dash] or None)
+        pen.setCosmetic(False)
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         return pen

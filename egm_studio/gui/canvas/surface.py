@@ -95,7 +95,7 @@ class Surface(pg.GraphicsView):
             width, height = fitted, max(fitted / shape, 1)
         area = QRectF(*np.rint([cell.left() + left, cell.top() + top, max(width, 1), height]))
         self.box.setGeometry(area)
-        self._layers.show(panel, look)
+        self._layers.show(panel, look, self.devicePixelRatioF())
 
         rows, inside = legend_rows(panel, cell, look)
         self._legend.show_rows(rows, look, on_image)
