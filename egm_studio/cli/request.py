@@ -26,6 +26,10 @@ class Request:
     photos: Path | None
     changes: Mapping[str, str] = field(default_factory=dict)
     protocol: str | None = None
+    split_by: str | None = None
+    train_on: tuple[str, ...] = ()
+    test_on: tuple[str, ...] = ()
+    balance: str | None = None
     seed: int | None = None
     repeats: int | None = None
     sample_impostors: bool = False
@@ -33,9 +37,10 @@ class Request:
 
     def open(self) -> SavedStudy:
         """The study with its split and seed. Its runs are left to `with_runs`."""
-        if self.protocol is not None and (self.split or self.sample_impostors):
-            other = "--split" if self.split else "--sample-impostors"
-            raise InputError(f"{other} and --protocol both choose the split: give one of them")
+        for drawn, name in ((self.protocol, "--protocol"), (self.split_by, "--split-by")):
+            if drawn is not None and (self.split or self.sample_impostors):
+                other = "--split" if self.split else "--sample-impostors"
+                raise InputError(f"{other} and {name} both choose the split: give one of them")
         saved = open_data(
             self.data or None, split=self.split, people_from=self.people_from,
             ignore_annotations=self.ignore_annotations, photos_at=self.photos,
@@ -44,6 +49,8 @@ class Request:
         plan: dict[str, Any] = {"seed": self.seed, "repeats": self.repeats}
         if self.protocol is not None:
             plan |= {"protocol": self.protocol.strip().lower(), "sample_impostors": False}
+        plan |= {"split_by": self.split_by, "balance": self.balance}
+        plan |= {"train_on": self.train_on or None, "test_on": self.test_on or None}
         if self.sample_impostors:
             plan["sample_impostors"] = True
         given = {name: value for name, value in plan.items() if value is not None}

@@ -60,7 +60,7 @@ def read_annotations(root: Path, paths: Sequence[str]) -> tuple[dict[str, Eyes],
     files = {
         (folder + name).lower(): folder + name
         for folder in folders
-        for name in _annotation_files(root / folder)
+        for name in annotation_files(root / folder)
     }
     eyes: dict[str, Eyes] = {}
     skipped: list[Skipped] = []
@@ -82,7 +82,7 @@ def read_annotations(root: Path, paths: Sequence[str]) -> tuple[dict[str, Eyes],
     return eyes, skipped
 
 
-def _annotation_files(folder: Path) -> list[str]:
+def annotation_files(folder: Path) -> list[str]:
     checkpoint()
     try:
         with os.scandir(folder) as entries:

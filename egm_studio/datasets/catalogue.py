@@ -7,6 +7,7 @@ from pathlib import Path
 from egm_studio.bundled import SAMPLE
 from egm_studio.datasets import feret
 from egm_studio.datasets.annotations import read_annotations
+from egm_studio.datasets.columns import with_table_columns
 from egm_studio.datasets.lists import common_folder, read_list, read_split
 from egm_studio.datasets.locator import absolute
 from egm_studio.datasets.naming import name_fields, natural_key, read_names
@@ -152,10 +153,11 @@ def _complete(
     unannotated = [photo.path for photo in photos if not photo.eyes]
     eyes, unusable = read_annotations(root, unannotated) if unannotated else ({}, [])
     partitions = feret.partitions(root, [photo.path for photo in photos])
+    photos, strays = with_table_columns(root, photos, keep_own=naming == "list")
     completed = []
     for photo in photos:
         columns = {"partition": partitions[photo.path]} if photo.path in partitions else {}
         columns.update(photo.columns)
         completed.append(replace(photo, eyes=photo.eyes or eyes.get(photo.path), columns=columns))
-    skipped = sorted(skipped + unusable, key=lambda item: natural_key(item.path))
+    skipped = sorted(skipped + unusable + strays, key=lambda item: natural_key(item.path))
     return Catalogue(root, tuple(completed), tuple(skipped), naming, description)

@@ -8,10 +8,11 @@ from itertools import islice
 from pathlib import Path
 
 from egm_studio.datasets import walk
-from egm_studio.datasets.annotations import COLUMN_ALIASES, EYE_COLUMNS, eyes_in_row
+from egm_studio.datasets.annotations import COLUMN_ALIASES, eyes_in_row
+from egm_studio.datasets.columns import columns_in_row
 from egm_studio.datasets.locator import Locator
 from egm_studio.datasets.naming import unify_spellings
-from egm_studio.datasets.tables import Row, read_table
+from egm_studio.datasets.tables import Row, original_text, read_table
 from egm_studio.errors import InputError
 from egm_studio.faces.records import Photo, Role, Skipped
 from egm_studio.jobs import checkpoint
@@ -23,7 +24,6 @@ _ROLES: dict[str, Role] = {
 }
 _DEVELOPMENT = {"dev", "devel", "development", "val", "valid", "validation"}
 _ROLE_COLUMNS = ("role", "split", "set", "subset")
-_OWN_COLUMNS = {"path", "person", "role", *EYE_COLUMNS}
 # OpenCV's `at/s1/1.pgm;0` and Caffe's `s1/1.pgm 0`: a name with a suffix, a separator and a label.
 _HEADERLESS = re.compile(
     r'"?[^;,\t|]*\.[A-Za-z]\w*"? *([;,\t| ])[^;,\t|]*'
@@ -46,7 +46,7 @@ def read_list(file: Path) -> tuple[Path, list[Photo], list[Skipped]]:
     found, skipped = [], []
     for row in rows:
         checkpoint()
-        if path := locator.anywhere(row.text("path")):
+        if path := locator.anywhere(original_text(row.text("path"))):
             found.append((row, path))
         elif row.get(role_column):  # A protocol with a file missing is another protocol.
             raise _no_file(row, file.parent)
@@ -67,7 +67,7 @@ def read_split(file: Path, root: Path) -> list[Photo]:
     for row in _rows(file, ("path", "person", "role")):
         checkpoint()
         row.text("role")
-        if (path := locator.inside(row.text("path"))) is None:
+        if (path := locator.inside(original_text(row.text("path")))) is None:
             raise _no_file(row, root)
         found.append((row, path))
     return _photos(found)
@@ -90,16 +90,15 @@ def _no_file(row: Row, folder: Path) -> InputError:
 
 
 def _photos(found: Sequence[tuple[Row, str]]) -> list[Photo]:
-    spelling = unify_spellings(row.text("person") for row, _ in found)
+    spelling = unify_spellings(original_text(row.text("person")) for row, _ in found)
     column = _role_column([row for row, _ in found])
     roles = _roles_by_word({row.get(column).lower() for row, _ in found})
     photos: dict[str, Photo] = {}
     lines: dict[str, int] = {}
     for row, path in found:
-        columns = {key: cell for key, cell in row.cells.items() if cell and key not in _OWN_COLUMNS}
-        photo = Photo(
-            path, spelling[row["person"]], eyes_in_row(row), _role(row, column, roles), columns
-        )
+        columns = columns_in_row(row)
+        person = spelling[original_text(row["person"])]
+        photo = Photo(path, person, eyes_in_row(row), _role(row, column, roles), columns)
         earlier, line = photos.setdefault(path, photo), lines.setdefault(path, row.line)
         for what in ("role", "person", "eyes"):
             here, there = getattr(photo, what), getattr(earlier, what)

@@ -16,6 +16,8 @@ from egm_studio.jobs import checkpoint
 
 MAX_TEXT_BYTES = 500_000_000
 MAX_TITLE_LINES = 100
+# Apostrophes in front count too, so that two different names never become the same cell.
+FORMULA = re.compile(r"'*(\s*[-=+@]|[\t\r\n])")
 _SEPARATORS = ",;\t| "
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 _PERHAPS_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -132,6 +134,11 @@ class Row:
         if not math.isfinite(value) or "_" in cell:
             raise self.error(f"the {column} {cell[:40]!r} is not a finite number")
         return value
+
+
+def original_text(cell: str) -> str:
+    """Without the apostrophe that keeps an exported cell from starting a formula."""
+    return cell.removeprefix("'") if FORMULA.match(cell) else cell
 
 
 def read_text(path: Path) -> str:

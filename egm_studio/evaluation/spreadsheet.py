@@ -2,11 +2,9 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable
 
-# Apostrophes in front count too, so that two different names never become the same cell.
-_FORMULA = re.compile(r"'*(\s*[-=+@]|[\t\r\n])")
+from egm_studio.datasets.tables import FORMULA
 
 
 def csv_text(header: Iterable[str], rows: Iterable[Iterable[str | float | None]]) -> str:
@@ -21,9 +19,4 @@ def csv_text(header: Iterable[str], rows: Iterable[Iterable[str | float | None]]
 
 def spreadsheet_text(text: str) -> str:
     """A text cell, with an apostrophe in front if it would start a formula. Not for numbers."""
-    return f"'{text}" if _FORMULA.match(text) else text
-
-
-def original_text(cell: str) -> str:
-    """Undo `spreadsheet_text`."""
-    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+    return f"'{text}" if FORMULA.match(text) else text

@@ -11,7 +11,7 @@ from egm_studio.engine.plugins import uses_plugins
 from egm_studio.errors import InputError
 from egm_studio.plugin_files import plugin_options
 from egm_studio.study.edits import Edits
-from egm_studio.study.plan import Method, assignments
+from egm_studio.study.plan import Method, Plan, assignments
 from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
@@ -96,7 +96,7 @@ def _beyond_options(study: Study, runs: Sequence[Run], methods: Sequence[Method]
         return "options cannot hold its edits"
     if study.data.readings:
         return "its photos and their eyes are those of a study file"
-    if study.data.source.split and study.plan.protocol:
+    if study.data.source.split and study.plan.draws_roles:
         return "it draws a protocol from the photos of a split file"
     if not plugin_options() and any(uses_plugins(method.settings) for method in methods):
         return "it uses a plug-in"
@@ -131,9 +131,21 @@ def _plan_options(study: Study, command: str) -> list[str]:
     options = ["--sample-impostors"] * plan.sample_impostors
     if plan.protocol and not plan.sample_impostors:
         options += ["--protocol", plan.protocol]
-    if command == "evaluate" and plan.repeats > 1 and study.splitting.protocol:
+    options += [word for pair in column_options(plan) for word in pair]
+    if command != "learn" and plan.repeats > 1 and study.splitting.protocol:
         options += ["--repeats", str(plan.repeats)]
     return [*options, "--seed", str(plan.seed)]
+
+
+def column_options(plan: Plan) -> list[tuple[str, str]]:
+    """The options, with their values, that split or balance by a column."""
+    pairs = [
+        ("--split-by", plan.split_by),
+        *(("--train-on", value) for value in plan.train_on),
+        *(("--test-on", value) for value in plan.test_on),
+        ("--balance", plan.balance),
+    ]
+    return [(option, value) for option, value in pairs if value]
 
 
 def _method_options(methods: Sequence[Method]) -> list[str]:

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from egm_studio.engine.presets import PRESETS, preset
 from egm_studio.engine.settings import Settings
+from egm_studio.errors import InputError
 from egm_studio.study.edits import Edits
 from egm_studio.study.record import Record
 
@@ -50,10 +51,21 @@ class Method(Record):
     __str__ = __repr__
 
 
+def _as_texts(values: Any) -> Any:
+    """A column's values are text, but may be given as numbers, and one alone without a list."""
+    listed = [values] if isinstance(values, str | int) else values
+    return tuple(map(str, listed)) if isinstance(listed, list | tuple | range) else listed
+
+
+Values = Annotated[tuple[str, ...], BeforeValidator(_as_texts)]
+
+
 class Plan(Record):
     """What all runs share, so that they make the same claims.
 
     With no `protocol`, the data's own roles are used, or else the protocol that fits the data.
+    `split_by` names a column to take a protocol's place: the values `train_on` train and evaluate,
+    and `test_on` test. `balance` names a column whose values each role gets the same mix of.
     `repeats` draws that many splits, from `seed` upwards. `sample_impostors` borrows the sample's
     people as impostors, for data with too few of its own. `corrections` are the eyes, roles and
     exclusions given by hand.
@@ -64,6 +76,35 @@ class Plan(Record):
     repeats: Annotated[int, Field(ge=1, le=MOST_REPEATS)] = 1
     sample_impostors: bool = False
     corrections: Edits = Edits()
+    split_by: str = ""
+    train_on: Values = ()
+    test_on: Values = ()
+    balance: str = ""
+
+    def but(self, **changes: Any) -> Self:
+        """Choosing one way to split drops the other, and a column's values go with the column."""
+        for name in ("split_by", "balance"):
+            if changes.get(name, "") is None:
+                changes[name] = ""
+        dropped: dict[str, Any] = {}
+        if changes.get("split_by"):
+            if changes.get("protocol") or changes.get("sample_impostors"):
+                raise InputError("A split is by a column or by another rule: choose one of them")
+            dropped = {"protocol": None, "sample_impostors": False}
+        elif "protocol" in changes or changes.get("sample_impostors"):
+            dropped = {"split_by": ""}
+        is_other_column = (dropped | changes).get("split_by", self.split_by) != self.split_by
+        if is_other_column or changes.keys() & {"train_on", "test_on"}:
+            dropped |= {"train_on": (), "test_on": ()}
+        plan = super().but(**dropped | changes)
+        if (plan.train_on or plan.test_on) and not plan.split_by:
+            raise InputError("Values to train or test on need a column to split by")
+        return plan
+
+    @property
+    def draws_roles(self) -> bool:
+        """Whether any roles that come with the data are set aside."""
+        return bool(self.protocol or self.split_by)
 
 
 def assignments(changes: Mapping[str, Any]) -> list[str]:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from egm_studio.errors import InputError
-from egm_studio.evaluation.protocols.people import by_person
+from egm_studio.evaluation.protocols.conditions import Condition
+from egm_studio.evaluation.protocols.people import Draw, by_person, column_named
 from egm_studio.evaluation.protocols.registry import (
     fitting_protocol,
     heading,
+    is_published,
     make_splits,
     training_only_split,
 )
@@ -26,9 +28,9 @@ _HELD_OUT: list[Role] = ["eval", "test"]
 class Splitting:
     """The `splits` are a protocol's folds, and then those of each repeat.
 
-    `protocol` is None where the roles come from elsewhere. `note` says why, if the usual protocol
-    did not fit. `cohort` holds images that are only training impostors, never clients.
-    `from_file` is true where a split file or a list gave the roles.
+    `protocol` is "condition" for a split by a column, and None where the roles are not drawn.
+    `note` is what a reader should know of it. `cohort` holds images that are only training
+    impostors, never clients. `from_file` is true where a split file or a list gave the roles.
     """
 
     splits: tuple[Split, ...]
@@ -58,7 +60,15 @@ def draw_splits(face_set: FaceSet, plan: Plan, roles_from: str) -> Splitting:
     """The splits before any edit, so that editing one image moves no other."""
     if not face_set.data.faces(face_set.scale, face_set.align):
         raise InputError("None of the images can be read")
-    return _unedited(_usable(face_set, plan), plan, roles_from)
+    photos = _usable(face_set, plan)
+    balance = plan.balance and column_named(photos, plan.balance)
+    splitting = _unedited(photos, plan.but(balance=balance), roles_from)
+    if not balance:
+        return splitting
+    if splitting.protocol and not is_published(photos, splitting.protocol):
+        return replace(splitting, title=f"{splitting.title}, balanced by {balance}")
+    note = f"{splitting.note} This split is fixed, so it is not balanced by {balance}."
+    return replace(splitting, note=note.strip())
 
 
 def edit_splits(splitting: Splitting, face_set: FaceSet, plan: Plan) -> Splitting:
@@ -76,7 +86,7 @@ def edit_splits(splitting: Splitting, face_set: FaceSet, plan: Plan) -> Splittin
 def _usable(face_set: FaceSet, plan: Plan) -> list[Photo]:
     """A protocol draws from the usable files alone, so it leaves the stand-ins out."""
     faces = face_set.faces.values()
-    return [face.photo for face in faces if face.fingerprint or not plan.protocol]
+    return [face.photo for face in faces if face.fingerprint or not plan.draws_roles]
 
 
 def _paths(split: Split, *roles: Role) -> set[str]:
@@ -86,13 +96,17 @@ def _paths(split: Split, *roles: Role) -> set[str]:
 def _unedited(photos: Sequence[Photo], plan: Plan, roles_from: str) -> Splitting:
     if plan.sample_impostors:
         return _with_borrowed(photos)
+    seeds = range(plan.seed, plan.seed + plan.repeats)
+    if plan.split_by:
+        condition = Condition.of(photos, plan.split_by, plan.train_on, plan.test_on)
+        splits = tuple(condition.split(photos, Draw(seed, plan.balance)) for seed in seeds)
+        return Splitting(splits, condition.title, "condition", condition.note(splits[0]))
     if plan.protocol is None and any(photo.role for photo in photos):
         return Splitting((Split.from_roles(photos, roles_from),), roles_from, from_file=True)
     protocol, note = (plan.protocol, None) if plan.protocol else fitting_protocol(photos)
     if protocol is None:
         return Splitting((training_only_split(photos),), "Training only", None, note or "")
-    seeds = range(plan.seed, plan.seed + plan.repeats)
-    splits = tuple(split for seed in seeds for split in make_splits(photos, protocol, seed))
+    splits = tuple(s for seed in seeds for s in make_splits(photos, protocol, seed, plan.balance))
     return Splitting(splits, heading(photos, protocol), protocol, note or "")
 
 

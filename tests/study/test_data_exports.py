@@ -9,7 +9,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import egm_studio as egm
-from egm_studio.evaluation.spreadsheet import original_text
+from egm_studio.datasets.tables import original_text
 from egm_studio.evaluation.table import PAPER_TABLE, ErrorTable
 from egm_studio.study.exports.files import distinct_file_names, safe_file_name, write_atomically
 from egm_studio.study.exports.graphs import iterations_csv, nodes_csv

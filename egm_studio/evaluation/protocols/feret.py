@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 from egm_studio.datasets.naming import natural_key
 from egm_studio.errors import InputError
-from egm_studio.evaluation.protocols.people import People, column, shuffled_names, split_with
+from egm_studio.evaluation.protocols.people import Draw, People, column, split_with
 from egm_studio.evaluation.split import Split
 from egm_studio.faces.records import Photo, Role
 
@@ -17,7 +17,7 @@ Gallery = dict[str, Photo]
 Probes = dict[str, Sequence[Photo]]
 
 
-def feret_splits(name: str, people: People, seed: int) -> list[Split]:
+def feret_splits(name: str, people: People, draw: Draw) -> list[Split]:
     """Half of the people train on their gallery image, and everyone's probes test."""
     partition = PARTITIONS[name]
     gallery, probes, needs = _gallery_and_probes(name, people)
@@ -34,10 +34,10 @@ def feret_splits(name: str, people: People, seed: int) -> list[Split]:
     tested: dict[str, Role] = {photo.path: "test" for photos in probes.values() for photo in photos}
     splits = []
     for halving in range(1, HALVINGS + 1):
-        clients = shuffled_names(able, seed, halving)[:count]
+        clients = draw.people(people, able, halving)[:count]
         trained: dict[str, Role] = {gallery[person].path: "train" for person in clients}
         splits.append(
-            split_with(f"{name}, seed {seed}, halving {halving}", people, tested | trained)
+            split_with(f"{name}, seed {draw.seed}, halving {halving}", people, tested | trained)
         )
     return splits
 

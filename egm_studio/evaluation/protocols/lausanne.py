@@ -8,11 +8,10 @@ from egm_studio.datasets.naming import natural_key
 from egm_studio.errors import InputError
 from egm_studio.evaluation.protocols import xm2vts
 from egm_studio.evaluation.protocols.people import (
+    Draw,
     People,
     census,
     column,
-    shuffled_names,
-    shuffled_photos,
     split_with,
 )
 from egm_studio.evaluation.split import Split
@@ -47,12 +46,12 @@ STYLES = {
 }
 
 
-def lausanne_splits(name: str, people: People, seed: int) -> list[Split]:
+def lausanne_splits(name: str, people: People, draw: Draw) -> list[Split]:
     """The published split of XM2VTS itself, or a seeded one in the same style of any other set."""
     style = STYLES[name]
     if published := xm2vts.published_split(name, people, style.configuration):
         return [published]
-    able = [person for person in shuffled_names(people, seed) if len(people[person]) >= 3]
+    able = draw.people(people, (person for person in people if len(people[person]) >= 3))
     if len(able) < 2 or len(people) < 4:
         raise InputError(
             f"The {name} protocol needs 4 people, 2 of them with 3 or more images; "
@@ -60,18 +59,18 @@ def lausanne_splits(name: str, people: People, seed: int) -> list[Split]:
         )
     # Five images give the three training images that the method was designed for.
     able.sort(key=lambda person: -min(len(people[person]), 5))
-    clients, impostors = _cast(people, able, style, ("eval", "test"), seed)
+    clients, impostors = _cast(people, able, style, ("eval", "test"), draw)
     roles = {photo.path: role for person, role in impostors.items() for photo in people[person]}
     for person in clients:
         train, evaluate = style.portions(len(people[person]))
-        for place, photo in enumerate(shuffled_photos(people[person], seed)):
+        for place, photo in enumerate(draw.photos(people[person])):
             roles[photo.path] = (
                 "train" if place < train else "eval" if place < train + evaluate else "test"
             )
-    return [split_with(f"{name}, seed {seed}", people, roles)]
+    return [split_with(f"{name}, seed {draw.seed}", people, roles)]
 
 
-def session_splits(name: str, people: People, seed: int) -> list[Split]:
+def session_splits(name: str, people: People, draw: Draw) -> list[Split]:
     """Early sessions train, later ones evaluate and the last test. Two give no evaluation set."""
     sessions = {column(photo, "session") for photos in people.values() for photo in photos} - {""}
     if len(sessions) < 2:
@@ -94,10 +93,10 @@ def session_splits(name: str, people: People, seed: int) -> list[Split]:
         for person, photos in people.items()
         if (found := {roles[photo.path] for photo in photos if photo.path in roles})
     }
-    probing = [person for person, found in seen_in.items() if found != {"train"}]
-    able = [p for p in shuffled_names(probing, seed) if len(seen_in[p]) > len(probe_roles)]
+    probing = {person: people[person] for person, found in seen_in.items() if found != {"train"}}
+    able = draw.people(people, (p for p in probing if len(seen_in[p]) > len(probe_roles)))
     if len(able) >= 2 and len(probing) >= 2 + len(probe_roles):
-        clients, impostors = _cast(probing, able, STYLES["lausanne"], probe_roles, seed)
+        clients, impostors = _cast(probing, able, STYLES["lausanne"], probe_roles, draw)
         for person, role in impostors.items():
             if role not in seen_in[person]:
                 impostors[person] = next(r for r in probe_roles if r in seen_in[person])
@@ -107,7 +106,7 @@ def session_splits(name: str, people: People, seed: int) -> list[Split]:
             for photo in people[person]
             if photo.path in roles and (person in clients or roles[photo.path] == impostors[person])
         }
-        split = split_with(f"{name}, seed {seed}", people, used)
+        split = split_with(f"{name}, seed {draw.seed}", people, used)
         if all(all(split.claim_counts(role)) for role in probe_roles):
             return [split]
     raise InputError(
@@ -117,16 +116,16 @@ def session_splits(name: str, people: People, seed: int) -> list[Split]:
 
 
 def _cast(
-    everyone: People | Sequence[str],
+    everyone: People,
     able: Sequence[str],
     style: Style,
     sets: tuple[Role, ...],
-    seed: int,
+    draw: Draw,
 ) -> tuple[set[str], dict[str, Role]]:
     """The clients, taken from the front of `able`, and the set in which each impostor claims."""
     count = min(max(2, int(len(everyone) * style.clients)), len(everyone) - len(sets))
     clients = set(able[:count])
-    others = [person for person in shuffled_names(everyone, seed) if person not in clients]
+    others = draw.people(everyone, everyone.keys() - clients)
     evaluating = max(1, int(len(others) * style.evaluation_impostors)) if "eval" in sets else 0
     return clients, {
         person: "eval" if place < evaluating else "test" for place, person in enumerate(others)

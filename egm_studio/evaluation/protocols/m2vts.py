@@ -5,13 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from egm_studio.errors import InputError
-from egm_studio.evaluation.protocols.people import (
-    People,
-    census,
-    column,
-    shuffled_names,
-    shuffled_photos,
-)
+from egm_studio.evaluation.protocols.people import Draw, People, census, column
 from egm_studio.evaluation.split import Split
 from egm_studio.faces.records import Photo
 
@@ -20,7 +14,7 @@ MOST_PEOPLE = 50
 """Every fold trains every client afresh, so the work grows with the cube of this."""
 
 
-def m2vts_splits(name: str, people: People, seed: int) -> list[Split]:
+def m2vts_splits(name: str, people: People, draw: Draw) -> list[Split]:
     """One fold for each shot and person: the others train on their other shots."""
     counts = sorted(map(len, people.values()), reverse=True)
     if len(counts) < 3 or counts[2] < 2:
@@ -28,9 +22,9 @@ def m2vts_splits(name: str, people: People, seed: int) -> list[Split]:
             f"The {name} protocol needs 3 people with 2 or more images; {census(people, 2)}."
         )
     count = min(SHOTS, counts[2])
-    drawn = [person for person in shuffled_names(people, seed) if len(people[person]) >= count]
+    drawn = draw.people(people, (person for person in people if len(people[person]) >= count))
     chosen = set(drawn[:MOST_PEOPLE])
-    shots = [_shots(photos, count, seed) for person, photos in people.items() if person in chosen]
+    shots = [_shots(photos, count, draw) for person, photos in people.items() if person in chosen]
     splits = []
     for left_out in range(count):
         photos = [
@@ -44,11 +38,11 @@ def m2vts_splits(name: str, people: People, seed: int) -> list[Split]:
     return splits
 
 
-def _shots(photos: Sequence[Photo], count: int, seed: int) -> list[Photo]:
+def _shots(photos: Sequence[Photo], count: int, draw: Draw) -> list[Photo]:
     """A seeded choice of a person's photos, from as many sessions as can be, in their own order."""
     taken: Counter[str] = Counter()
     turn = {}
-    for photo in shuffled_photos(photos, seed):
+    for photo in draw.photos(photos):
         turn[photo.path] = taken[column(photo, "session")]
         taken[column(photo, "session")] += 1
     chosen = sorted(turn, key=turn.__getitem__)[:count]

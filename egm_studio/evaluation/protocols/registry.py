@@ -8,18 +8,18 @@ from egm_studio.evaluation.protocols import xm2vts
 from egm_studio.evaluation.protocols.feret import PARTITIONS, feret_splits, has_partitions
 from egm_studio.evaluation.protocols.lausanne import STYLES, lausanne_splits, session_splits
 from egm_studio.evaluation.protocols.m2vts import m2vts_splits
-from egm_studio.evaluation.protocols.people import People, by_person, census, split_with
+from egm_studio.evaluation.protocols.people import Draw, People, by_person, census, split_with
 from egm_studio.evaluation.split import Split
 from egm_studio.faces.records import Photo, Role
 
 
 @dataclass(frozen=True)
 class Protocol:
-    """A way to split a set. `make(name, people, seed)` gives its folds."""
+    """A way to split a set. `make(name, people, draw)` gives its folds."""
 
     title: str
     description: str
-    make: Callable[[str, People, int], list[Split]]
+    make: Callable[[str, People, Draw], list[Split]]
 
 
 DEFAULT_PROTOCOL = "lausanne"
@@ -68,12 +68,12 @@ PROTOCOLS = {
 
 
 def make_splits(
-    photos: Iterable[Photo], protocol: str = DEFAULT_PROTOCOL, seed: int = 0
+    photos: Iterable[Photo], protocol: str = DEFAULT_PROTOCOL, seed: int = 0, balance: str = ""
 ) -> list[Split]:
     """A protocol's folds. The photos' order and any roles that they have make no difference."""
     if protocol not in PROTOCOLS:
         raise InputError(f"There is no protocol {protocol!r}: choose from {', '.join(PROTOCOLS)}.")
-    return PROTOCOLS[protocol].make(protocol, by_person(photos), seed)
+    return PROTOCOLS[protocol].make(protocol, by_person(photos), Draw(seed, balance))
 
 
 def heading(photos: Iterable[Photo], protocol: str) -> str:
@@ -89,6 +89,12 @@ def heading(photos: Iterable[Photo], protocol: str) -> str:
     else:
         is_drawn = protocol in PARTITIONS and not has_partitions(people)
     return f"In the style of {title}" if is_drawn else title
+
+
+def is_published(photos: Iterable[Photo], protocol: str) -> bool:
+    """Whether the protocol fixes this set's roles, so that nothing is drawn."""
+    style = STYLES.get(protocol)
+    return bool(style and xm2vts.published_split(protocol, by_person(photos), style.configuration))
 
 
 def fitting_protocol(photos: Iterable[Photo]) -> tuple[str | None, str | None]:
@@ -125,7 +131,7 @@ def training_only_split(photos: Iterable[Photo]) -> Split:
 
 def _fits(protocol: str, people: People) -> bool:
     try:
-        PROTOCOLS[protocol].make(protocol, people, 0)
+        PROTOCOLS[protocol].make(protocol, people, Draw(0))
     except InputError:
         return False
     return True

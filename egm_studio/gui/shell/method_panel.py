@@ -17,15 +17,15 @@ from PySide6.QtWidgets import (
 from egm_studio.engine.presets import DESCRIPTIONS, PRESETS
 from egm_studio.engine.settings import Settings, about, choices, limits
 from egm_studio.errors import InputError
-from egm_studio.evaluation.protocols.registry import PROTOCOLS
 from egm_studio.gui.shell.menus import icon_button
+from egm_studio.gui.shell.split_editors import SplitEditors
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.widgets.editors import Editor, chooser, number, offer, show_value, switch
 from egm_studio.gui.widgets.icons import icon
 from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
-from egm_studio.study.plan import AUTOMATIC_AT_0, MOST_REPEATS, Method
+from egm_studio.study.plan import AUTOMATIC_AT_0, Method
 
-_OPEN_AT_FIRST = ("Graph",)
+_OPEN_AT_FIRST = ("Split", "Graph")
 _CHANGED = "changed"
 
 
@@ -40,6 +40,9 @@ class MethodPanel(QScrollArea):
         self._column = QVBoxLayout()
         self._column.setContentsMargins(8, 6, 8, 6)
         self._column.setSpacing(2)
+        self._split = SplitEditors(state)
+        for row in self._split.rows():
+            self._add("Split", *row)
         self._add_runs()
         self.editors["preset"] = self._preset = chooser({}, self._choose_preset)
         self._preset.setItemDelegate(_Described(self._preset))
@@ -54,7 +57,6 @@ class MethodPanel(QScrollArea):
                 editor = chooser({}, changed) if choices(name) else switch(changed)
             label = f"{shown.label}  {shown.symbol}".strip()
             self._add(shown.group, name, label, editor, f"{shown.help}\n--set {name}=…")
-        self._add_split()
         self._column.addStretch()
         content = QWidget()
         content.setLayout(self._column)
@@ -94,23 +96,6 @@ class MethodPanel(QScrollArea):
         if study := self._state.study:
             self._state.choose_run(next(run for run in study.runs if run.number == number))
 
-    def _add_split(self) -> None:
-        protocols = {"": "Automatic"} | {name: one.title for name, one in PROTOCOLS.items()}
-        protocol = chooser(protocols, lambda name: self._plan("protocol", name or None))
-        for row, one in enumerate(PROTOCOLS.values(), 1):
-            protocol.setItemData(row, one.description, Qt.ItemDataRole.ToolTipRole)
-        tip = "Who trains, evaluates and tests. Automatic takes the data's own roles, or what fits."
-        self._add("Split", "protocol", "Protocol", protocol, tip)
-        seed = number(0, 999_999_999, True, partial(self._plan, "seed"))
-        self._add("Split", "seed", "Seed", seed, "Draws the split, and all else that is random.")
-        repeats = number(1, MOST_REPEATS, True, partial(self._plan, "repeats"))
-        self._add(
-            "Split", "repeats", "Repeats", repeats, "Average error rates over so many splits."
-        )
-        borrow = switch(partial(self._plan, "sample_impostors"))
-        tip = "Borrow the sample's people as impostors, if the data has too few of its own."
-        self._add("Split", "sample_impostors", "Sample as impostors", borrow, tip)
-
     def _add(self, group: str, name: str, text: str, editor: Editor, tip: str) -> None:
         if group not in self.sections:
             self.sections[group] = Section(group, group in _OPEN_AT_FIRST)
@@ -140,9 +125,6 @@ class MethodPanel(QScrollArea):
         else:
             self._state.change(f"Set {about(name).label.lower()}", study)
 
-    def _plan(self, name: str, value: Any) -> None:
-        self._state.change_plan(f"Set {name.replace('_', ' ')}", **{name: value})
-
     def _show(self) -> None:
         study = self._state.study
         self.setEnabled(study is not None)
@@ -165,9 +147,7 @@ class MethodPanel(QScrollArea):
         if study:
             offer(self._run, {run.number: run.label for run in study.shown_runs if run.method})
             show_value(self._run, study.current)
-            show_value(self.editors["protocol"], study.plan.protocol or "")
-            for name in ("seed", "repeats", "sample_impostors"):
-                show_value(self.editors[name], getattr(study.plan, name))
+        self._split.show(study, self.sections["Split"].form)
 
 
 class _Described(QStyledItemDelegate):

@@ -1,6 +1,6 @@
 """Small editors that report only the user's own changes, and leave the wheel to a scroll area."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
@@ -8,6 +8,8 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDoubleSpinBox,
+    QMenu,
+    QPushButton,
     QSizePolicy,
     QStyledItemDelegate,
     QWidget,
@@ -67,6 +69,29 @@ def show_value(editor: Editor, value: Any) -> None:
             editor.setCurrentIndex(editor.findData(value))
         elif editor.value() != value:
             editor.setValue(value)
+
+
+class Ticks(QPushButton):
+    """Some of a list of values, in a menu. `ticked` gets the value that the user clicked."""
+
+    def __init__(self, ticked: Callable[[str], object]) -> None:
+        super().__init__()
+        self.setMenu(QMenu(self))
+        self.menu().triggered.connect(lambda action: ticked(action.data()))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def show_values(self, counts: Mapping[str, int], chosen: Collection[str]) -> None:
+        """`counts` is the number of photos with each value."""
+        menu = self.menu()
+        texts = [f"{value}  ({count:,})".replace("&", "&&") for value, count in counts.items()]
+        if texts != [action.text() for action in menu.actions()]:
+            menu.clear()
+            for text in texts:
+                menu.addAction(text).setCheckable(True)
+        for action, value in zip(menu.actions(), counts, strict=True):
+            action.setData(value)
+            action.setChecked(value in chosen)
+        self.setText(", ".join(chosen).replace("&", "&&"))
 
 
 class _Number(QDoubleSpinBox):

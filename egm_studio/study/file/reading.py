@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from egm_studio.datasets.catalogue import Catalogue
+from egm_studio.datasets.columns import with_table_columns
 from egm_studio.datasets.locator import absolute
 from egm_studio.errors import InputError
 from egm_studio.faces.records import Photo, Skipped
@@ -128,6 +129,8 @@ def _data_set(record: DataRecord, file: Path, root: Path) -> DataSet:
         photos.append(Photo(one.path, one.person, one.eyes, one.role, one.columns))
         if one.reading:
             readings[one.path] = Reading(**dict(one.reading))
+    if record.location != "arrays":  # The table may be newer than the study.
+        photos, _ = with_table_columns(root, photos, keep_own=record.naming == "list")
     skipped = tuple(Skipped(one.path, one.reason) for one in record.skipped)
     source = Source(
         tuple(absolute(root / at_home(path)) for path in record.sources),

@@ -9,28 +9,28 @@ from numpy.typing import NDArray
 from egm_studio.engine.samples import FACE_HEIGHT, FACE_MIDDLE, FACE_WIDTH
 from egm_studio.study.shapes import covered
 
-REGIONS = ("hair", "forehead", "eyes", "nose", "cheeks", "mouth")
-"""The eyes include the brows and the mouth the chin. The hair is what the mask "hair" covers."""
+REGIONS = ("hair", "forehead", "eyes", "nose", "cheeks", "mouth", "background")
+"""The eyes include the brows, and the mouth the chin and beard."""
 
 # In pixels of the 92x112 face, whose eyes lie at y = 48.
-_BROWS_TOP, _EYES_BOTTOM, _NOSE_BOTTOM = 34, 59, 74
-_NOSE_HALF_WIDTH, _MOUTH_HALF_WIDTH = 12, 21
+_BROWS_TOP, _EYES_BOTTOM, _NOSE_BOTTOM, _NOSE_HALF_WIDTH = 35, 60, 75, 12
 
 
 @cache
 def region_map(scale: int = 1) -> NDArray[np.intp]:
     """The index into `REGIONS` of each pixel (112·scale, 92·scale)."""
     y, x = np.indices((FACE_HEIGHT * scale, FACE_WIDTH * scale)) / scale
-    half_width = np.where(y < _NOSE_BOTTOM, _NOSE_HALF_WIDTH, _MOUTH_HALF_WIDTH)
+    aside = np.abs(x - FACE_MIDDLE[0])
     first_that_holds = {
-        "hair": covered("hair", scale),
+        "hair": (y < _BROWS_TOP) & covered("hair", scale),
         "forehead": y < _BROWS_TOP,
+        "background": (aside / 40) ** 2 + (np.maximum(y - 62, 0) / 54) ** 2 > 1,
         "eyes": y < _EYES_BOTTOM,
-        "cheeks": np.abs(x - FACE_MIDDLE[0]) > half_width,
-        "nose": y < _NOSE_BOTTOM,
+        "mouth": y >= _NOSE_BOTTOM,
+        "nose": aside <= _NOSE_HALF_WIDTH,
     }
     numbers = [REGIONS.index(name) for name in first_that_holds]
-    return np.select(list(first_that_holds.values()), numbers, REGIONS.index("mouth"))
+    return np.select(list(first_that_holds.values()), numbers, REGIONS.index("cheeks"))
 
 
 def region_of(points: NDArray) -> NDArray[np.intp]:
