@@ -45,9 +45,9 @@ def energy_plot(learned: Learned, step: int | None = None, before: Learned | Non
     return Plot(layers, Axis("Iteration", integer=True), y)
 
 
-def verdict(learned: Learned) -> str:
+def gain_remark(learned: Learned) -> str:
     """The held-out gain in a few words, or "" where it is not known."""
     gain = learned.held_out_gain
     if gain is None or len(learned.steps) == 1:
         return ""
-    return f"held-out gain {gain:.2f}: {'holds up' if gain >= 1 else 'overfitted'}"
+    return f"held-out gain {gain:.2f}"

@@ -25,7 +25,7 @@ from egm_studio.drawing.scene import (
 from egm_studio.engine.graphs import edges_of
 from egm_studio.engine.learning.expansion import Step
 from egm_studio.figures.claim import figure_text
-from egm_studio.figures.energy import E_G, energy_plot, verdict
+from egm_studio.figures.energy import E_G, energy_plot, gain_remark
 from egm_studio.figures.faces import badge, clearest, picture, power_scale, site_map
 from egm_studio.figures.photo import Photograph
 from egm_studio.study.learned import Learned
@@ -117,9 +117,7 @@ def learning_scenes(
     if earlier and before:
         path = image if image in earlier.faces else before.image
         old = _Painter(earlier, before, path, None, display.on_photo, same_scale)
-        beside = old.whole_graph(
-            before.graphs[-1], before.energy[-1], earlier.run.label, old.verdict
-        )
+        beside = old.whole_graph(before.graphs[-1], before.energy[-1], earlier.run.label, old.gain)
         if same_scale:
             beside = replace(beside, panel=replace(beside.panel, colour_bar=None))
     else:
@@ -174,7 +172,7 @@ class _Painter:
     ) -> None:
         self._study, self._learned, self._image = study, learned, image
         self.is_fixed = not fits_graphs(study)
-        self.verdict = "" if self.is_fixed else verdict(learned)
+        self.gain = "" if self.is_fixed else gain_remark(learned)
         self._values = shown.at_sites if shown else learned.power
         kind = shown.kind if shown else "training"
         self.colour_bar = colour_bar or ColourBar(_scale(kind, self._values), _MAP_LABELS[kind])
@@ -220,7 +218,7 @@ class _Painter:
                     self._mark(points[step.expanded], "expanded", "diamond", 1.2),
                     self._mark(erased, "erased", "cross", 0.65),
                 ]
-            remark = distance or (self.verdict if step is learned.steps[-1] else "")
+            remark = distance or (self.gain if step is learned.steps[-1] else "")
             panel = self._panel(layers, title, f"{E_G} {figure_text(step.energy)}", remark)
             panels.append(GraphPanel(panel, step.nodes, points))
         return panels
@@ -242,20 +240,16 @@ class _Painter:
     ) -> list[Layer]:
         learned, unit = self._learned, weight * self._size
         pinned = learned.pinned[nodes]
-        # Half of any even grid is below its own mean, which says nothing of overfitting.
-        weak = learned.weak[nodes] & ~pinned & (nodes is not learned.steps[0].nodes)
-        weak &= not self.is_fixed and weight != _RECEDED
 
-        def markers(chosen: np.ndarray, shape: Shape, label: str, size: float = 1) -> Markers:
+        def markers(chosen: np.ndarray, shape: Shape, label: str) -> Markers:
             return Markers(
                 points[nodes[chosen]], values=self._values[nodes[chosen]], shape=shape,
-                scale=self.colour_bar.scale, size=size * unit, label=label,
+                scale=self.colour_bar.scale, size=unit, label=label,
             )  # fmt: skip
 
         return [
             Segments(points[nodes][edges], width=weight * unit),
-            markers(~weak & ~pinned, "circle", ""),
-            markers(weak, "triangle", "weak on new photos", 1.1),
+            markers(~pinned, "circle", ""),
             markers(pinned, "square", "pinned"),
         ]
 

@@ -42,17 +42,6 @@ def power_text(evidence: NodeEvidence) -> str:
     return f"Training p: {rated(power)}\nHeld-out p: {second}"
 
 
-def holding_text(evidence: NodeEvidence) -> str:
-    learned = evidence.learned
-    if learned.held_out_power is None:
-        return ""
-    bar = "half its training p" if learned.rates_whole_graph else "the rectangle's mean"
-    usual = f"{bar}, {figure_text(learned.held_out_bar[evidence.site])}"
-    if learned.weak[evidence.site]:
-        return f"It does not hold up: that is below {usual}."
-    return f"It holds up: that reaches {usual}."
-
-
 def history_text(evidence: NodeEvidence) -> str:
     learned, site, inside = evidence.learned, evidence.site, evidence.steps_where("nodes")
     events = sorted((step, event) for event in _EVENTS for step in evidence.steps_where(event))

@@ -10,7 +10,7 @@ from egm_studio.analysis.overview import Card
 from egm_studio.drawing.scene import Figure, ImagePanel, Layer, Markers, Panel
 from egm_studio.engine.learning.expansion import Step
 from egm_studio.figures.claim import figure_text
-from egm_studio.figures.energy import E_G, energy_plot, verdict
+from egm_studio.figures.energy import E_G, energy_plot, gain_remark
 from egm_studio.figures.learning import LearningScenes
 from egm_studio.figures.overview import card_panel, gain_text
 from egm_studio.study.learned import Learned
@@ -36,7 +36,8 @@ def steps_figure(scenes: LearningScenes) -> Figure:
 def energy_figure(learned: Learned, card: Card) -> Figure:
     """Figure 8: E_g(r) against the iteration."""
     plot = replace(energy_plot(learned), title=learned.person, badge="synthetic" * card.synthetic)
-    return Figure([replace(plot, caption=verdict(learned).capitalize() if card.fitted else "")])
+    caption = gain_remark(learned).capitalize() if card.fitted else ""
+    return Figure([replace(plot, caption=caption)])
 
 
 def examples_figure(cards: Sequence[Card]) -> Figure:

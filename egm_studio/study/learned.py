@@ -103,26 +103,9 @@ class Learned:
 
     @property
     def held_out_gain(self) -> float | None:
-        """The final graph's held-out E_g over the rectangle's. Below 1, learning did harm."""
+        """The final graph's held-out E_g over the rectangle's."""
         energy = self.held_out_energy
         return energy[-1] / energy[0] if energy and energy[0] else None
-
-    @property
-    def held_out_bar(self) -> np.ndarray:
-        """(S,): the held-out p that a node must reach to hold up, which is the rectangle's mean.
-
-        A whole-graph measure keeps some weak nodes on purpose, so there it is half the training p.
-        """
-        if self.rates_whole_graph or self.held_out_power is None:
-            return self.power / 2
-        return np.full(len(self.sites), self.held_out_power[self.graphs[0]].mean())
-
-    @property
-    def weak(self) -> np.ndarray:
-        """(S,), true where a node does not hold up on the evaluation set."""
-        if self.held_out_power is None:
-            return np.zeros(len(self.sites), bool)
-        return self.held_out_power < self.held_out_bar
 
 
 def in_photo(points: np.ndarray, to_photo: np.ndarray) -> np.ndarray:

@@ -236,7 +236,7 @@ def legend(canvas):
 
 
 def test_the_legend_lists_what_is_drawn_and_the_face_stays_put(user, learn):
-    assert legend(learn.face) == {"weak on new photos"} and not legend(learn.beside)
+    assert not legend(learn.face) and not legend(learn.beside)
     corner = learn.face.to_widget(90, 110)
     user.press("Home")
     assert not legend(learn.face) and learn.face.to_widget(90, 110) == corner
@@ -250,7 +250,7 @@ def test_the_legend_lists_what_is_drawn_and_the_face_stays_put(user, learn):
     assert legend(learn.face) - legend(learn.beside) == {"forbidden", "pinned"}
 
 
-def test_a_fixed_graph_gets_no_verdict(user, learn):
+def test_a_fixed_graph_shows_no_gain(user, learn):
     user.pick(user.window.method.editors["preset"], "nmegm")
     user.choose("Eyeglasses")
     assert "fixed graph" in learn.timeline.description.text()

@@ -51,9 +51,8 @@ def test_frames_trap_the_graph_and_the_mask_frees_it(user):
     assert state.shown.edits.occluders[0].paths == trapped.training
 
     user.press("PgDown")
-    first, second, *_ = views["Overview"].cards.cards_in_sight()
+    first, *_ = views["Overview"].cards.cards_in_sight()
     assert views["Overview"].isVisible() and first.person == PERSON
-    assert first.overfitted and not second.overfitted
 
     user.press("PgDown")
     claim, harmed = views["Match"].claim, bare_scores(state.shown)
@@ -72,7 +71,7 @@ def test_frames_trap_the_graph_and_the_mask_frees_it(user):
     assert bare_scores(state.shown).min() > np.percentile(impostors, 97)
 
     user.press("PgDown")
-    after, before = (result.eer("eval") for result in views["Evaluate"].results)
+    before, after = (result.eer("eval") for result in views["Evaluate"].results)
     assert after > before and f"from {before:.1%} to {after:.1%}" in bar.text.text()
 
     user.press("PgDown")

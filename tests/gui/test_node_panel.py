@@ -16,7 +16,6 @@ def test_inspecting_a_node(user):
     user.wait()
     assert side.currentWidget() is panel and side.width() == width
     assert "Added in iteration 1" in panel.history.text()
-    assert ("does not hold up" in panel.holding.text()) == learned.weak[site]
     powers = {panel.costs: learned.power, panel.held_out_costs: learned.held_out_power}
     for plot, power in powers.items():
         assert figure_text(power[site]) in panel.power.text()

@@ -3,9 +3,10 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import Qt
 
-from egm_studio.analysis.overview import REGIONS, Card
+from egm_studio.analysis.overview import Card
 from egm_studio.gui.views.overview.card_list import CardList
 from egm_studio.study.opening import open_study
+from egm_studio.study.regions import REGIONS
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -28,7 +29,7 @@ def middle_of(cards, row):
 def test_frames_put_a_person_first_and_a_double_click_opens_them(user, qtbot):
     view, state = user.go_to("Overview"), user.state
     cards = view.cards
-    assert view.count.text() == "30 clients, none overfitted"
+    assert view.count.text() == "30 clients"
     person = cards.cards[15].person
     paths = [photo.path for photo in state.shown.split.training(person)]
 
@@ -42,12 +43,9 @@ def test_frames_put_a_person_first_and_a_double_click_opens_them(user, qtbot):
 
     first = cards.cards[0]
     assert (first.person, first.synthetic) == (person, True)
-    assert first.gain < 1 < cards.cards[1].gain
-    assert view.count.text() == "30 clients, 1 overfitted"
     panels = view.figure().panels
     assert (panels[0].title, panels[0].badge) == (person, "synthetic")
     assert "FR 2/2 FA 0/30" in panels[0].caption
-    assert [panel.title for panel in panels[-2:]] == ["Where nodes land", "Nodes by facial region"]
     assert len(panels) < 30
 
     user.click_row(cards, 0)
@@ -64,16 +62,12 @@ def test_sorting_and_moving_about(user):
         values = [value(card) for card in cards.cards]
         return values == sorted(values, reverse=True) and values[0] > values[-1]
 
-    assert falls(lambda card: -card.gain)
     user.pick(view.order, "Error rate, worst first")
     assert falls(lambda card: cards.errors[card.person].rate)
     user.choose("Training Eg, highest first")
     assert falls(lambda card: card.energy)
-    user.click_at(view.regions, 5, -REGIONS.index("brows, eyes"))
-    assert falls(lambda card: card.shares[1])
-    assert view.order.currentText() == "Nodes on brows, eyes"
-    user.click_at(view.density, 46, 90)
-    assert falls(lambda card: card.shares[4])
+    user.choose("Nodes on eyes")
+    assert falls(lambda card: card.shares[REGIONS.index("eyes")])
     assert [index.data() for index in cards.selectedIndexes()] == [selected]
 
     state.select(person=cards.cards[-1].person)
@@ -91,7 +85,7 @@ def test_it_says_why_something_is_absent(user):
     user.wait()
     assert "absent, as they need an evaluation set" in view.note.text()
     assert {card.gain for card in view.cards.cards} == {None}
-    assert view.order.findData("gain") == -1
+    assert view.order.findData("error") == -1
     assert not user.window.menus.find("Error rate, worst first").isEnabled()
 
     state.derive("Method", lambda study: study.using("eigenfaces").but(protocol=None))
@@ -103,7 +97,7 @@ def test_it_says_why_something_is_absent(user):
     state.history.setIndex(0)
     user.wait()
     assert view.cards.isVisible()
-    assert view.order.currentData() == "gain"
+    assert view.order.currentData() == "error"
 
 
 def test_a_long_list_draws_only_what_is_seen_and_keeps_few_pictures(qtbot, study):

@@ -1,7 +1,7 @@
 """The eyeglasses trap and its cure: the paper's Figure 10, made to happen and then mended."""
 
 from egm_studio.analysis.explanation import hardest_probe
-from egm_studio.analysis.overview import cards_of, sort_key
+from egm_studio.analysis.overview import own_error_rates
 from egm_studio.gui.lessons.scripts import equations
 from egm_studio.gui.lessons.scripts.what_if import against, drawn_on, nodes_on
 from egm_studio.gui.lessons.slide import Lesson, Slide
@@ -61,14 +61,13 @@ def _trap(sample: Study) -> Slide:
 
 def _finding(sample: Study) -> Slide:
     study = _framed(sample)
-    first, second, *rest = sorted(cards_of(study), key=sort_key("gain", {}))
+    errors = own_error_rates(study)
+    first = max(errors, key=errors.__getitem__)
     text = (
         "In your own data nobody will tell you who is trapped. The Overview sorts everyone by "
-        f"held-out gain, and of {len(rest) + 2} clients {first.person} comes first, with "
-        f"{first.gain:.2f}; the next has {second.gain:.2f}. Below 1, the plain rectangle has more "
-        "power on new photos than the learned graph."
+        f"error rate, and of {len(errors)} clients {first} comes first."
     )
-    return Slide("Finding it", text, equations.GAIN, None, study, Selection("Overview", PERSON))
+    return Slide("Finding it", text, equations.FRR, None, study, Selection("Overview", PERSON))
 
 
 def _harm(sample: Study) -> Slide:

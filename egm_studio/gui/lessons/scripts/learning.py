@@ -72,11 +72,11 @@ def _held_out(study: Study) -> Slide:
     text = (
         f"The nodes were chosen on {len(learned.training)} photos, which flatter them. On photos "
         f"that took no part, their mean power is {learned.held_out_energy[-1]:.3g}, not "
-        f"{learned.energy[-1]:.3g}. What counts is that this is {learned.held_out_gain:.2f} times "
-        "the rectangle's. That is the held-out gain: below 1, learning did harm."
+        f"{learned.energy[-1]:.3g}. That is {learned.held_out_gain:.2f} times "
+        "the rectangle's. This held-out gain measures single nodes, not the graph's errors."
     )
     pose, shown = Pose(Display(map="held-out")), Selection("Learn", _PERSON)
-    return Slide("Does it hold up?", text, equations.GAIN, None, study, shown, pose)
+    return Slide("On other photos", text, equations.GAIN, None, study, shown, pose)
 
 
 LESSON = Lesson("Expand and erase", (_power, _expand, _erase, _repeat, _optimum, _held_out))

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _HOW_TO = (
     "Click a node of a graph in the Learn or the Match view to see why it has its "
-    "discriminant power, and whether that holds up."
+    "discriminant power."
 )
 
 
@@ -43,7 +43,7 @@ class NodeView(View):
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(16)
         self.title, self.power = plain_label(role="title", wrap=True), plain_label(wrap=True)
-        self.holding, self.history = plain_label(wrap=True), plain_label(role="muted", wrap=True)
+        self.history = plain_label(role="muted", wrap=True)
         self.notes = plain_label(role="warning", wrap=True)
         self.plots = [PanelView(zoomable=False) for _ in range(5)]
         self.rank, self.jets, self.costs, self.held_out_costs, self.projection = self.plots
@@ -54,7 +54,7 @@ class NodeView(View):
         column.setContentsMargins(8, 6, 2, 6)
         column.setSpacing(4)
         for part in (
-            *(self.title, self.notes, self.power, self.holding),
+            *(self.title, self.notes, self.power),
             plain_label("Own patches, with their costs", "heading", wrap=True),
             self.own,
             plain_label("Nearest impostors' patches", "heading", wrap=True),
@@ -129,9 +129,6 @@ class NodeView(View):
         self.notes.setText(" ".join(evidence.learned.notes))
         self.notes.setVisible(bool(evidence.learned.notes))
         self.power.setText(f"Place on the face: {place}\n{figures.power_text(evidence)}")
-        self.holding.setText(figures.holding_text(evidence))
-        self.holding.setProperty("role", "warning" if evidence.learned.weak[evidence.site] else "")
-        self.style().polish(self.holding)
         self.history.setText(figures.history_text(evidence))
         for strip, patches in zip(self._strips, findings.patches, strict=True):
             strip.show_thumbnails([_thumbnail(findings.study, *patch) for patch in patches])

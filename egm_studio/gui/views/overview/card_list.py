@@ -180,14 +180,12 @@ class CardList(QListView):
 
     def _description(self, card: Card) -> str:
         gain, error = gain_text(card), error_text(self.errors.get(card.person))
-        weak = card.weak[card.nodes].sum()
         lines = [
             card.person,
             f"Mean power of the nodes on the training images: {card.energy:.3g}",
-            gain and f"Held-out {gain}; {weak} of {len(card.nodes)} nodes do not hold up",
-            "Overfitted: on held-out images, learning made the graph worse" * card.overfitted,
-            error and f"{error} on the evaluation set, at this person's own threshold",
-            "Synthetic: something is drawn on a training image" * card.synthetic,
+            gain and f"Held-out {gain}",
+            error and f"{error} on the evaluation set, at its threshold of equal errors",
+            "Synthetic: something is drawn on a training image" if card.synthetic else "",
             "Double-click to open in Learn",
         ]
         return "\n".join(filter(None, lines))
@@ -199,7 +197,7 @@ class _CardPainter(QStyledItemDelegate):
     def __init__(self, view: CardList) -> None:
         super().__init__(view)
         self._view = view
-        self.pixmaps: dict[tuple[Card, float | None], QPixmap] = {}
+        self.pixmaps: dict[tuple[Card, OwnErrors | None], QPixmap] = {}
         self._look: object = None
         self._spent = 0.0
         self._layers = Layers(QGraphicsScene(self))
