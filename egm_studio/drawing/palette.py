@@ -1,7 +1,7 @@
 """The one place for colours, dashes and shapes. Colours have a meaning, in both schemes.
 
-Hues follow Okabe and Ito's colour-blind-safe set. The sequential maps are samples of van der Walt
-and Smith's (CC0).
+No run's colour is that of a set, a kind of claim or a verdict. Where two colours must be told
+apart, a dash, a shape or a word differs too. Viridis is van der Walt and Smith's (CC0).
 """
 
 from functools import cache
@@ -13,28 +13,38 @@ from egm_studio.drawing.scene import ColourScale, Dash, Markers, Shape
 
 Rgba = tuple[int, int, int, int]
 
-_BLUE = ("#0072b2", "#56b4e9")
-_VERMILION = ("#d55e00", "#ff8248")
-_GREEN = ("#009e73", "#2fd6a5")
-_PURPLE = ("#b5548f", "#eb9bc8")
-_AMBER = ("#d99400", "#f5cf47")
-_SLATE = ("#4a5260", "#c9ced8")
-_SERIES = (_BLUE, _VERMILION, _GREEN, _PURPLE, _AMBER, _SLATE)
+_INK = ("#14181f", "#ffffff")
+_RIGHT, _WRONG = ("#13893c", "#45d67a"), ("#cf1b3b", "#ff5a70")
+_SERIES = (
+    ("#00969e", "#2fe0d8"),
+    ("#d6359f", "#ff8fd8"),
+    ("#7d5226", "#c9a27e"),
+    ("#848f00", "#c6dc4a"),
+    ("#1b2a80", "#5f7dff"),
+    ("#14181f", "#f4f4ec"),
+)
 
 # Name: (light, dark). Marks on a face always take the brighter, dark-scheme colour.
 COLOURS = {
-    "genuine": _BLUE,
-    "impostor": _VERMILION,
-    "training": _BLUE,
-    "held-out": _VERMILION,
-    "test": _PURPLE,
-    "added": _GREEN,
-    "erased": _VERMILION,
-    "expanded": _AMBER,
-    "accepted": _GREEN,
-    "rejected": _VERMILION,
-    "selected": ("#14181f", "#ffffff"),
-    "warning": ("#b84a00", "#ffa53d"),
+    # Whose photo it is.
+    "genuine": ("#0072b2", "#56b4e9"),
+    "impostor": ("#e06a00", "#ff9040"),
+    # The three sets.
+    "training": ("#7b8494", "#9aa3b2"),
+    "evaluation": ("#8a4fe0", "#bb8cff"),
+    "test": ("#5c1a5e", "#ecd2f5"),
+    # Whether a decision was right, or a change helped: never whether a claim was accepted.
+    "right": _RIGHT,
+    "wrong": _WRONG,
+    "warning": ("#946c00", "#f7cd3c"),
+    # What you chose or drew, and what happens to a node, are told by shape.
+    "selected": _INK,
+    "added": _INK,
+    "expanded": _INK,
+    "erased": ("#7b8494", "#9aa3b2"),
+    "held-out": ("#8a4fe0", "#bb8cff"),
+    "accepted": _RIGHT,
+    "rejected": _WRONG,
     "edge": ("#7b8494", "#e8edf5"),
     "accent": ("#0b6bcb", "#5aaefa"),
     "text": ("#1c222b", "#e6e9ef"),
@@ -52,11 +62,14 @@ COLOURS = {
     **{f"series-{index}": pair for index, pair in enumerate(_SERIES)},
 }
 
+# Viridis is power, so yellow is always good. Red is always bad. An amount is neither.
 _MAPS = {
+    "cost": "fffaf5 fdd5c8 fa9c8c ef5a5a cf1b3b 8f0a2a",
+    "amount": "0b1d3a 14508c 1f8fc4 6fd0e8 eafcff",
     "viridis": "440154 482475 414487 355f8d 2a788e 21918c 22a884 44bf70 7ad151 bddf26 fde725",
     "plasma": "0d0887 41049d 6a00a8 8f0da4 b12a90 cc4778 e16462 f2844b fca636 fcce25 f0f921",
     "magma": "000004 140e36 3b0f70 641a80 8c2981 b73779 de4968 f7705c fe9f6d fecf92 fcfdbf",
-    "diverging": "9c3a00 d55e00 f2ae7c f4f2ee 8fc3e4 1f7fbc 08467c",
+    "diverging": "8f0a2a cf1b3b f5a3a3 f4f2ee 9ad6b8 1c9462 07523a",
 }
 
 # Lengths on and off, in line widths. Curves take them in this order.

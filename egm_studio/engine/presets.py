@@ -39,6 +39,21 @@ PRESETS: dict[str, Settings] = {
     ),
 }
 
+# What the window calls them.
+TITLES = {
+    "nmegm": "Rectangle",
+    "e-nmegm": "Learned graph",
+    "nmegm-fd": "Rectangle + discriminants",
+    "e-nmegm-fd": "Learned + discriminants",
+    "nmegm-pca": "Rectangle + PCA",
+    "e-nmegm-pca": "Learned + PCA",
+    "mdla": "Raw jets",
+    "mdla-lda": "Raw jets + discriminants",
+    "eigenfaces": "Eigenfaces",
+    "fisherfaces": "Fisherfaces",
+    "robust": "Robust graph",
+}
+
 DESCRIPTIONS = {
     "nmegm": "Rectangular graph (the paper's baseline)",
     "e-nmegm": "Learned graph (the paper's method)",

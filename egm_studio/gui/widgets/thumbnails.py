@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Index = QModelIndex | QPersistentModelIndex
 
 ROLE_NAMES = {"train": "training", "eval": "evaluation", "test": "test", None: "not in use"}
-ROLE_COLOURS = {"train": "training", "eval": "held-out", "test": "test", None: "disabled"}
+ROLE_COLOURS = {"train": "training", "eval": "evaluation", "test": "test", None: "disabled"}
 ASPECT = 92 / 112
 _MARGIN = 3
 
