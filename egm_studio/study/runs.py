@@ -7,6 +7,8 @@ from html import escape
 from itertools import count
 from typing import Any
 
+from egm_studio.engine.presets import TITLES
+from egm_studio.engine.settings import about
 from egm_studio.errors import InputError
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.study.edits import Edits
@@ -67,9 +69,15 @@ class Run:
     @cached_property
     def label(self) -> str:
         """What tables and plots call it. A name stands for its settings, but never hides edits."""
-        name = self.name or (self.method.preset if self.method else "scores")
-        details = ", ".join(self._marks if self.name else self.changes)
-        return (f"{name} ({details})" if details else name) + self.suffix
+        return self._called(self.method.preset if self.method else "scores", self.changes)
+
+    @cached_property
+    def title(self) -> str:
+        """The `label` as the window shows it, with the preset and its changes in words."""
+        preset = self.method.preset if self.method else "scores"
+        changes = self.method.changes if self.method else {}
+        words = [_in_words(name, value) for name, value in changes.items()]
+        return self._called(TITLES.get(preset, preset), [*words, *self._marks])
 
     @property
     def description(self) -> str:
@@ -87,6 +95,10 @@ class Run:
         """A copy with some attributes replaced."""
         return replace(self, **changes)
 
+    def _called(self, preset: str, changes: list[str]) -> str:
+        name, details = self.name or preset, ", ".join(self._marks if self.name else changes)
+        return (f"{name} ({details})" if details else name) + self.suffix
+
     @property
     def _marks(self) -> list[str]:
         return [*self.edits.summary(), *(["other split"] if self.plan else [])]
@@ -99,6 +111,13 @@ class Run:
 
     def _repr_html_(self) -> str:
         return runs_html([self])
+
+
+def _in_words(setting: str, value: object) -> str:
+    label = about(setting).label.lower()
+    if isinstance(value, bool):
+        return label if value else f"no {label}"
+    return f"{label} {value:g}" if isinstance(value, float) else f"{label} {value}"
 
 
 def told_apart(run: Run, others: Iterable[Run]) -> Run:
