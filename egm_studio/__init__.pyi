@@ -9,6 +9,7 @@ from .engine.plugins import register_measure as register_measure
 from .engine.presets import PRESETS as PRESETS
 from .engine.settings import Settings as Settings
 from .errors import InputError as InputError
+from .evaluation.identification import Identification as Identification
 from .evaluation.result import MethodResult as MethodResult
 from .evaluation.table import ErrorTable as ErrorTable
 from .evaluation.uncertainty import Comparison as Comparison
@@ -33,6 +34,7 @@ from .study.file.writing import save_study as save_study
 from .study.learned import Learned as Learned
 from .study.opening import open_study as open_study
 from .study.plan import Method as Method
+from .study.ranking import Ranking as Ranking
 from .study.runs import Run as Run
 from .study.shapes import Stroke as Stroke
 from .study.study import Study as Study

@@ -1,5 +1,6 @@
 """`egm-studio evaluate`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,11 @@ from egm_studio.cli.console import answer, working
     help="Add another system's scores: a file of test scores or distances, or a folder with its "
     "evaluation and test scores; can be repeated.",
 )
+@click.option(
+    "--identification",
+    is_flag=True,
+    help="Also try each client's test images against every client, and give rank 1.",
+)
 @options.reading
 @click.option(
     "--out",
@@ -56,6 +62,7 @@ def evaluate(
     intervals: bool,
     against: str | None,
     score_files: tuple[Path, ...],
+    identification: bool,
     out: Path | None,
     save: Path | None,
     force: bool,
@@ -77,6 +84,7 @@ def evaluate(
 
         outputs = Outputs(force, save)
         run = EvaluationRun.of(Request(**shared), methods, score_files, intervals, against)
+        run = replace(run, identifies=identification)
         if out:
             run.add_files(outputs, out)
         record, lines = run.record(), run.lines()

@@ -16,7 +16,8 @@ from egm_studio.cli.request import (
     with_remedy,
 )
 from egm_studio.errors import InputError
-from egm_studio.evaluation.result import MethodResult
+from egm_studio.evaluation.identification import Identification, missing_for_identification
+from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.table import ErrorTable
 from egm_studio.evaluation.uncertainty import compare
 from egm_studio.faces.records import Role
@@ -40,6 +41,7 @@ class EvaluationRun:
     runs: Sequence[Run]
     folders: Mapping[Run, str]
     reference: Run | None
+    identifies: bool = False
 
     @classmethod
     def of(
@@ -74,9 +76,23 @@ class EvaluationRun:
     def results(self) -> dict[Run, MethodResult]:
         study = self.saved.study
         if missing := study.missing_for_rates("test"):
-            raise with_remedy(missing, study)
+            if not self.identifies or missing_for_identification(study.split, "test"):
+                raise with_remedy(missing, study)
+            return {run: MethodResult(run.label, (FoldScores(None, None),)) for run in self.runs}
         refuse_fixed_repeats(study)
         return dict(zip(self.runs, study.evaluate(*self.runs), strict=True))
+
+    @cached_property
+    def identifications(self) -> dict[Run, Identification]:
+        """Another system has one only if it scored every probe against every client."""
+        found = {}
+        for run in self.runs if self.identifies else ():
+            try:
+                (found[run],) = self.saved.study.identification(run)
+            except InputError:
+                if run.method:
+                    raise
+        return found
 
     @cached_property
     def table(self) -> ErrorTable:
@@ -94,6 +110,9 @@ class EvaluationRun:
         record: dict[str, Any] = self.table.to_json()
         for row, run in zip(record["methods"], self.runs, strict=True):
             row |= {"changes": run.changes, "note": run.note}
+            if self.identifies:
+                found = self.identifications.get(run)
+                row |= found.to_json() if found else {"rank_1": None}
         notes = [_FAILED_CLAIMS] if study.without_face else []
         notes += [CHANGED_AFTER_TEST] if study.edited_after_test else []
         notes += [guided_test_note(study)]
@@ -117,11 +136,19 @@ class EvaluationRun:
         folds = len(study.splitting.splits)
         about = [study.data.name, study.splitting.title, f"seed {study.plan.seed}"]
         about += [f"{folds} folds"] if folds > 1 else []
-        return [
+        lines = [
             f"Error rates in per cent: {', '.join(about)}",
             *table_text(self.table).splitlines(),
-            *self._verdicts,
         ]
+        if missing := study.missing_for_rates("test"):
+            lines = [f"No error rates for {', '.join(about)}. {missing}"]
+        lines += self._verdicts
+        if self.identifies:
+            lines.append("Identification of the clients' test images, among all clients:")
+            for run in self.runs:
+                found = self.identifications.get(run)
+                lines.append(f"{run.label}: {found.summary if found else _NO_RANKS}")
+        return lines
 
     @cached_property
     def _verdicts(self) -> list[str]:
@@ -182,4 +209,5 @@ def _told_apart(results: Sequence[MethodResult], paths: Sequence[Path]) -> list[
     return list(map(tail, whole, names))
 
 
+_NO_RANKS = "not every probe was scored against every client"
 _FAILED_CLAIMS = "A damaged or faceless image does not train, and its claims count as rejected."

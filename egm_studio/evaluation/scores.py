@@ -42,12 +42,14 @@ class Scores:
     values: NDArray[np.float64]
 
     @classmethod
-    def from_matrix(cls, split: Split, role: Role, matrix: ArrayLike) -> "Scores":
-        """The split's claims from a (clients, probes) matrix, whose other entries are ignored.
+    def from_matrix(
+        cls, split: Split, role: Role, matrix: ArrayLike, claims: NDArray[np.bool_] | None = None
+    ) -> "Scores":
+        """The `claims`, by default the split's, from a (clients, probes) matrix.
 
         NaN marks a claim that could not be scored. It stays in the count, as `NO_SCORE`.
         """
-        claims, matrix = split.claims(role), np.asarray(matrix)
+        claims, matrix = split.claims(role) if claims is None else claims, np.asarray(matrix)
         if matrix.shape != claims.shape:
             raise ValueError(f"Expected scores of shape {claims.shape}, not {matrix.shape}")
         rows, columns = np.nonzero(claims)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from egm_studio.drawing.scene import Figure, Plot
 from egm_studio.errors import InputError
+from egm_studio.evaluation.identification import Identification, missing_for_identification
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.split import SET_NAMES
 from egm_studio.evaluation.table import ErrorTable
@@ -73,7 +74,12 @@ class Material:
 
     @cached_property
     def role(self) -> Role:
-        return "test" if self.may_test and not self.study.missing_for_rates("test") else "eval"
+        study = self.study
+        ranks_only = study.missing_for_rates("eval") and not missing_for_identification(
+            study.split, "test"
+        )
+        can_test = ranks_only or not study.missing_for_rates("test")
+        return "test" if self.may_test and can_test else "eval"
 
     @cached_property
     def learned(self) -> Learned:
@@ -112,6 +118,26 @@ class Material:
             else:
                 outcomes[run] = replace(result, name=without_folders(result.name))
         return outcomes
+
+    @cached_property
+    def identifications(self) -> dict[int, Identification]:
+        """The same for identification, which needs no impostors, by the runs' numbers."""
+        study, found = self.study, {}
+        for run in charted_runs(study):
+            try:
+                (ranked,) = study.identification(run, test=self.role == "test")
+            except InputError as error:
+                if run is study.run:
+                    raise
+                self.notes.append(f"{run.label} is left out of identification: {error}")
+            else:
+                found[run.number] = replace(ranked, name=without_folders(ranked.name))
+        return found
+
+    @property
+    def identification(self) -> Identification:
+        """That of the current run."""
+        return self.identifications[self.study.current]
 
     @property
     def current(self) -> MethodResult:

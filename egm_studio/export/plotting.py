@@ -13,6 +13,7 @@ from egm_studio.drawing.panels import draw_panel
 from egm_studio.drawing.sizes import SIZES, size_for
 from egm_studio.drawing.to_matplotlib import render, styled
 from egm_studio.errors import InputError
+from egm_studio.evaluation.identification import Identification
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.split import SET_NAMES
 from egm_studio.evaluation.uncertainty import Interval, eer_interval
@@ -26,7 +27,7 @@ from egm_studio.study.study import Study
 
 
 def plot(
-    what: Study | MethodResult | Iterable[MethodResult],
+    what: Study | MethodResult | Identification | Iterable[MethodResult | Identification],
     person: str | Learned | None = None,
     /,
     *,
@@ -45,14 +46,14 @@ def plot(
 
     Parameters
     ----------
-    what : Study, MethodResult or several MethodResult
-        Results alone give the plots of error rates.
+    what : Study, or one or several MethodResult or Identification
+        Results alone give the plots of error rates, and identifications "cmc" and "confusion".
     person : str or Learned, optional
         Whose graph. The default is the first client.
     kind : str, optional
         Any figure that `egm-studio export --what` names, such as "learn", "node", "match",
         "overview", "figure-6", "roc", "det", "histogram", "intervals", "breakdown" or "sweep".
-        The default is "learn" for a study and "roc" for results.
+        The default is "learn" for a study, "roc" for results and "cmc" for identifications.
     ax : Axes, or one Axes or None for each panel, optional
         Where to draw. A single Axes gets the main panel, such as the learned graph.
     size : {"column", "page", "slide"}, optional
@@ -77,7 +78,9 @@ def plot(
     (0.0, 20.0)
     """
     drawers = {name: export.figure for name, export in EXPORTS.items() if export.figure}
-    kind = kind or ("learn" if isinstance(what, Study) else "roc")
+    given: list[Any] = list(what) if isinstance(what, Iterable) else [what]
+    are_ranks = bool(given) and all(isinstance(one, Identification) for one in given)
+    kind = kind or ("learn" if isinstance(what, Study) else "cmc" if are_ranks else "roc")
     _check("kind", kind, drawers)
     _check("size", size, SIZES)
     _check("role", role, ("eval", "test"))
@@ -93,7 +96,10 @@ def plot(
             given=person if isinstance(person, Learned) else None,
         )  # fmt: skip
     else:
-        material = cast(Material, _Results.of(what, role))
+        material = cast(
+            Material,
+            _Ranks(dict(enumerate(given)), given[0]) if are_ranks else _Results.of(given, role),
+        )
     figure = drawers[kind](material).uncaptioned
     if ax is not None:
         _draw_on(ax, figure)
@@ -124,10 +130,24 @@ def _draw_on(ax: Axes | Sequence[Axes | None], figure: scene.Figure) -> None:
             draw_panel(axes, panel)
 
 
-@dataclass(frozen=True)
-class _Results:
+class _Part:
     """As much of a `Material` as results give without their study."""
 
+    def flagged(self, plot: scene.Plot) -> scene.Figure:
+        return scene.Figure([plot])
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise InputError("This kind of plot needs the study, as in plot(study, kind=...)")
+
+
+@dataclass(frozen=True)
+class _Ranks(_Part):
+    identifications: dict[int, Identification]
+    identification: Identification
+
+
+@dataclass(frozen=True)
+class _Results(_Part):
     current: MethodResult
     role: Role
     set_name: str
@@ -135,8 +155,7 @@ class _Results:
     results: list[MethodResult]
 
     @classmethod
-    def of(cls, what: Any, role: Role | None) -> "_Results":
-        results = list(what) if isinstance(what, Iterable) else [what]
+    def of(cls, results: list[Any], role: Role | None) -> "_Results":
         if not results or not all(isinstance(result, MethodResult) for result in results):
             raise InputError("Plot a study, or the results of study.evaluate()")
         role = role or ("test" if all(result.has("test") for result in results) else "eval")
@@ -148,9 +167,3 @@ class _Results:
     @property
     def intervals(self) -> list[Interval]:
         return [eer_interval(result, self.role) for result in self.results]
-
-    def flagged(self, plot: scene.Plot) -> scene.Figure:
-        return scene.Figure([plot])
-
-    def __getattr__(self, name: str) -> NoReturn:
-        raise InputError("This kind of plot needs the study, as in plot(study, kind=...)")

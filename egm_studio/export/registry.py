@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 
 from egm_studio.errors import InputError
-from egm_studio.export import figures
+from egm_studio.export import figures, identification
 from egm_studio.export.command import Shows
 from egm_studio.export.material import WARNINGS, Material
 from egm_studio.export.report import report_html
@@ -135,6 +135,11 @@ EXPORTS = {export.name: export for export in (
            files={f"table{suffix}": partial(_table, suffix) for suffix in TABLE_FORMATS}),
     Export("scores", "rates", "Each method's claims, in Bob's format", usual=True, menu="Scores",
            files=_score_files),
+    Export("identification", "rates", "Rank 1, each probe's rank, CMC curves and confusions",
+           files={"rank-1.csv": identification.rank_1_csv, "ranks.csv": identification.ranks_csv},
+           parts=("cmc", "confusion"), menu="Identification"),
+    Export("outside", "rates", "Aligned faces and claim lists, for another system to score",
+           files=identification.outside_files, menu="Faces and claims for another system"),
     Export("report", "both", "Figures, tables, settings and versions in one HTML file", usual=True,
            files={"report.html": report_html}, menu="HTML report"),
     Export("figure-6", "graphs", "Steps of the learning", figure=figures.steps),
@@ -154,6 +159,8 @@ EXPORTS = {export.name: export for export in (
     Export("histogram", "rates", "Genuine and impostor scores", figure=figures.histogram),
     Export("intervals", "rates", "Each EER with its interval", figure=figures.intervals),
     Export("breakdown", "rates", "Errors by a column, or by person", figure=figures.breakdown),
+    Export("cmc", "rates", "Cumulative match curves", figure=identification.cmc),
+    Export("confusion", "rates", "Who is named as whom", figure=identification.confusion),
     Export("sweep", "rates", "The study's last sweep", figure=figures.last_sweep),
     Export("photo", "graphs", "A photo with its eyes, and its aligned face", figure=figures.photo),
 )}

@@ -1,8 +1,8 @@
 """A set of photos and their aligned faces."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from os.path import isfile
 from pathlib import Path
 
@@ -17,6 +17,9 @@ from egm_studio.datasets.loading import Loader, stand_in
 from egm_studio.errors import InputError
 from egm_studio.faces.face import Face, Reading
 from egm_studio.faces.records import Eyes, Photo, Skipped
+
+CLASSROOM = "classroom"
+"""The `naming` of a set whose photos the user added and named by hand."""
 
 
 @dataclass(frozen=True)
@@ -38,12 +41,14 @@ class DataSet:
     """Faces are read once, when first needed. A set made from `arrays` has no files.
 
     `readings` come from a study file, by path: those photos keep the eyes that they had.
+    `sample` gives the set that impostors are borrowed from.
     """
 
     source: Source
     catalogue: Catalogue
     arrays: Mapping[str, ArrayLike] = field(default_factory=dict)
     readings: Mapping[str, Reading] = field(default_factory=dict)
+    sample: Callable[[], "DataSet"] = field(default_factory=lambda: cache(sample_set))
     _loaded: dict[tuple[int, bool], list[Face | Skipped]] = field(default_factory=dict)
     _corrected: dict[tuple[str, Eyes, int], Face] = field(default_factory=dict)
 
@@ -68,6 +73,8 @@ class DataSet:
 
     @property
     def name(self) -> str:
+        if self.catalogue.naming == CLASSROOM:
+            return "Classroom"
         return "ORL sample" if self.source.is_sample else self.catalogue.root.name or "arrays"
 
     def reread(self, naming: str, split: Path | None, ignore_annotations: bool) -> "DataSet":
@@ -90,6 +97,11 @@ class DataSet:
         if source == self.source and not split:
             return self
         return DataSet(source, catalogue, self.arrays, readings)
+
+    def holding(self, catalogue: Catalogue, arrays: Mapping[str, ArrayLike]) -> "DataSet":
+        """A set of other arrays, in which those that stay keep their eyes."""
+        readings = {path: one for path, one in self.all_readings().items() if path in arrays}
+        return DataSet(self.source, catalogue, arrays, readings, sample=self.sample)
 
     def with_current_eyes(self, changed: Collection[str] = ()) -> "DataSet":
         """A saved set with the eyes that its eye files and lists give now.
@@ -128,11 +140,6 @@ class DataSet:
             readings=self.readings,
             ignore_annotations=self.source.ignore_annotations,
         )
-
-    @cached_property
-    def sample(self) -> "DataSet":
-        """The set that impostors are borrowed from."""
-        return sample_set()
 
     def is_loaded(self, scale: int, align: bool) -> bool:
         return (scale, align) in self._loaded

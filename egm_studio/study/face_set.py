@@ -36,7 +36,7 @@ class FaceSet:
                 faces[path] = self.data.corrected(faces[path].photo, eyes, self.scale)
         if self.borrows_sample:
             own = {face.fingerprint for face in faces.values()}
-            lent = self.data.sample.faces(self.scale).values()
+            lent = self.data.sample().faces(self.scale).values()
             # Someone who is in the data too must not pose as their own impostor.
             known = {face.photo.person for face in lent if face.fingerprint in own}
             for face in lent:

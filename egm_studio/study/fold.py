@@ -37,7 +37,7 @@ from egm_studio.study.shapes import widened
 class Fold:
     """Learned graphs and scores go into `results`, keyed by the values that they depend on.
 
-    `cohort` are further training impostors. Only `scores("test")` reads a test image.
+    `cohort` are further training impostors. Only scoring the "test" set reads a test image.
     """
 
     face_set: FaceSet
@@ -87,6 +87,9 @@ class Fold:
         claimed = [(photo.path, photo.person) for photo in self.split.probes(role)]
         edits = list(map(self._edits_of, self.split.clients))
         return key_of(self._images, self.settings.key(), edits, claimed, self._probes(role))
+
+    def ranking_key(self, role: Role) -> str:
+        return key_of("ranking", self.scores_key(role))
 
     def learning(self, person: str) -> Iterator[Learned]:
         """The person's learning so far, once for each step."""
@@ -163,6 +166,10 @@ class Fold:
         """The claims of the "eval" or "test" set. One that cannot be scored stays, and fails."""
         return self.results.get(self.scores_key(role), lambda: self._score(role))
 
+    def ranking_scores(self, role: Role) -> Scores:
+        """Each of the clients' own images in a set against every client, for identification."""
+        return self.results.get(self.ranking_key(role), lambda: self._score_all(role))
+
     @cached_property
     def tuned(self) -> "Fold":
         """This fold with the transform's sizes chosen on the evaluation set, if that is asked."""
@@ -181,13 +188,22 @@ class Fold:
 
     def _score(self, role: Role) -> Scores:
         claims = self.split.claims(role)
-        probes = self._probes(role)
+        return Scores.from_matrix(self.split, role, self._matrix(role, claims))
+
+    def _score_all(self, role: Role) -> Scores:
+        own = [bool(self.split.training(photo.person)) for photo in self.split.probes(role)]
+        claims = np.tile(own, (len(self.split.clients), 1))
+        return Scores.from_matrix(self.split, role, self._matrix(role, claims), claims)
+
+    def _matrix(self, role: Role, claims: np.ndarray) -> np.ndarray:
+        """Scores (clients, probes), NaN where there is no claim or no face."""
         column_of = {photo.path: n for n, photo in enumerate(self.split.probes(role))}
+        probes = [s for s in self._probes(role) if claims[:, column_of[s.origin]].any()]
         row_of = {person: n for n, person in enumerate(self.split.clients)}
         usable = np.ix_([row_of[p] for p in self.people], [column_of[s.origin] for s in probes])
         matrix = np.full(claims.shape, np.nan)
         matrix[usable] = self.score_samples(probes, self.people, claims[usable])
-        return Scores.from_matrix(self.split, role, matrix)
+        return matrix
 
     def _probes(self, role: Role) -> list[Sample]:
         """Impostors first: every client needs their jets, and few others."""

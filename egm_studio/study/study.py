@@ -13,6 +13,7 @@ from egm_studio.engine.presets import TABLE_ONE
 from egm_studio.engine.samples import digest
 from egm_studio.engine.settings import Settings, setting_name
 from egm_studio.errors import InputError
+from egm_studio.evaluation.identification import Identification, missing_for_identification
 from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.split import Split, missing_for_learning, missing_for_rates
 from egm_studio.faces.face import Face
@@ -25,6 +26,7 @@ from egm_studio.study.fold import Fold
 from egm_studio.study.learned import Learned
 from egm_studio.study.ledger import Choices, Ledger, Sweep
 from egm_studio.study.plan import Method, Plan
+from egm_studio.study.ranking import Ranking, enrolling_everyone, rank
 from egm_studio.study.results import Results
 from egm_studio.study.runs import Run, checked_name, runs_html, told_apart
 from egm_studio.study.shapes import Shape
@@ -393,6 +395,20 @@ class Study:
         face = probe_face(image, self.face_set(self.settings))
         return decide(self.fold_of(person), self.fold(), person, face)
 
+    def identify(self, image: str | Path | ArrayLike | Face) -> Ranking:
+        """Say who `image` (a path in the set, a file or an array) shows. See `enrolled_for`."""
+        face = probe_face(image, self.face_set(self.settings))
+        return rank(self.enrolled_for(face).fold(), face)
+
+    def enrolled_for(self, image: str | Path | ArrayLike | Face) -> "Study":
+        """The study that `identify` asks: everyone trains, on images other than this one.
+
+        If a list, a protocol or roles given by hand say who trains, it is this study itself.
+        """
+        face_set = self.face_set(self.settings)
+        plan = enrolling_everyone(self.plan, face_set, probe_face(image, face_set))
+        return self if plan is self.plan else self._under(plan)
+
     def result(self, method: str | Method | Run | None = None, test: bool = True) -> MethodResult:
         """The scores of a run, preset or method, by default of the current run. See `evaluate`."""
         return self.evaluate(method or self.run, test=test)[0]
@@ -415,12 +431,30 @@ class Study:
         """
         runs = [self.run_for(method) for method in methods or self._evaluated_by_default]
         results = [self._result(run, test) for run in runs]
-        if test:
-            self.ledger.note_tested(self.choices | {self.choice_of(r) for r in runs if r.method})
-        else:
-            self.ledger.has_guided = True
-        self.ledger.note_evaluated(run.method for run in runs if run.method and run.number < 0)
+        self._note_seen(runs, test)
         return results
+
+    def identification(
+        self, *methods: str | Method | Run, test: bool = True
+    ) -> list[Identification]:
+        """Try each of the clients' test images against every client, in every split.
+
+        Parameters
+        ----------
+        *methods : str, Method or Run
+            As for `evaluate`.
+        test : bool
+            False takes the evaluation set's images instead, which may guide a choice.
+
+        Returns
+        -------
+        list of Identification
+            With rank 1, the CMC curve and the confusion matrix. `save_study` keeps them all.
+        """
+        runs = [self.run_for(method) for method in methods or self._evaluated_by_default]
+        found = [self._identification(run, "test" if test else "eval") for run in runs]
+        self._note_seen(runs, test)
+        return found
 
     def missing_for_client(self, person: str) -> str | None:
         """Why the command line gives this person no graph: a file's roles are taken as meant."""
@@ -462,6 +496,25 @@ class Study:
             evaluation = fold.scores("eval") if split.has_evaluation_set else None
             scored.append(FoldScores(evaluation, fold.scores("test") if test else None))
         return MethodResult(run.label, tuple(scored))
+
+    def _identification(self, run: Run, role: Role) -> Identification:
+        if run.scores:
+            return Identification.of_claims(
+                run.label, role, self._result(run, role == "test").fold_scores(role)
+            )
+        study, scored = self.seen_by(run), []
+        for split in study.splitting.splits if role == "test" else study.splitting.guiding:
+            if missing := missing_for_identification(split, role):
+                raise InputError(missing)
+            scored.append(study.fold(split=split).ranking_scores(role))
+        return Identification(run.label, role, tuple(scored))
+
+    def _note_seen(self, runs: list[Run], test: bool) -> None:
+        if test:
+            self.ledger.note_tested(self.choices | {self.choice_of(r) for r in runs if r.method})
+        else:
+            self.ledger.has_guided = True
+        self.ledger.note_evaluated(run.method for run in runs if run.method and run.number < 0)
 
     @property
     def _evaluated_by_default(self) -> Iterable[str | Run]:

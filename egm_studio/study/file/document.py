@@ -128,12 +128,15 @@ class GraphRecord(ResultRecord):
 
 
 class ScoresRecord(ResultRecord):
+    """`ranking` scores try the clients' images against every client, for identification."""
+
     fold: NonNegativeInt
     role: Literal["eval", "test"]
+    ranking: bool = False
 
     @property
     def slot(self) -> object:
-        return self.fold, self.role
+        return self.fold, self.role, self.ranking
 
 
 class Document(Record):

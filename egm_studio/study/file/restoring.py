@@ -55,7 +55,7 @@ class StoredResults:
             for record in unused:
                 if isinstance(record, GraphRecord):
                     graphs[run.label, record.person] = self._graph(record)
-            if any(isinstance(record, ScoresRecord) for record in unused):
+            if any(isinstance(record, ScoresRecord) and not record.ranking for record in unused):
                 results.append(self._result(run.label, records))
         return Outdated(graphs, tuple(results))
 
@@ -111,14 +111,15 @@ class StoredResults:
             and scores.probes == tuple(photo.path for photo in fold.split.probes(record.role))
         )
         if current:
-            study.results.keep(fold.scores_key(record.role), scores)
+            key = fold.ranking_key if record.ranking else fold.scores_key
+            study.results.keep(key(record.role), scores)
         return current
 
     def _result(self, name: str, records: list[GraphRecord | ScoresRecord]) -> MethodResult:
         sets = {
             (record.fold, record.role): self._scores(record.arrays)
             for record in records
-            if isinstance(record, ScoresRecord)
+            if isinstance(record, ScoresRecord) and not record.ranking
         }
         folds = sorted({fold for fold, _ in sets})
         return MethodResult(

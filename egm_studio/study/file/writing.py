@@ -65,7 +65,7 @@ def save_study(
     >>> study = egm.open_study()
     >>> results = study.evaluate("eigenfaces")
     >>> egm.save_study(study, "faces.egm")
-    >>> egm.open_study("faces.egm").runs[-1]
+    >>> egm.open_study("faces.egm").run_named("eigenfaces")
     <Run eigenfaces>
     """
     file = absolute(Path(path).expanduser())
@@ -121,15 +121,16 @@ def _points(run: Run, sweeps: Iterable[Sweep]) -> Iterator[tuple[tuple[str, floa
             yield at, point_run(run, *at)
 
 
-def _scores_of(study: Study) -> Iterator[tuple[int, Fold, Literal["eval", "test"], Scores]]:
-    """Those that the current run has. One that cannot run has none, but is saved."""
+def _scores_of(study: Study) -> Iterator[tuple[Fold, Scores, dict[str, Any]]]:
+    """Those that the current run has, and which they are. One that cannot run has none."""
     if study.data.is_loaded(*face_shape(study.settings)):
         with suppress(InputError):
             for (number, split), role in product(enumerate(study.splitting.splits), _ROLES):
                 checkpoint()
                 fold = study.fold(split=split)
-                if (scores := study.results.find(fold.scores_key(role))) is not None:
-                    yield number, fold, role, scores
+                for ranking, key in ((False, fold.scores_key), (True, fold.ranking_key)):
+                    if (scores := study.results.find(key(role))) is not None:
+                        yield fold, scores, {"fold": number, "role": role, "ranking": ranking}
 
 
 def _graphs_of(study: Study) -> Iterator[tuple[Fold, Learned]]:
@@ -209,9 +210,9 @@ class _Contents:
             arrays = self._stored(result)
             return {"run": study.current, "at": at, "release": release, "arrays": arrays}
 
-        for number, fold, role, scores in _scores_of(study):
+        for fold, scores, slot in _scores_of(study):
             self.records.append(
-                ScoresRecord(**origin(scores), inputs=inputs_of(fold, role), fold=number, role=role)
+                ScoresRecord(**origin(scores), inputs=inputs_of(fold, slot["role"]), **slot)
             )
         inputs = cache(inputs_of)
         for fold, learned in () if at else _graphs_of(study):

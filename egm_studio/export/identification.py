@@ -1,0 +1,64 @@
+"""The exports of identification, and of the claims for another system to score."""
+
+from collections.abc import Callable
+from functools import partial
+from math import isfinite
+
+from egm_studio.evaluation.identification import Identification
+from egm_studio.evaluation.spreadsheet import csv_text
+from egm_studio.export.figures import SizedFigure
+from egm_studio.export.material import Material
+from egm_studio.faces.records import Role
+from egm_studio.figures.identification import cmc_plot, confusion_plot
+from egm_studio.study.exports.files import Content
+from egm_studio.study.exports.outside import claims_csv, face_files, face_png, training_csv
+
+_RANK_1 = "method", "set", "rank_1", "low", "high", "correct", "probes", "clients", "warnings"
+
+
+def cmc(material: Material) -> SizedFigure:
+    curves = [(found, number) for number, found in material.identifications.items()]
+    return SizedFigure(material.flagged(cmc_plot(curves)), (4.8, 4.0))
+
+
+def confusion(material: Material) -> SizedFigure:
+    plot = confusion_plot(material.identification)
+    return SizedFigure(material.flagged(plot), (6.4, 5.6))
+
+
+def rank_1_csv(material: Material) -> str:
+    def row(found: Identification) -> list[str | float | None]:
+        rate, warnings = found.rank_1, ", ".join(material.flags)
+        ends = (100 * rate.low, 100 * rate.high) if rate.is_known else (None, None)
+        counts = found.correct, found.probes, len(found.cmc)
+        return [found.name, found.role, 100 * rate.estimate, *ends, *counts, warnings]
+
+    return csv_text(_RANK_1, map(row, material.identifications.values()))
+
+
+def ranks_csv(material: Material) -> str:
+    """A probe with no score has no rank."""
+    rows = (
+        (found.name, one.probe, one.person, one.named, one.rank if isfinite(one.rank) else None)
+        for found in material.identifications.values()
+        for one in found.attempts
+    )
+    return csv_text(("method", "probe", "person", "named", "rank"), rows)
+
+
+def outside_files(material: Material) -> dict[str, Callable[[Material], Content]]:
+    study = material.study
+    faces = face_files(study)
+
+    def claims(role: Role, _: Material) -> Content:
+        return claims_csv(study, faces, role)
+
+    def picture(path: str, _: Material) -> Content:
+        return face_png(study.faces[path])
+
+    return {
+        "outside/training.csv": lambda _: training_csv(study, faces),
+        "outside/claims-eval.csv": partial(claims, "eval"),
+        "outside/claims-test.csv": partial(claims, "test"),
+        **{f"outside/{file}": partial(picture, path) for path, file in faces.items()},
+    }
