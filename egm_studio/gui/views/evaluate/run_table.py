@@ -69,7 +69,7 @@ class RunTable(QTableWidget):
         self.setEditTriggers(QTableWidget.EditTrigger.DoubleClicked)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
         self.setItemDelegate(_Typing(self, state))
         self.itemChanged.connect(self._tick)
         self.itemSelectionChanged.connect(self._pick)
@@ -106,7 +106,7 @@ class RunTable(QTableWidget):
         return QSize(300, round(rows) + frame)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(100, self.sizeHint().height())
+        return QSize(100, 2 * self._row_height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
