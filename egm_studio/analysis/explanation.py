@@ -78,6 +78,12 @@ class Explanation:
         return None if self.file else self.probe.photo.person == self.client.name
 
     @property
+    def is_altered(self) -> bool:
+        """Whether the probe is a photo of the set whose pixels a diagnosis has changed."""
+        original = None if self.file else self.study.faces[self.probe.photo.path]
+        return original is not None and original.fingerprint != self.probe.fingerprint
+
+    @property
     def is_reference(self) -> bool:
         """Whether the client was learned from the probe, or a copy, so that it must match."""
         origins = (self.study.faces[sample.origin] for sample in self.client.references)
@@ -123,14 +129,14 @@ class Verdict:
     weightiest: np.ndarray
 
 
-def explain(study: Study, person: str, image: str | Path | None = None) -> Explanation:
-    """Match an image of the set, any other file, or by default one of the person's own."""
+def explain(study: Study, person: str, image: str | Path | Face | None = None) -> Explanation:
+    """Match a photo of the set, an altered face of one, any file, or by default an own photo."""
     fold = study.fold_of(person)
     (verifier,) = fold.verifiers([person])
     client, model = fold.gallery.clients[person], verifier.model
     image = image or first_probe(fold, person)
     face = probe_face(image, fold.face_set)
-    file = None if isinstance(image, str) and image in fold.face_set.faces else Path(image)
+    file = None if isinstance(image, Face) or image in fold.face_set.faces else Path(image)
     if not isinstance(model, GraphModel):
         gaps = model.references - model.embedding([sample_of(face)])
         distances = np.linalg.norm(gaps, axis=1)

@@ -37,7 +37,7 @@ class Backdrop:
 def backdrops(claim: Explanation, reference: int, on_photos: bool) -> tuple[Backdrop, Backdrop]:
     """Of a reference and the probe. A virtual reference has no photo, so it stays as it is."""
     study, sample, probe = claim.study, claim.client.references[reference], claim.probe
-    face = study.faces[sample.origin]
+    face, altered = study.faces[sample.origin], claim.is_altered
     return (
         Backdrop(
             reference_name(sample),
@@ -48,8 +48,8 @@ def backdrops(claim: Explanation, reference: int, on_photos: bool) -> tuple[Back
         Backdrop(
             probe.photo.path,
             picture(probe),
-            "" if claim.file else badge(study, probe.photo.path),
-            Photograph.read(study, probe, claim.file) if on_photos else None,
+            "altered" if altered else "" if claim.file else badge(study, probe.photo.path),
+            Photograph.read(study, probe, claim.file) if on_photos and not altered else None,
         ),
     )
 

@@ -9,11 +9,12 @@ from egm_studio.gui.shell.state import Selection
 
 def to_record(selection: Selection) -> dict[str, Any]:
     """A photo from outside the set is kept apart, as `probe`, with no word of the home folder."""
+    record = {key: value for key, value in vars(selection).items() if key != "altered"}
     if isinstance(probe := selection.image, Path):
         if probe.is_relative_to(Path.home()):
             probe = "~" / probe.relative_to(Path.home())
-        return vars(selection) | {"image": None, "probe": probe.as_posix()}
-    return dict(vars(selection))
+        return record | {"image": None, "probe": probe.as_posix()}
+    return record
 
 
 def from_record(record: Mapping[str, Any], sites: int) -> Selection:

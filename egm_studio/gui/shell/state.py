@@ -15,6 +15,7 @@ from egm_studio.errors import InputError
 from egm_studio.gui.shell.tasks import TaskRunner
 
 if TYPE_CHECKING:
+    from egm_studio.faces.face import Face
     from egm_studio.study.edits import Edits
     from egm_studio.study.runs import Run
     from egm_studio.study.study import Study
@@ -30,6 +31,7 @@ class Selection:
 
     `image` is a path in the data set, a `Path` to any other photo, or None for the view's own
     choice. `step` counts the timeline's steps, None being the last. `node` is a lattice site.
+    `altered` is `image` as a diagnosis has altered it, for as long as the study stays the same.
     """
 
     view: str = "Learn"
@@ -37,6 +39,7 @@ class Selection:
     image: str | Path | None = None
     step: int | None = None
     node: int | None = None
+    altered: Face | None = None
 
 
 @dataclass(frozen=True)
@@ -196,6 +199,8 @@ class State(QObject):
         before = self.selection
         if changes.get("person", before.person) != before.person:
             changes = {"image": None, "step": None, "node": None} | changes
+        if "image" in changes:
+            changes = {"altered": None} | changes
         self.selection = replace(before, **changes)
         if self.selection != before:
             self.selected.emit(before)
@@ -238,7 +243,7 @@ class State(QObject):
         if self._is_replaying:
             return
         self.study = replace(study, tested=self.study.tested)
-        self.select(step=None)
+        self.select(step=None, altered=None)
         self.refresh()
 
 
