@@ -17,6 +17,7 @@ from egm_studio.study.record import Record
 
 FORMAT = "egm-studio study"
 VERSION = 2
+_MOST_FAULTS = 50_000
 
 Item = TypeVar("Item")
 Many = Annotated[tuple[Item, ...], FailFast()]
@@ -97,6 +98,7 @@ class RunRecord(Record):
     number: NonNegativeInt
     plan: Plan | None = None
     scores: Many[tuple[str | None, str | None]] = ()
+    score_notes: Many[str] = ()
     origin: str = ""
     suffix: str = ""
     choice: str = ""
@@ -165,6 +167,8 @@ def parse_document(content: Any) -> Document:
     try:
         document = Document.model_validate(upgraded(content) if version == 1 else content)
     except ValidationError as error:
+        if error.error_count() > _MOST_FAULTS:  # Listing them all would fill the memory.
+            raise Damaged(f"it has {error.error_count():,} faults") from None
         problems = error.errors(include_url=False, include_input=False)
         problem = problems[0]
         where = ".".join(map(str, problem["loc"]))[:200]

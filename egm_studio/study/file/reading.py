@@ -95,9 +95,9 @@ def _read(archive: Archive, file: Path, photos_at: Path | None, recompute: bool)
 
 def _study(document: Document, data: DataSet, stored: StoredResults) -> Study:
     """The study as it was saved. This release names choices in its own way."""
-    runs = []
+    runs, apart = [], ("scores", "score_notes", "choice")
     for record in document.runs:
-        fields = {name: value for name, value in record if name not in ("scores", "choice")}
+        fields = {name: value for name, value in record if name not in apart}
         runs.append(Run(**fields, scores=stored.imported(record)))
     study = Study(data, document.plan, tuple(runs), document.current, document.sweeps)
     study = study.changing(study.run, hidden=False).but()

@@ -34,7 +34,8 @@ class StoredResults:
         def fold(groups: tuple[str | None, str | None]) -> FoldScores:
             return FoldScores(*(None if group is None else self._scores(group) for group in groups))
 
-        return MethodResult(run.name, tuple(map(fold, run.scores))) if run.scores else None
+        folds = tuple(map(fold, run.scores))
+        return MethodResult(run.name, folds, run.score_notes) if folds else None
 
     def restore(self, study: Study, photos_are_away: bool) -> Outdated:
         """Keep the results that are still current in the study's cache, and return the others.

@@ -195,7 +195,9 @@ class _Contents:
         if run.scores:
             sets = ((fold.evaluation, fold.test) for fold in run.scores.folds)
             folds = [[None if one is None else self._stored(one) for one in pair] for pair in sets]
-            return RunRecord(**fields | {"name": homeless(run.name), "scores": folds})
+            notes = tuple(map(homeless, run.scores.notes))
+            fields |= {"name": homeless(run.name), "scores": folds, "score_notes": notes}
+            return RunRecord(**fields)
         for at, point in ((None, run), *_points(run, study.sweeps)):
             self._add_results(study.seen_by(point), at)
         recipe = recipe_of(study, run)
