@@ -21,6 +21,8 @@ from .gui.app import show as show
 from .study.command import evaluate_command as evaluate_command
 from .study.command import learn_command as learn_command
 from .study.decision import Decision as Decision
+from .study.diagnosis.diagnosis import Diagnosis as Diagnosis
+from .study.diagnosis.remedies import Remedy as Remedy
 from .study.edits import Edits as Edits
 from .study.exports.graphs import iterations_csv as iterations_csv
 from .study.exports.graphs import nodes_csv as nodes_csv

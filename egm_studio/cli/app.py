@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from egm_studio.cli.console import tell
+from egm_studio.cli.diagnose import diagnose
 from egm_studio.cli.evaluate import evaluate
 from egm_studio.cli.export import export
 from egm_studio.cli.inspect import inspect
@@ -41,7 +42,7 @@ class _WindowByDefault(click.Group):
 
 @click.group(
     cls=_WindowByDefault,
-    commands=[window, inspect, learn, evaluate, runs, sweep, verify, export, settings],
+    commands=[window, inspect, learn, diagnose, evaluate, runs, sweep, verify, export, settings],
     subcommand_metavar="[COMMAND] [DATA]...",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

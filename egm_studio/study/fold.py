@@ -20,6 +20,7 @@ from egm_studio.engine.learning.client_graph import (
 from egm_studio.engine.learning.energy import Constraints, Energy
 from egm_studio.engine.plugins import MEASURES, TRANSFORMS
 from egm_studio.engine.samples import Sample
+from egm_studio.engine.scoring.thresholds import ScoreScale
 from egm_studio.engine.scoring.verification import Verifier, score, train
 from egm_studio.engine.settings import Settings, Stage
 from egm_studio.errors import InputError
@@ -157,10 +158,16 @@ class Fold:
         self, faces: ArrayLike, people: Sequence[str], claims: np.ndarray | None = None
     ) -> np.ndarray:
         """The same for any aligned `faces` (N, H, W), such as altered ones. No jets are kept."""
-        samples, caches = samples_of(faces, self.settings), self.results.engine
-        claims = np.ones((len(people), len(samples)), bool) if claims is None else claims
-        gallery = replace(self.gallery, caches=replace(caches, jets=Cache(0)))
-        return score(gallery, self.verifiers(people), samples, claims)
+        return self._score_faces(faces, self.verifiers(people), claims)
+
+    def face_distances(self, faces: ArrayLike, verifiers: Sequence[Verifier]) -> np.ndarray:
+        """(verifiers, faces), before any score scale. The verifiers have this fold's jets."""
+        negated = ScoreScale(np.zeros(1), spread=1)
+        return -self._score_faces(faces, [replace(one, scale=negated) for one in verifiers])
+
+    def using(self, **changes: object) -> "Fold":
+        """This fold with some settings changed."""
+        return replace(self, settings=self.settings.changed(**changes))
 
     def scores(self, role: Role) -> Scores:
         """The claims of the "eval" or "test" set. One that cannot be scored stays, and fails."""
@@ -183,7 +190,7 @@ class Fold:
             {},
             *(dict(zip(sizes, values, strict=True)) for values in product(*sizes.values())),
         ]
-        folds = (replace(self, settings=settings.changed(choose_dims=False, **c)) for c in changes)
+        folds = (self.using(choose_dims=False, **c) for c in changes)
         return min(folds, key=lambda fold: fold.scores("eval").roc.eer)
 
     def _score(self, role: Role) -> Scores:
@@ -204,6 +211,14 @@ class Fold:
         matrix = np.full(claims.shape, np.nan)
         matrix[usable] = self.score_samples(probes, self.people, claims[usable])
         return matrix
+
+    def _score_faces(
+        self, faces: ArrayLike, verifiers: Sequence[Verifier], claims: np.ndarray | None = None
+    ) -> np.ndarray:
+        samples, caches = samples_of(faces, self.settings), self.results.engine
+        claims = np.ones((len(verifiers), len(samples)), bool) if claims is None else claims
+        gallery = replace(self.gallery, caches=replace(caches, jets=Cache(0)))
+        return score(gallery, verifiers, samples, claims)
 
     def _probes(self, role: Role) -> list[Sample]:
         """Impostors first: every client needs their jets, and few others."""

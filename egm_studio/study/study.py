@@ -20,6 +20,8 @@ from egm_studio.faces.face import Face
 from egm_studio.faces.records import Photo, Role
 from egm_studio.study.data_set import DataSet
 from egm_studio.study.decision import Decision, decide, probe_face
+from egm_studio.study.diagnosis.diagnosis import Diagnosis
+from egm_studio.study.diagnosis.remedies import Remedy
 from egm_studio.study.edits import Edits, check_edits
 from egm_studio.study.face_set import FaceSet, face_shape
 from egm_studio.study.fold import Fold
@@ -160,6 +162,11 @@ class Study:
         run = run.but(name=name, note=note, edits=edits, hidden=False, number=number, suffix="")
         study = replace(self, runs=(*self.runs, told_apart(run, self.runs)))
         return study.with_current(run) if run.method else study
+
+    def with_remedy(self, remedy: Remedy) -> "Study":
+        """With the current run, cured by one of its diagnosis's remedies, as a new current run."""
+        name = f"{self.run.name or self.method.name} + {remedy.name}"
+        return self.with_run(name=name, masks=remedy.masks, **remedy.set)
 
     def with_runs(self, *methods: str | Method | Run) -> "Study":
         """With only these runs shown, in this order. The others stay, hidden."""
@@ -409,6 +416,13 @@ class Study:
         plan = enrolling_everyone(self.plan, face_set, probe_face(image, face_set))
         return self if plan is self.plan else self._under(plan)
 
+    def diagnose(self) -> Diagnosis:
+        """The diagnosis of the current run on the first split. It reads no test image."""
+        if not self.splitting.cohort and (missing := missing_for_learning(self.split)):
+            raise InputError(missing)
+        self.ledger.has_guided = True
+        return self._diagnosis
+
     def result(self, method: str | Method | Run | None = None, test: bool = True) -> MethodResult:
         """The scores of a run, preset or method, by default of the current run. See `evaluate`."""
         return self.evaluate(method or self.run, test=test)[0]
@@ -559,6 +573,10 @@ class Study:
     def _data_key(self) -> str:
         photos = [(p.path, p.person, p.role, p.eyes) for p in self.data.catalogue.photos]
         return digest([photos, self.data.source.ignore_annotations])
+
+    @cached_property
+    def _diagnosis(self) -> Diagnosis:
+        return Diagnosis(self.fold(), self.run.label)
 
     @cached_property
     def _first_fold(self) -> Fold:

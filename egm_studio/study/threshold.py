@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from egm_studio.evaluation.rates import Roc
 from egm_studio.evaluation.split import Split
 from egm_studio.faces.records import Role
 from egm_studio.study.fold import Fold
+
+Item = TypeVar("Item")
 
 MOST_FALSE_ACCEPTS, MOST_FALSE_REJECTS = 0.1, 0.3
 _AIM_OF_A_CLAIM, _AIM_OF_A_PROBE = 0.05, 0.08  # False accepts, where few stand for all strangers.
@@ -78,7 +81,7 @@ def _measured(roc: Roc, false_accepts: float, source: str) -> Threshold:
 
 
 def _foreseen(fold: Fold, false_accepts: float) -> Threshold:
-    people = _spread_over(fold.people, _MOST_RECENTRED)
+    people = spread_over(fold.people, _MOST_RECENTRED)
     clients = [fold.gallery.clients[person] for person in people]
     borrowed = len(fold.gallery.clients) - len(fold.people)
     strangers = strangers_of(fold.gallery, clients, fold.verifiers(people), borrowed)
@@ -103,7 +106,7 @@ def _held_out_roc(fold: Fold) -> Roc | None:
 
 def _rounds(fold: Fold) -> Iterator[Fold]:
     """In each, some clients are impostors. One with no evaluation image spares a training one."""
-    split, people = fold.split, _spread_over(fold.people, _MOST_HELD_OUT)
+    split, people = fold.split, spread_over(fold.people, _MOST_HELD_OUT)
     evaluated = {photo.person for photo in split.probes("eval")}
     spared = [
         split.training(person)[-1]
@@ -128,8 +131,6 @@ def _are_enough(splits: Sequence[Split], repeats: int = 1) -> bool:
     return pairs >= _FEWEST_PAIRS and genuine >= _FEWEST_GENUINE
 
 
-def _spread_over(people: Sequence[str], most: int) -> list[str]:
+def spread_over(items: Sequence[Item], most: int) -> list[Item]:
     """At most so many, from all along the list."""
-    return (
-        [people[n * len(people) // most] for n in range(most)] if len(people) > most else [*people]
-    )
+    return [items[n * len(items) // most] for n in range(most)] if len(items) > most else [*items]

@@ -1,0 +1,140 @@
+"""Altering a fold's held-out photos, and scoring them at its threshold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from egm_studio.engine.samples import seeded
+from egm_studio.evaluation.protocols.people import by_person
+from egm_studio.faces.face import Face
+from egm_studio.study.diagnosis.cross_validation import all_claims, rounds_of
+from egm_studio.study.diagnosis.regions import Region, region_pixels, swapped
+from egm_studio.study.diagnosis.stresses import Stress
+from egm_studio.study.face_set import BORROWED
+from egm_studio.study.fold import Fold
+from egm_studio.study.threshold import Threshold, spread_over, threshold_of
+
+STRANGERS = 8
+_MOST_OWN, _MOST_CANDIDATES = 4, 40
+
+Made = tuple[Face, str | None]
+"""An altered face, and the path of any donor."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bench:
+    """The photos that are altered. They depend on the split alone, so every run gets the same."""
+
+    fold: Fold
+    _ordinary: dict[Region, list[Face]] = field(default_factory=dict)
+
+    @cached_property
+    def spared(self) -> Fold:
+        """The fold, with a training photo held out for each client who has no evaluation photo."""
+        fold, evaluated = self.fold, {sample.person for sample in self.fold.evaluation}
+        training = by_person(
+            photo
+            for photo in fold.split.probes("train")
+            if photo.person not in evaluated and fold.face_set.sample(photo.path)
+        )
+        paths = [own[-1].path for own in training.values() if len(own) > 1]
+        if not paths:
+            return fold
+        return replace(fold.tuned, split=fold.split.with_roles(dict.fromkeys(paths, "eval")))
+
+    def own(self, person: str) -> list[Face]:
+        """The person's held-out faces or, for want of any, their one training face."""
+        return spread_over(self._faces[person], _MOST_OWN)
+
+    def altered(self, person: str, stress: Stress) -> list[Made]:
+        """The person's faces under a stress."""
+        own = self.own(person)
+        if stress.region:
+            donors = self.strangers(person, stress.region)
+            count = max(len(donors), len(own))
+            pairs = [(own[n % len(own)], donors[n % len(donors)]) for n in range(count)]
+            return [_given(face, donor, stress.region) for face, donor in pairs]
+        if not stress.alterations:
+            return [(face, None) for face in own]
+        faces = (own[n % len(own)] for n in range(len(stress.alterations)))
+        return [
+            (_with_pixels(face, alter(face.pixels)), None)
+            for face, alter in zip(faces, stress.alterations, strict=True)
+        ]
+
+    def posing(self, person: str, region: Region) -> list[Made]:
+        """Strangers' faces with the person's region."""
+        own, strangers = self.own(person), self.strangers(person, region)
+        return [_given(face, own[n % len(own)], region) for n, face in enumerate(strangers)]
+
+    def strangers(self, person: str, region: Region) -> list[Face]:
+        """Other people who are most ordinary in this region, and so wear nothing there."""
+        if region not in self._ordinary:
+            inside = region_pixels(region, self.fold.settings.face_scale)
+            parts = np.array([face.pixels[inside] / (face.pixels.mean() + 1) for face in self._all])
+            oddness = np.abs(parts - np.median(parts, axis=0)).mean(1)
+            self._ordinary[region] = [self._all[n] for n in np.argsort(oddness, kind="stable")]
+        return [face for face in self._ordinary[region] if face.photo.person != person][:STRANGERS]
+
+    def notes(self, person: str) -> tuple[str, ...]:
+        """They name nobody, so that the rows of a whole set can share them."""
+        path = self.own(person)[0].photo.path
+        if self.spared.split.role_of(path) == "train":
+            return (
+                "There is too little to tell of someone with one photo: it also trains, so it is "
+                "accepted too easily.",
+            )
+        if self.fold.split.role_of(path) == "train":
+            return ("For want of an evaluation photo, a training photo is held out and altered.",)
+        return ()
+
+    @cached_property
+    def _faces(self) -> dict[str, list[Face]]:
+        fold = self.spared
+        held_out = {sample.person for sample in fold.evaluation}
+        rest = [sample for sample in fold.gallery.training if sample.person not in held_out]
+        faces: dict[str, list[Face]] = {}
+        for sample in (*fold.evaluation, *rest):
+            faces.setdefault(sample.person, []).append(fold.face_set.faces[sample.origin])
+        return faces
+
+    @cached_property
+    def _all(self) -> list[Face]:
+        """One face of each of many people. Borrowed ones are of another camera, so come last."""
+        names = list(seeded(self.fold.seed, "strangers").permutation(sorted(self._faces)))
+        own = [name for name in names if not name.startswith(BORROWED)]
+        chosen = own if len(own) > STRANGERS else list(dict.fromkeys(own + names))[: STRANGERS + 1]
+        return [self._faces[name][0] for name in chosen[:_MOST_CANDIDATES]]
+
+
+def working_threshold(fold: Fold) -> tuple[float, Threshold]:
+    """The threshold at which claims are decided or, where none is supported, the next best.
+
+    The second value says where it came from, and has no value of its own in that case.
+    """
+    threshold = threshold_of(fold)
+    if threshold.value is not None:
+        return threshold.value, threshold
+    if fold.split.has_evaluation_set:
+        value, source = fold.scores("eval").roc.eer_threshold, "equal errors on the evaluation set"
+    elif rounds := rounds_of(fold.tuned, 1):
+        value, source = all_claims(rounds[0]).roc.eer_threshold, "equal errors on spared photos"
+    else:
+        scales = [one.scale for one in fold.verifiers(spread_over(fold.people, _MOST_CANDIDATES))]
+        value = float(np.mean([scale.scores(scale.impostors[0]) for scale in scales]))
+        source = "the nearest training impostor"
+    return value, Threshold(None, f"{source}, which only serves to compare, as {threshold.rule}")
+
+
+def pixels_of(made: Sequence[Made]) -> np.ndarray:
+    return np.array([face.pixels for face, _ in made])
+
+
+def _given(face: Face, donor: Face, region: Region) -> Made:
+    return _with_pixels(face, swapped(face.pixels, donor.pixels, region)), donor.photo.path
+
+
+def _with_pixels(face: Face, pixels: np.ndarray) -> Face:
+    return replace(face, pixels=(pixels + 0.5).astype(np.uint8), fingerprint="altered")

@@ -1,0 +1,105 @@
+"""The four questions about a run, each answered when it is asked."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from egm_studio.errors import InputError
+from egm_studio.study.diagnosis.bench import working_threshold
+from egm_studio.study.diagnosis.cross_validation import MOST_CLIENTS
+from egm_studio.study.diagnosis.findings import Row, Trial
+from egm_studio.study.diagnosis.matrix import Matrix, matrix_of
+from egm_studio.study.diagnosis.remedies import Remedy, remedies_for
+from egm_studio.study.diagnosis.stresses import stress_named
+from egm_studio.study.diagnosis.verdict import Stop, Verdict, stops_of, verdict_on
+from egm_studio.study.fold import Fold
+from egm_studio.study.shapes import Stroke
+from egm_studio.study.threshold import evaluation_suffices, spread_over
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Diagnosis:
+    """Whether learning helped a run, what its graphs rest on, what breaks them and what cures it.
+
+    `Study.diagnose` makes one. Each part is computed when it is asked for, and kept with the
+    study's results. None reads a test image.
+
+    Examples
+    --------
+    >>> diagnosis = egm.open_study().using("eigenfaces").diagnose()
+    >>> diagnosis.person("s1").cells["background"]
+    With another background, 8 of 8 photos of s1 are still accepted.
+    >>> len(diagnosis.trial("s1", "hair").strangers)
+    8
+    """
+
+    fold: Fold
+    label: str
+
+    @property
+    def clients(self) -> list[str]:
+        """The people who can be diagnosed."""
+        return self.fold.people
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """Whether learning "helps", "harms" or is "unclear", with its figures and a sentence."""
+        return verdict_on(self.fold)
+
+    def by_iteration(self) -> Iterator[Stop]:
+        """The cross-validated EER if learning stops early. Empty where nothing iterates."""
+        return stops_of(self.fold)
+
+    def person(self, name: str) -> Row:
+        """One client's photos under every stress."""
+        (row,) = self._matrix.rows([self._client(name)])
+        return row
+
+    def people(self) -> Iterator[Row]:
+        """Every client's row of the matrix, as each is ready."""
+        return self._matrix.rows(self.clients)
+
+    def trial(self, person: str, stress: str | Stroke | Sequence[Stroke]) -> Trial:
+        """The altered photos and scores behind a cell, or those of a region that is painted."""
+        return self._matrix.trial(self._client(person), stress_named(stress))
+
+    def reliance_map(self, person: str) -> np.ndarray:
+        """(H, W) over the aligned face: the share of the margin that rests on a patch there."""
+        return self._matrix.reliance_map(self._client(person))
+
+    def remedies(self, person: str | None = None) -> Iterator[Remedy]:
+        """Each remedy as it is measured on the set. Masks go on what `person`, or most, rest on."""
+        people = [self._client(person)] if person else spread_over(self.clients, MOST_CLIENTS)
+        yield from remedies_for(self.fold, list(self._matrix.rows(people)))
+
+    @property
+    def threshold(self) -> float:
+        """The score from which an altered photo is accepted."""
+        return working_threshold(self.fold)[0]
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on what limits this diagnosis."""
+        notes, threshold = [], working_threshold(self.fold)[1]
+        if not threshold.supported or not evaluation_suffices(self.fold):
+            notes.append(f"The threshold comes from {threshold.rule}.")
+        if len(self.clients) > MOST_CLIENTS:
+            notes.append(f"Cross-validation uses {MOST_CLIENTS} of {len(self.clients)} clients.")
+        return notes
+
+    def __repr__(self) -> str:
+        return f"<Diagnosis of {self.label}: {len(self.clients)} clients>"
+
+    @cached_property
+    def _matrix(self) -> Matrix:
+        return matrix_of(self.fold)
+
+    def _client(self, name: str) -> str:
+        if name not in self.clients:
+            raise InputError(
+                f"{name} is not a client in this split, so has no diagnosis; "
+                f"{self.clients[0]} is one"
+            )
+        return name

@@ -1,0 +1,157 @@
+"""What a diagnosis finds of one person, as values that say it in words."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
+
+from egm_studio.faces.face import Face
+from egm_studio.study.diagnosis.regions import REGIONS
+from egm_studio.study.diagnosis.stresses import Stress
+
+
+class Tally(NamedTuple):
+    """So many photos were `accepted`, `of` so many."""
+
+    accepted: int
+    of: int
+
+    @classmethod
+    def total(cls, tallies: Iterable["Tally"]) -> "Tally":
+        return cls(*map(sum, zip(*tallies, strict=True)))
+
+    @property
+    def share(self) -> float:
+        return self.accepted / self.of
+
+    @property
+    def fails(self) -> bool:
+        """Whether most are rejected."""
+        return self.share < 0.5
+
+    def __repr__(self) -> str:
+        return f"{self.accepted} of {self.of}"
+
+
+@dataclass(frozen=True, repr=False)
+class Cell:
+    """A person's photos under one stress: how many the run accepts, and how many its `rectangle`.
+
+    `reliance`, from 0 to 1, is the share of the person's margin over the impostors that is lost.
+    `rectangle` is None where the run has no other graph than that, or none at all.
+    """
+
+    person: str
+    stress: Stress
+    accepted: Tally
+    reliance: float
+    rectangle: Tally | None
+
+    @property
+    def sentence(self) -> str:
+        verb = "is" if self.accepted.accepted == 1 else "are"
+        photos = "photo" if self.accepted.of == 1 else "photos"
+        still = "still " if self.stress.region or self.stress.alterations else ""
+        count = f"{self.accepted} {photos} of {self.person}"
+        return f"{self.stress.condition}, {count} {verb} {still}accepted."
+
+    def __repr__(self) -> str:
+        return self.sentence
+
+
+@dataclass(frozen=True, repr=False)
+class Row:
+    """One person's row of the matrix: a cell for their `unaltered` photos, and for each stress."""
+
+    person: str
+    unaltered: Cell
+    cells: Mapping[str, Cell]
+    notes: tuple[str, ...] = ()
+
+    @property
+    def regions(self) -> dict[str, Cell]:
+        return {name: self.cells[name] for name in REGIONS}
+
+    @property
+    def fragility(self) -> float:
+        """The share of altered photos that are rejected, with each stress counting the same."""
+        return 1 - fmean(cell.accepted.share for cell in self.cells.values())
+
+    @property
+    def weakest(self) -> Cell | None:
+        """What rejects most of the person's photos, if anything does.
+
+        A region comes before the other stresses, as it tells of this graph and not of the method.
+        """
+        if self.unaltered.accepted.fails:
+            return self.unaltered
+        failing = [cell for cell in self.cells.values() if cell.accepted.fails]
+        return min(
+            failing,
+            key=lambda c: (not c.stress.region, c.accepted.share, -c.reliance),
+            default=None,
+        )
+
+    @property
+    def cause(self) -> str:
+        """`weakest` in a few words, or "" if there is none."""
+        if (cell := self.weakest) is None:
+            return ""
+        if cell is self.unaltered:
+            return "rejected unaltered"
+        if cell.stress.region:
+            return f"rests on {cell.stress.name}"
+        return f"fails with {cell.stress.title}"
+
+    def __repr__(self) -> str:
+        cell = self.weakest
+        return cell.sentence if cell else f"No stress rejects most photos of {self.person}."
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Altered:
+    """A photo's `face` with altered pixels, which `Study.verify` takes as it takes any other.
+
+    `donor` is the path of the photo that gave the region, in a swap.
+    """
+
+    face: Face
+    donor: str | None
+    score: float
+    accepted: bool
+
+    def __repr__(self) -> str:
+        return f"<Altered {self.face.photo.path}: {'accepted' if self.accepted else 'rejected'}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trial:
+    """The photos behind a `cell`: the person's `own` and, for a region, `strangers` given theirs.
+
+    `strangers_before` counts the same strangers as they are.
+    """
+
+    cell: Cell
+    threshold: float
+    own: tuple[Altered, ...]
+    strangers: tuple[Altered, ...] = ()
+    strangers_before: Tally | None = None
+
+    @property
+    def strangers_accepted(self) -> Tally | None:
+        accepted = sum(one.accepted for one in self.strangers)
+        return Tally(accepted, len(self.strangers)) if self.strangers else None
+
+    @property
+    def sentence(self) -> str:
+        if (after := self.strangers_accepted) is None:
+            return self.cell.sentence
+        strangers = "stranger" if after.of == 1 else "strangers"
+        verb = "is" if after.accepted == 1 else "are"
+        before = self.strangers_before
+        anyway = f" ({before.accepted} without)" if before and before.accepted else ""
+        given = f"With {self.cell.person}'s {self.cell.stress.name}"
+        return f"{self.cell.sentence} {given}, {after} {strangers} {verb}{anyway}."
+
+    def __repr__(self) -> str:
+        return self.sentence
