@@ -256,4 +256,4 @@ def _rated_as_a_whole(learned: Learned, energy: Energy) -> Learned:
     if learned.held_out_power is None:
         return learned
     held_out = energy.with_power(learned.held_out_power)
-    return replace(learned, whole_graph_held_out=tuple(map(held_out, learned.graphs)))
+    return replace(learned, whole_graph_held_out=tuple(map(held_out, learned.usable_graphs)))

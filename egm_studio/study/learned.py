@@ -94,16 +94,22 @@ class Learned:
         return [step.energy for step in self.steps if step.kind != "expand"]
 
     @property
+    def usable_graphs(self) -> list[np.ndarray]:
+        """`graphs` without their nodes on padding or under a mask, if that leaves them any."""
+        usable = self.allowed | self.pinned
+        return [nodes[usable[nodes]] if usable[nodes].any() else nodes for nodes in self.graphs]
+
+    @property
     def held_out_energy(self) -> list[float]:
-        """E_g of the same graphs on the evaluation set; empty without one."""
+        """E_g of the `usable_graphs` on the evaluation set; empty without one."""
         if self.whole_graph_held_out:
             return list(self.whole_graph_held_out)
-        power = self.held_out_power
-        return [] if power is None else [float(power[nodes].mean()) for nodes in self.graphs]
+        power, graphs = self.held_out_power, self.usable_graphs
+        return [] if power is None else [float(power[nodes].mean()) for nodes in graphs]
 
     @property
     def held_out_gain(self) -> float | None:
-        """The final graph's held-out E_g over the rectangle's."""
+        """The final graph's held-out E_g over that of a rectangle with its padding and masks."""
         energy = self.held_out_energy
         return energy[-1] / energy[0] if energy and energy[0] else None
 

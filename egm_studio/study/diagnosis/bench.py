@@ -10,8 +10,8 @@ from egm_studio.engine.samples import seeded
 from egm_studio.evaluation.protocols.people import by_person
 from egm_studio.faces.face import Face
 from egm_studio.study.diagnosis.cross_validation import all_claims, rounds_of
-from egm_studio.study.diagnosis.regions import Region, region_pixels, swapped
 from egm_studio.study.diagnosis.stresses import Stress
+from egm_studio.study.diagnosis.swaps import Region, region_pixels, swapped
 from egm_studio.study.face_set import BORROWED
 from egm_studio.study.fold import Fold
 from egm_studio.study.threshold import Threshold, spread_over, threshold_of

@@ -29,8 +29,8 @@ class Diagnosis:
     Examples
     --------
     >>> diagnosis = egm.open_study().using("eigenfaces").diagnose()
-    >>> diagnosis.person("s1").cells["background"]
-    With another background, 8 of 8 photos of s1 are still accepted.
+    >>> diagnosis.person("s30").cells["hair"]
+    With other hair, 0 of 8 photos of s30 are still accepted.
     >>> len(diagnosis.trial("s1", "hair").strangers)
     8
     """

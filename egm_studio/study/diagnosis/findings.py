@@ -6,8 +6,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 from egm_studio.faces.face import Face
-from egm_studio.study.diagnosis.regions import REGIONS
 from egm_studio.study.diagnosis.stresses import Stress
+from egm_studio.study.diagnosis.swaps import SWAPPED
 
 
 class Tally(NamedTuple):
@@ -70,7 +70,7 @@ class Row:
 
     @property
     def regions(self) -> dict[str, Cell]:
-        return {name: self.cells[name] for name in REGIONS}
+        return {name: self.cells[name] for name in SWAPPED}
 
     @property
     def fragility(self) -> float:

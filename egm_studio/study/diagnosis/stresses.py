@@ -9,7 +9,7 @@ import numpy as np
 from egm_studio.engine.head import side_lit, turned
 from egm_studio.engine.samples import FACE_MIDDLE, FACE_WIDTH
 from egm_studio.errors import InputError
-from egm_studio.study.diagnosis.regions import REGIONS, Region
+from egm_studio.study.diagnosis.swaps import SWAPPED, Region
 from egm_studio.study.shapes import ReadyShape, Stroke, covered
 
 Alteration = Callable[[np.ndarray], np.ndarray]
@@ -68,7 +68,7 @@ UNALTERED = Stress("unaltered", "unaltered", "Unaltered")
 STRESSES: dict[str, Stress] = {
     stress.name: stress
     for stress in (
-        *(Stress(name, title, f"With {_OTHER[name]}", name) for name, title in REGIONS.items()),
+        *(Stress(name, title, f"With {_OTHER[name]}", name) for name, title in SWAPPED.items()),
         Stress(
             "glasses", "glasses", "In glasses",
             alterations=tuple(partial(_worn, "frames", 0.8, c) for c in (0.2, 0.3, 0.4, 0.5)),

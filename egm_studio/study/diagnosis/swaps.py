@@ -1,14 +1,15 @@
-"""The regions of the aligned face, and how one face is given another's."""
+"""Giving one face a region of another."""
 
 from functools import lru_cache
 
 import numpy as np
 
-from egm_studio.engine.samples import FACE_HEIGHT, FACE_MIDDLE, FACE_WIDTH
+from egm_studio.engine.samples import FACE_WIDTH
 from egm_studio.errors import InputError
+from egm_studio.study.regions import region_mask
 from egm_studio.study.shapes import Stroke, covered
 
-REGIONS = {
+SWAPPED = {
     "hair": "hair and forehead",
     "eyes": "eyes and glasses",
     "nose": "nose",
@@ -16,37 +17,19 @@ REGIONS = {
     "mouth": "mouth and beard",
     "background": "background",
 }
-"""Each name with its title. They divide the face among them."""
+"""Each region's name and title. They divide the face among them."""
 
 Region = str | tuple[Stroke, ...]
-"""One of `REGIONS`, or the strokes of a painted one."""
+"""One of `SWAPPED`, or the strokes of a painted one."""
 
-# In pixels of the 92x112 face, whose eyes lie at y = 48.
-_BROWS_TOP, _EYES_BOTTOM, _NOSE_BOTTOM, _NOSE_HALF_WIDTH = 35, 60, 75, 12
 _FEATHER = 1.5
-
-
-def region_of(points: np.ndarray) -> np.ndarray:
-    """The index into `REGIONS` of each of `points` (..., 2) on the 92x112 face."""
-    aside, y = np.abs(points[..., 0] - FACE_MIDDLE[0]), points[..., 1]
-    is_outside = (aside / 40) ** 2 + (np.maximum(y - 62, 0) / 54) ** 2 > 1
-    first_that_holds = {
-        "hair": y < _BROWS_TOP,
-        "background": is_outside,
-        "eyes": y < _EYES_BOTTOM,
-        "mouth": y >= _NOSE_BOTTOM,
-        "nose": aside <= _NOSE_HALF_WIDTH,
-    }
-    numbers = [list(REGIONS).index(name) for name in (*first_that_holds, "cheeks")]
-    return np.select(list(first_that_holds.values()), numbers[:-1], numbers[-1])
 
 
 @lru_cache(maxsize=64)
 def region_pixels(region: Region, scale: int = 1) -> np.ndarray:
     """(112·scale, 92·scale), true in the region."""
     if isinstance(region, str):
-        y, x = np.indices((FACE_HEIGHT * scale, FACE_WIDTH * scale)) / scale
-        return region_of(np.stack([x, y], -1)) == list(REGIONS).index(region)
+        return region_mask(("hair", "forehead") if region == "hair" else (region,), scale)
     pixels = np.any([covered(stroke, scale) for stroke in region], axis=0)
     if not pixels.any():
         raise InputError("The painted region covers no part of the face")
