@@ -1,8 +1,10 @@
 """Answering "who is this?" for one image."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import permutations
 from typing import NamedTuple
 
+from egm_studio.engine.scoring.likeness import Likeness
 from egm_studio.errors import InputError
 from egm_studio.faces.face import Face
 from egm_studio.study.face_set import BORROWED, FaceSet, sample_of
@@ -35,6 +37,8 @@ class Ranking:
         Where the threshold came from, or why there is none.
     notes : tuple of str
         Sentences that the user should see.
+    likeness : Likeness
+        Its `of(scores)` puts scores on the window's scale, from 0 to 100.
 
     Examples
     --------
@@ -48,6 +52,7 @@ class Ranking:
     threshold: float | None
     rule: str
     notes: tuple[str, ...] = ()
+    likeness: Likeness = field(default_factory=Likeness)
 
     @property
     def supported(self) -> bool:
@@ -76,11 +81,12 @@ class Ranking:
         """The best score against the threshold."""
         best, score = self.candidates[0]
         if self.threshold is None:
-            return f"It may be a stranger, and {self.rule}."
-        relation = "reaches" if self._passes else "is below"
-        return (
-            f"The best score, {score:.3g} for {best}, {relation} the {self.threshold:.3g} needed."
+            return f"It may also be a stranger: {self.rule}."
+        found, needed = (
+            self.likeness.text(*pair) for pair in permutations((score, self.threshold))
         )
+        relation = "reaches" if self._passes else "is below"
+        return f"The likeness to {best}, {found}, {relation} the threshold of {needed}."
 
     def __repr__(self) -> str:
         return f"{self.probe}: {self.headline}.\n{self.reason}"
@@ -97,12 +103,12 @@ class Ranking:
 def rank(fold: Fold, face: Face) -> Ranking:
     """Try a face against every client."""
     if not (people := fold.people):
-        raise InputError("Nobody is enrolled: no training image shows a face")
+        raise InputError("Nobody is enrolled: no training photo shows a face")
     scores = fold.score_samples([sample_of(face)], people)[:, 0].tolist()
     candidates = sorted(map(Candidate, people, scores), key=lambda one: -one.score)
     threshold = threshold_of(fold, among=len(people))
     notes = [
-        f"This is {photo.path}, a training image of {photo.person}, so the answer proves nothing."
+        f"This is {photo.path}, a training photo of {photo.person}, so the answer proves nothing."
         for photo in fold.split.probes("train")
         if fold.face_set.faces[photo.path].fingerprint == face.fingerprint
     ]
@@ -111,7 +117,12 @@ def rank(fold: Fold, face: Face) -> Ranking:
         listed = ", ".join(absent[:5]) + (f" and {len(absent) - 5} more" if absent[5:] else "")
         notes.append(f"Not enrolled, as no face of theirs trains: {listed}.")
     return Ranking(
-        face.photo.path, tuple(candidates), threshold.value, threshold.rule, tuple(notes)
+        face.photo.path,
+        tuple(candidates),
+        threshold.value,
+        threshold.rule,
+        tuple(notes),
+        Likeness.under(fold.settings),
     )
 
 

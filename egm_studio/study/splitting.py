@@ -130,4 +130,6 @@ def _with_borrowed(photos: Sequence[Photo]) -> Splitting:
     note = (
         "The sample's people differ in camera and light too, so impostors are too easy to reject."
     )
+    if all(photo.role == _TRAIN for photo in used if not photo.person.startswith(BORROWED)):
+        note = ""  # There are no error rates for it to be about.
     return Splitting((Split.from_roles(used, title),), title, None, note, tuple(cohort))

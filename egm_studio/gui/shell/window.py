@@ -42,6 +42,7 @@ _VIEWS = {
     "Evaluate": "views.evaluate.view:EvaluateView",
     "Overview": "views.overview.view:OverviewView",
     "Photos": "views.photos.view:PhotosView",
+    "Classroom": "views.classroom.view:ClassroomView",
 }
 _PARTS = {
     "node": "views.node.view:add_node_panel",

@@ -8,6 +8,7 @@ from egm_studio.gui.views.photos.rereading import read_again
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import show_value, switch
 from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
+from egm_studio.study.data_set import CLASSROOM
 
 _AS_IS = "The photos are aligned already: only resize them. This holds for every compared method."
 _IGNORE = "Find the eyes automatically, even in photos that came with eye positions."
@@ -65,7 +66,8 @@ class ReadingBar(QWidget):
                 self._actions[box].setChecked(checked)
             supplied = ignoring or any(photo.eyes for photo in catalogue.photos)
             possible = {
-                self.rename: catalogue.naming != "list" or bool(study.data.source.split),
+                self.rename: catalogue.naming not in ("list", CLASSROOM)
+                or bool(study.data.source.split),
                 self.as_is: True,
                 self.ignore: supplied and not as_is and not study.data.arrays,
             }
