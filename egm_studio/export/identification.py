@@ -4,11 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from math import isfinite
 
+from egm_studio.analysis.explanation import first_probe
 from egm_studio.evaluation.identification import Identification
 from egm_studio.evaluation.spreadsheet import csv_text
 from egm_studio.export.figures import SizedFigure
 from egm_studio.export.material import Material
 from egm_studio.faces.records import Role
+from egm_studio.figures.answer import AnswerScene
 from egm_studio.figures.identification import cmc_plot, confusion_plot
 from egm_studio.study.exports.files import Content
 from egm_studio.study.exports.outside import claims_csv, face_files, face_png, training_csv
@@ -24,6 +26,16 @@ def cmc(material: Material) -> SizedFigure:
 def confusion(material: Material) -> SizedFigure:
     plot = confusion_plot(material.identification)
     return SizedFigure(material.flagged(plot), (6.4, 5.6))
+
+
+def answer(material: Material) -> SizedFigure:
+    study, image = material.study, material.image
+    scene = AnswerScene.of(
+        study, image or first_probe(study.fold_of(material.person), material.person)
+    )
+    return SizedFigure(
+        scene.figure(), (6.4, 6.4), f"{scene.ranking.headline}. {scene.ranking.reason}"
+    )
 
 
 def rank_1_csv(material: Material) -> str:

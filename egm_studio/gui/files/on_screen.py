@@ -29,6 +29,8 @@ _EVALUATE_PAGES = {
     "DET": "det",
     "Scores": "histogram",
     "Breakdown": "breakdown",
+    "CMC": "cmc",
+    "Confusion": "confusion",
 }
 
 

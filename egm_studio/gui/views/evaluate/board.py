@@ -6,6 +6,7 @@ from typing import Self
 from egm_studio.analysis.error_groups import column_names
 from egm_studio.drawing.scene import Plot
 from egm_studio.errors import InputError
+from egm_studio.evaluation.identification import missing_for_identification
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.scores import Scores
 from egm_studio.evaluation.split import SET_NAMES
@@ -15,6 +16,7 @@ from egm_studio.export.material import flagged
 from egm_studio.faces.records import Photo, Role
 from egm_studio.figures.errors import Trace
 from egm_studio.figures.thresholds import Stops, histogram_plot
+from egm_studio.study.classroom import is_classroom
 from egm_studio.study.comparison import caveats, guided_test_note, shares_split
 from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
@@ -70,6 +72,7 @@ class Board:
     study: Study
     role: Role
     missing: dict[Role, str | None]
+    unavailable: dict[Role, str | None]  # As `missing`, unless a split can only identify.
     caveats: list[str]
     photos: list[Photo]
     columns: list[str]
@@ -86,26 +89,37 @@ class Board:
     def of(cls, study: Study, prefer_test: bool) -> Self:
         roles: tuple[Role, ...] = ("eval", "test")
         missing = {role: study.missing_for_rates(role) for role in roles}
-        may_test = study.is_tested and not missing["test"]
-        role: Role = "test" if may_test and (prefer_test or missing["eval"]) else "eval"
+        unavailable = missing
+        if all(missing.values()):
+            unavailable = {
+                r: missing_for_identification(study.split, r) and missing[r] for r in roles
+            }
+        may_test = study.is_tested and not unavailable["test"]
+        role: Role = "test" if may_test and (prefer_test or unavailable["eval"]) else "eval"
         photos = [face.photo for face in study.faces.values()]
         notes = caveats(study)
         if role == "test":
             notes += filter(None, [guided_test_note(study)])
         elif len(study.splitting.guiding) < len(study.splitting.splits):
             notes.append("This is the first split alone, as the others use its test images.")
-        return cls(study, role, missing, notes, photos, column_names(photos))
+        return cls(study, role, missing, unavailable, notes, photos, column_names(photos))
 
     @property
     def obstacle(self) -> str | None:
         """Why there are no results to compute."""
         if not (reason := self.missing[self.role]):
             return None
-        if not self.missing["test"]:
+        if not self.unavailable[self.role]:
+            return f"{reason}\n\nIdentification needs no impostors: see its tab."
+        if not self.unavailable["test"]:
             return (
                 f"{self.study.splitting.title}: this split has no evaluation set, so its only "
                 "error rates are test results.\n\nSettle the method first, and then choose "
                 "“Show test results”."
+            )
+        if is_classroom(self.study):
+            return (
+                f"{reason}\n\nAll of a classroom's photos train, until given other roles in Photos."
             )
         if self.study.plan.sample_impostors:
             return reason

@@ -19,6 +19,7 @@ PLOTS = {
     "Scores": "Histograms of the genuine and the impostor scores.",
     "Table I": "The paper's table of error rates, and each run's confidence interval.",
     "Breakdown": "Errors by a column of the list, such as glasses, or by person.",
+    "Identification": "Every client's photos against every client: rank 1, CMC and confusions.",
     "Sweep": "The equal error rate against a setting, or against the learning iteration.",
 }
 _ABOUT_TESTING = (
@@ -83,7 +84,7 @@ class Header(QWidget):
             control.setEnabled(False)
 
     def show_board(self, board: Board) -> None:
-        testing, missing = board.role == "test", board.missing
+        testing, missing = board.role == "test", board.unavailable
         for action, button, shown, reason in (
             (self._test, self.test_button, not testing, missing["test"]),
             (self._back, self.back_button, testing, missing["eval"]),

@@ -20,6 +20,7 @@ from egm_studio.gui.views.evaluate.header import PLOTS, Header
 from egm_studio.gui.views.evaluate.jump import open_match
 from egm_studio.gui.views.evaluate.mistakes import Mistakes
 from egm_studio.gui.views.evaluate.page import Page
+from egm_studio.gui.views.evaluate.ranks import RANK_PLOTS, RanksPage
 from egm_studio.gui.views.evaluate.run_actions import RunActions
 from egm_studio.gui.views.evaluate.run_table import RunTable
 from egm_studio.gui.views.evaluate.summary import SummaryPage
@@ -57,12 +58,12 @@ class EvaluateView(View):
         self.mistakes = Mistakes(self._reset)
         self.summary, self.groups = SummaryPage(self), GroupsPage(self)
         self.sweeps = SweepPage(self)
-        self.curves = CurvePage(self)
-        pages = self.curves, HistogramPage(self), self.summary, self.groups, self.sweeps
+        self.curves, self.ranks = CurvePage(self), RanksPage(self)
+        pages = self.curves, HistogramPage(self), self.summary, self.groups, self.ranks, self.sweeps
         self.pages: dict[str, Page] = dict(zip(PLOTS, pages, strict=True))
         self.message = plain_label(role="muted", wrap=True)
         self._lay_out()
-        for name in AXES:
+        for name in (*AXES, *RANK_PLOTS):
             self.add_action("Evaluate", name, partial(self.show_plot, name))
         self.curves.focus_picked.connect(self.focus_on)
         self.run_table.picked.connect(self.focus_on)
@@ -97,13 +98,18 @@ class EvaluateView(View):
         """What `show_plot` would take to show the same again."""
         if self.page is self.curves:
             return self.curves.axes.currentData()
+        if self.page is self.ranks:
+            return self.ranks.kinds.currentData()
         return list(self.pages)[self.header.tabs.currentIndex()]
 
     def show_plot(self, name: str) -> None:
-        """Turn to one of `pages`, or to the curves on one of their `AXES`."""
+        """Turn to one of `pages`, of the curves' `AXES` or of `RANK_PLOTS`."""
         if name in AXES:
             self.curves.choose(name)
             name = "Curves"
+        elif name in RANK_PLOTS:
+            self.ranks.choose(name)
+            name = "Identification"
         self.header.tabs.setCurrentIndex(list(self.pages).index(name))
 
     def focus_on(self, number: int) -> None:
@@ -147,7 +153,7 @@ class EvaluateView(View):
 
     def figure(self) -> Figure | None:
         panel = self.page.plot.panel
-        is_current = self.results and not self.page.plot.outdated
+        is_current = (self.results or self.page.board) and not self.page.plot.outdated
         return Figure([panel]) if panel and is_current else None
 
     def refresh(self, study: Study) -> None:
@@ -169,7 +175,7 @@ class EvaluateView(View):
         if self._stale:
             return
         if part:
-            pages = {"sweep": self.sweeps, "groups": self.groups}
+            pages = {"sweep": self.sweeps, "groups": self.groups, "ranks": self.ranks}
             if part in pages:
                 pages[part].plot.set_outdated()
         elif self._stack.currentWidget() is self.message:
@@ -216,7 +222,7 @@ class EvaluateView(View):
                     board.add(outcome)
         self.header.show_board(board)
         if board.obstacle:
-            self.show_problem(board.obstacle)
+            self._show()
             return
         waiting = [run for run in study.shown_runs if not board.outcome_of(run)]
         self._compute(board, sorted(waiting, key=lambda run: run is not study.run))
@@ -267,10 +273,12 @@ class EvaluateView(View):
         if not (board := self._board):
             return
         self.header.show_board(board)
-        if board.outcomes:
+        if board.outcomes or (self.page is self.ranks and not board.unavailable[board.role]):
             self._stack.setCurrentWidget(self._content)
             self.page.show_results(board)
             self._list_errors()
+        elif board.obstacle:
+            self.show_problem(board.obstacle)
         elif board.is_complete:
             self.show_problem("No run gave a result, for the reasons above.")
 
