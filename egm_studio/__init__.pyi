@@ -1,4 +1,7 @@
 # The public names, one a line. Each needs a numpydoc docstring with an example.
+from .analysis.landing.difference import LandingDifference as LandingDifference
+from .analysis.landing.survey import Landing as Landing
+from .analysis.landing.survey import where_nodes_land as where_nodes_land
 from .engine.arrays import Match as Match
 from .engine.arrays import compute_jets as compute_jets
 from .engine.arrays import learn_graph as learn_graph
@@ -27,6 +30,7 @@ from .study.edits import Edits as Edits
 from .study.exports.graphs import iterations_csv as iterations_csv
 from .study.exports.graphs import nodes_csv as nodes_csv
 from .study.exports.scores import result_csv as result_csv
+from .study.exports.splits import split_csv as split_csv
 from .study.exports.tables import table_csv as table_csv
 from .study.exports.tables import table_latex as table_latex
 from .study.exports.tables import table_markdown as table_markdown

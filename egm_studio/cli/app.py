@@ -13,6 +13,7 @@ from egm_studio.cli.evaluate import evaluate
 from egm_studio.cli.export import export
 from egm_studio.cli.inspect import inspect
 from egm_studio.cli.learn import learn
+from egm_studio.cli.nodes import nodes
 from egm_studio.cli.options import PATH
 from egm_studio.cli.runs import runs
 from egm_studio.cli.settings import settings
@@ -42,7 +43,19 @@ class _WindowByDefault(click.Group):
 
 @click.group(
     cls=_WindowByDefault,
-    commands=[window, inspect, learn, diagnose, evaluate, runs, sweep, verify, export, settings],
+    commands=[
+        window,
+        inspect,
+        learn,
+        nodes,
+        diagnose,
+        evaluate,
+        runs,
+        sweep,
+        verify,
+        export,
+        settings,
+    ],
     subcommand_metavar="[COMMAND] [DATA]...",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -71,12 +71,13 @@ def _choice(*values: str) -> click.Choice:
 @click.option("--per-pixel", is_flag=True, help="Map the power at every pixel.")
 @click.option("--on-photo", is_flag=True, help="Draw on the original photos, with no map.")
 @click.option("--beside", default="rectangle", metavar="GRAPH",
-              help="The left graph of learn: rectangle, optimum, or another run.")
+              help="The left graph of learn: rectangle, optimum, or another run. "
+                   "For landing, the run to compare with.")
 @click.option("--step", type=click.IntRange(0), metavar="N",
               help="The step that learn shows, from 0. The default is the last.")
 @click.option("--node", type=click.IntRange(0), metavar="N",
               help="The site that node explains. The default is the strongest node.")
-@click.option("--by", metavar="COLUMN", help="What breakdown groups the errors by.")
+@click.option("--by", metavar="COLUMN", help="What breakdown and landing group by.")
 @options.force
 @options.as_json
 def export(
@@ -150,6 +151,10 @@ def _overrides(request: "Request", names: tuple[str, ...], focus: str | None) ->
         ("--split", request.split and request.split.name),
         ("--people-from", None if request.people_from == "auto" else request.people_from),
         ("--protocol", request.protocol),
+        ("--split-by", request.split_by),
+        *(("--train-on", value) for value in request.train_on),
+        *(("--test-on", value) for value in request.test_on),
+        ("--balance", request.balance),
         ("--seed", request.seed),
         ("--repeats", request.repeats),
         ("--focus", focus),

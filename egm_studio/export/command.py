@@ -10,10 +10,10 @@ from typing import Literal
 from egm_studio.export.material import Material
 from egm_studio.study.command import Command, evaluate_command, learn_command
 
-Shows = Literal["graphs", "rates", "both"]
-"""One method's graphs, all methods' error rates, or both: which options an export depends on."""
+Shows = Literal["graphs", "rates", "both", "splits"]
+"""What an export depends on: one method's graphs, all methods' error rates, both, or all splits."""
 
-_PLANNING = ("--sample-impostors", "--protocol", "--repeats", "--seed")
+_PLANNING = ("--sample-impostors", "--protocol", "--split-by", "--balance", "--repeats", "--seed")
 
 
 def export_command(material: Material, what: str, shows: Shows) -> Command:

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 
 from egm_studio.errors import InputError
-from egm_studio.export import figures, identification
+from egm_studio.export import figures, identification, landing
 from egm_studio.export.command import Shows
 from egm_studio.export.material import WARNINGS, Material
 from egm_studio.export.report import report_html
@@ -131,6 +131,10 @@ EXPORTS = {export.name: export for export in (
            files={"all-nodes.csv": lambda m: nodes_csv(*m.all_learned),
                   "all-iterations.csv": lambda m: iterations_csv(*m.all_learned)},
            menu="Everyone's nodes and iterations"),
+    Export("node-table", "splits", "Every node of every split, with its region and columns",
+           files={"node-table.csv": landing.node_table}, menu="The node table of all splits"),
+    Export("split", "splits", "A split file for each fold or repeat, as --split reads it",
+           files=landing.split_files, menu="The split"),
     Export("table", "rates", "Table I as CSV, Markdown or LaTeX", usual=True, menu="Table I",
            files={f"table{suffix}": partial(_table, suffix) for suffix in TABLE_FORMATS}),
     Export("scores", "rates", "Each method's claims, in Bob's format", usual=True, menu="Scores",
@@ -152,6 +156,8 @@ EXPORTS = {export.name: export for export in (
     Export("annealing", "graphs", "Its annealing", figure=partial(figures.claim, "annealing")),
     Export("jets", "graphs", "Its jets", figure=partial(figures.claim, "jets")),
     Export("overview", "graphs", "The Overview", figure=figures.overview),
+    Export("landing", "splits", "Where nodes land; with --by or --beside, a difference map",
+           figure=landing.figure),
     Export("roc", "rates", "ROC curves", figure=partial(figures.curves, "roc")),
     Export("verification", "rates", "Verification rate against false acceptance",
            figure=partial(figures.curves, "verification")),

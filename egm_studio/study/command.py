@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from egm_studio.engine.plugins import uses_plugins
@@ -58,6 +58,18 @@ def evaluate_command(study: Study, saved_as: Path | None = None) -> Command:
     'egm-studio evaluate --seed 0 --method mdla --method robust'
     """
     return _command(study, ("evaluate",), study.shown_runs, saved_as)
+
+
+def nodes_command(
+    study: Study, by: str | None = None, against: Run | None = None, saved_as: Path | None = None
+) -> Command:
+    """The command that tells where the current run's nodes land, by a column or against a run."""
+    runs = [study.run, *([against] if against else [])]
+    command = _command(study, ("nodes", *(("--by", by) if by else ())), runs, saved_as)
+    if not command.needs_saving:
+        return command
+    named = (word for run in runs for word in ("--method", run.label))
+    return replace(command, arguments=(*command.arguments, *named))
 
 
 def powershell_quote(argument: str) -> str:
@@ -131,13 +143,13 @@ def _plan_options(study: Study, command: str) -> list[str]:
     options = ["--sample-impostors"] * plan.sample_impostors
     if plan.protocol and not plan.sample_impostors:
         options += ["--protocol", plan.protocol]
-    options += [word for pair in column_options(plan) for word in pair]
+    options += [word for pair in _column_options(plan) for word in pair]
     if command != "learn" and plan.repeats > 1 and study.splitting.protocol:
         options += ["--repeats", str(plan.repeats)]
     return [*options, "--seed", str(plan.seed)]
 
 
-def column_options(plan: Plan) -> list[tuple[str, str]]:
+def _column_options(plan: Plan) -> list[tuple[str, str]]:
     """The options, with their values, that split or balance by a column."""
     pairs = [
         ("--split-by", plan.split_by),

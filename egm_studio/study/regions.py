@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from egm_studio.engine.samples import FACE_HEIGHT, FACE_MIDDLE, FACE_WIDTH
-from egm_studio.study.shapes import covered
 
 REGIONS = ("hair", "forehead", "eyes", "nose", "cheeks", "mouth", "background")
 """The eyes include the brows, and the mouth the chin and beard."""
 
 # In pixels of the 92x112 face, whose eyes lie at y = 48.
 _BROWS_TOP, _EYES_BOTTOM, _NOSE_BOTTOM, _NOSE_HALF_WIDTH = 35, 60, 75, 12
+_HAIRLINE = 32, 27  # The half axes of the ellipse above the brows that is skin in most photos.
 
 
 @cache
@@ -21,8 +21,9 @@ def region_map(scale: int = 1) -> NDArray[np.intp]:
     """The index into `REGIONS` of each pixel (112·scale, 92·scale)."""
     y, x = np.indices((FACE_HEIGHT * scale, FACE_WIDTH * scale)) / scale
     aside = np.abs(x - FACE_MIDDLE[0])
+    width, height = _HAIRLINE
     first_that_holds = {
-        "hair": (y < _BROWS_TOP) & covered("hair", scale),
+        "hair": (y < _BROWS_TOP) & (np.hypot(aside / width, (_BROWS_TOP - y) / height) > 1),
         "forehead": y < _BROWS_TOP,
         "background": (aside / 40) ** 2 + (np.maximum(y - 62, 0) / 54) ** 2 > 1,
         "eyes": y < _EYES_BOTTOM,

@@ -18,9 +18,10 @@ from egm_studio.export.registry import EXPORTS, Drawer, Export, figure_files, fi
 from egm_studio.gui.files.export_writer import ExportWriter
 from egm_studio.gui.files.figure_dialog import FigureDialog
 from egm_studio.gui.files.on_screen import learn_material, shot_of, view_material
+from egm_studio.gui.views.landing.view import LandingView, comparison_of
 from egm_studio.gui.views.view import View
 from egm_studio.jobs import report
-from egm_studio.study.command import Command
+from egm_studio.study.command import Command, nodes_command
 from egm_studio.study.exports.files import safe_file_name
 
 if TYPE_CHECKING:
@@ -107,7 +108,7 @@ class Exports:
         owner, notes = material.study.data.name, []
         if export.shows == "graphs":
             owner, material = material.person, learn_material(self._window, material)
-        elif not material.may_test:
+        elif export.shows != "splits" and not material.may_test:
             notes.append(_UNTESTED)
         if export.name == "report" and not self._is_saved:
             notes.append(export_command(material, export.name, export.shows).note)
@@ -134,7 +135,7 @@ class Exports:
 
         def write(shot: SizedFigure, material: Material) -> None:
             owner = safe_file_name(material.person) if "person" in view.follows else ""
-            files = figure_files(view.name.lower(), lambda _: shot, _FORMATS)
+            files = figure_files(view.name.lower().replace(" ", "-"), lambda _: shot, _FORMATS)
             self._writer.export(title, owner, material, files)
 
         if shot := self._shot(view):
@@ -164,7 +165,12 @@ class Exports:
             note = "" if command.needs_saving and is_saved else command.note
             self._state.notify(f"Copied: {command.text}\n{note}".strip())
 
-        if what:
+        if isinstance(view := self._front, LandingView):
+            by, against = comparison_of(material.study, view.compare.currentData())
+            self._writer.run(
+                partial(nodes_command, material.study, by, against, material.saved_as), copy
+            )
+        elif what:
             self._writer.run(partial(export_command, material, what, EXPORTS[what].shows), copy)
         else:
             self._writer.run(partial(inspect_command, material), copy)

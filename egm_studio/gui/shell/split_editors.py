@@ -44,7 +44,7 @@ class SplitEditors:
             ("balance", "Balance by", "Give each role the same mix of this column's values."),
             ("seed", "Seed", "Draws the split, and all else that is random."),
             ("repeats", "Repeats", "Average the results over so many splits."),
-            ("sample_impostors", "Borrow impostors",
+            ("sample_impostors", "Sample as impostors",
              "Borrow the sample's people as impostors, if the data has too few of its own."),
         ):  # fmt: skip
             yield name, label, getattr(self, name), tip

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from egm_studio.evaluation.spreadsheet import csv_text
 from egm_studio.study.learned import Learned
 
-_NODE_COLUMNS = (
+NODE_COLUMNS = (
     "person", "image", "node", "x", "y", "face_x", "face_y", "power", "held_out_power", "pinned",
 )  # fmt: skip
 _ITERATION_COLUMNS = (
@@ -33,7 +33,7 @@ def nodes_csv(*graphs: Learned) -> str:
     >>> egm.nodes_csv(graph).splitlines()[0]
     'person,image,node,x,y,face_x,face_y,power,held_out_power,pinned'
     """
-    return _csv(_NODE_COLUMNS, _node_rows, graphs)
+    return _csv(NODE_COLUMNS, node_rows, graphs)
 
 
 def iterations_csv(*graphs: Learned) -> str:
@@ -67,7 +67,7 @@ def _csv(
     return csv_text([*columns, "edits"], ([*row, one.edits] for one in graphs for row in rows(one)))
 
 
-def _node_rows(learned: Learned) -> Iterator[list]:
+def node_rows(learned: Learned) -> Iterator[list]:
     held_out = learned.held_out_power
     places = zip(learned.graphs[-1], learned.nodes_in_photo.tolist(), strict=True)
     for number, (site, in_photo) in enumerate(places, 1):

@@ -1,0 +1,1 @@
+"""Where nodes land: over all splits, between groups or runs, and again and again."""
