@@ -41,6 +41,7 @@ _VIEWS = {
     "Match": "views.match.view:MatchView",
     "Evaluate": "views.evaluate.view:EvaluateView",
     "Overview": "views.overview.view:OverviewView",
+    "Where nodes land": "views.landing.view:LandingView",
     "Photos": "views.photos.view:PhotosView",
     "Classroom": "views.classroom.view:ClassroomView",
 }
