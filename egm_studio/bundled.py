@@ -7,4 +7,5 @@ _PACKAGE = Path(__file__).resolve().parent
 _HOME = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent
 
 RESOURCES = _HOME / "resources"
+MANUAL = _HOME / "docs"
 SAMPLE = _HOME / "sample_data" / "orl"

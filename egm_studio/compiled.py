@@ -10,11 +10,10 @@ from numba import njit
 from numba.core import event
 from numba.core.caching import FunctionCache
 
-from egm_studio.jobs import announce
+from egm_studio.jobs import COMPILING, announce
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-COMPILING = "Compiling the engine (first run only)"
 _LANES = Path(__file__).parent / "engine" / "_blocks" / "lanes.py"
 
 

@@ -19,6 +19,8 @@ from threadpoolctl import ThreadpoolController
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+COMPILING = "Compiling the engine (first run only)"
+
 
 class Cancelled(Exception):
     """The job was asked to stop."""
@@ -48,6 +50,10 @@ def watching(job: Job) -> Iterator[None]:
         yield
     finally:
         _job.reset(token)
+
+
+def current_job() -> Job:
+    return _job.get()
 
 
 def checkpoint() -> None:

@@ -11,6 +11,8 @@ from egm_studio.gui.shell.platform_check import check_platform
 if TYPE_CHECKING:
     from egm_studio.study.study import Study
 
+_EXAMPLE = "s40"  # Seen from the front, with nodes on the brows, eyes and chin that hold up.
+
 
 def show(study: Study) -> None:
     """Open the window on a study, and return when it is closed.
@@ -46,6 +48,7 @@ def run(
     from egm_studio.gui.lessons.welcome import welcome_once
     from egm_studio.gui.shell.appearance import saved_scheme
     from egm_studio.gui.shell.screenshot import take_screenshot
+    from egm_studio.gui.shell.warm_up import WarmUp
     from egm_studio.gui.shell.window import MainWindow
     from egm_studio.gui.widgets import theme
 
@@ -55,6 +58,7 @@ def run(
     app.setApplicationName("EGM Studio")
     theme.apply_theme(app, saved_scheme())
     window = MainWindow(remembers_layout=screenshot is None)
+    window.state.example = _EXAMPLE
     window.show()
     app.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
     window.start()
@@ -63,4 +67,5 @@ def run(
         take_screenshot(window, screenshot)
         return 0
     welcome_once(window)
+    WarmUp(window)
     return app.exec()

@@ -3,6 +3,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
+from egm_studio.engine.presets import TITLES
 from egm_studio.gui.shell.window import MainWindow
 from egm_studio.gui.widgets import theme
 
@@ -49,7 +50,8 @@ class User:
         self.wait()
 
     def pick(self, combo_box, text):
-        """Choose from a drop-down list with the keyboard."""
+        """Choose from a drop-down list with the keyboard. A preset may go by its short name."""
+        text = TITLES.get(text, text)
         steps = combo_box.findText(text) - combo_box.currentIndex()
         assert combo_box.findText(text) >= 0
         combo_box.showPopup()

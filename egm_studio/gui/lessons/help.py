@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from egm_studio.gui.lessons.reader import Reader
 from egm_studio.gui.lessons.scripts import change, eyeglasses, jets, learning, matching, roc
 from egm_studio.gui.lessons.shortcuts import ShortcutSheet
 from egm_studio.gui.lessons.teacher import Teacher
@@ -39,6 +40,8 @@ def add_help(window: MainWindow) -> Teacher:
     menu.addSeparator()
     teacher: Teacher = Teacher(window)
     menu.addSeparator()
+    add("Glossary", lambda: Reader(window).open_at(0), "Shift+F1")
+    add("Manual", lambda: Reader(window).open_at(1), "Ctrl+F1")
     add("Keyboard shortcuts", lambda: ShortcutSheet(window, window.menus).open(), "F1")
     about = add("About EGM Studio", partial(_show_about, window))
     about.setMenuRole(QAction.MenuRole.AboutRole)

@@ -1,31 +1,22 @@
-"""The settings panel, built from the definition of `Settings`."""
+"""The Method panel: the split, the current run, a few settings, and the rest under Advanced."""
 
-from functools import partial
-from typing import Any
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QSize, Qt
-from PySide6.QtWidgets import (
-    QFormLayout,
-    QHBoxLayout,
-    QScrollArea,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QVBoxLayout,
-    QWidget,
-)
-
-from egm_studio.engine.presets import DESCRIPTIONS, PRESETS
-from egm_studio.engine.settings import Settings, about, choices, limits
-from egm_studio.errors import InputError
+from egm_studio.engine.presets import DESCRIPTIONS, PRESETS, TITLES
+from egm_studio.engine.settings import Settings, about
 from egm_studio.gui.shell.menus import icon_button
+from egm_studio.gui.shell.setting_editor import setting_editor
 from egm_studio.gui.shell.split_editors import SplitEditors
 from egm_studio.gui.shell.state import State
-from egm_studio.gui.widgets.editors import Editor, chooser, number, offer, show_value, switch
+from egm_studio.gui.widgets.editors import Editor, chooser, offer, show_value
+from egm_studio.gui.widgets.glossary import explained
 from egm_studio.gui.widgets.icons import icon
-from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
-from egm_studio.study.plan import AUTOMATIC_AT_0, Method
+from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.study.plan import Method
 
-_OPEN_AT_FIRST = ("Split", "Graph")
+_MAIN = ("nodes", "max_move", "max_iterations", "mirror", "components")
+_DRAWS = ("seed", "repeats", "sample_impostors")
 _CHANGED = "changed"
 
 
@@ -36,37 +27,42 @@ class MethodPanel(QScrollArea):
         super().__init__(widgetResizable=True)
         self._state = state
         self.editors: dict[str, Editor] = {}
-        self.sections: dict[str, Section] = {}
+        self.sections = {title: Section(title, True) for title in ("Split", "Run")}
+        self.advanced = Section("Advanced", False)
         self._column = QVBoxLayout()
-        self._column.setContentsMargins(8, 6, 8, 6)
-        self._column.setSpacing(2)
-        self._split = SplitEditors(state)
-        for row in self._split.rows():
-            self._add("Split", *row)
-        self._add_runs()
-        self.editors["preset"] = self._preset = chooser({}, self._choose_preset)
-        self._preset.setItemDelegate(_Described(self._preset))
-        self._column.addWidget(self._preset)
-        for name, field in Settings.model_fields.items():
-            changed, span, shown = partial(self._set, name), limits(name), about(name)
-            editor: Editor
-            if span:
-                editor = number(*span, field.annotation is int, changed)
-                editor.setSpecialValueText("auto" if name in AUTOMATIC_AT_0 else "")
-            else:
-                editor = chooser({}, changed) if choices(name) else switch(changed)
-            label = f"{shown.label}  {shown.symbol}".strip()
-            self._add(shown.group, name, label, editor, f"{shown.help}\n--set {name}=…")
+        self._column.setContentsMargins(4, 6, 6, 6)
+        self._column.setSpacing(6)
+        for section in (*self.sections.values(), self.advanced):
+            self._column.addWidget(section)
         self._column.addStretch()
+        self._split = SplitEditors(state)
+        for name, text, editor, tip in self._split.rows():
+            editor.setToolTip(explained(tip, tip))
+            self._add("Draws" if name in _DRAWS else "Split", name, text, editor)
+        self._add_run()
+        for name in dict.fromkeys((*_MAIN, *Settings.model_fields)):
+            label, symbol = about(name).label, "" if name in _MAIN else about(name).symbol
+            text = f"{label}  {symbol.replace('_', '')}".strip()
+            self._add(_section_of(name), name, text, setting_editor(state, name))
         content = QWidget()
         content.setLayout(self._column)
         self.setWidget(content)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         state.outdated.connect(self._show)
         self._show()
 
+    def reveal(self, name: str) -> Editor:
+        """Open whatever hides one of the `editors`."""
+        editor = self.editors[name]
+        for section in (*self.sections.values(), self.advanced):
+            if section.isAncestorOf(editor):
+                section.set_open(True)
+        self.ensureWidgetVisible(editor)
+        return editor
+
     def sizeHint(self) -> QSize:
-        return QSize(22 * self.fontInfo().pixelSize(), 400)
+        return QSize(17 * self.fontInfo().pixelSize(), 400)
 
     def minimumSizeHint(self) -> QSize:
         """It does not scroll sideways, so it is never narrower than its content."""
@@ -76,89 +72,76 @@ class MethodPanel(QScrollArea):
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:
             self.updateGeometry()
-            presets = self._preset.view()
-            presets.setMinimumWidth(presets.sizeHintForColumn(0) + 2 * presets.frameWidth())
         return super().event(event)
 
-    def _add_runs(self) -> None:
+    def _add_run(self) -> None:
         self.editors["run"] = self._run = chooser({}, self._choose_run)
+        self._run.setObjectName("setting.run")
         self._run.setAccessibleName("Run")
         self._run.setToolTip("The current run. Settings, masks and node edits change it alone.")
         copy = icon_button("content-copy", "Duplicate this run, to compare before and after")
+        copy.setObjectName("run.duplicate")
         copy.clicked.connect(self._state.duplicate_run)
         row = QHBoxLayout()
-        row.addWidget(plain_label("Run"))
         row.addWidget(self._run, 1)
         row.addWidget(copy)
-        self._column.addLayout(row)
+        self.sections["Run"].form.addRow(row)
+        self.editors["preset"] = self._preset = chooser({}, self._choose_preset)
+        self._preset.setObjectName("setting.preset")
+        self._preset.setAccessibleName("Preset")
+        row = QHBoxLayout()
+        row.addWidget(plain_label("Preset"))
+        row.addWidget(self._preset, 1)
+        self.sections["Run"].form.addRow(row)
 
     def _choose_run(self, number: int) -> None:
         if study := self._state.study:
             self._state.choose_run(next(run for run in study.runs if run.number == number))
 
-    def _add(self, group: str, name: str, text: str, editor: Editor, tip: str) -> None:
-        if group not in self.sections:
-            self.sections[group] = Section(group, group in _OPEN_AT_FIRST)
-            self._column.addWidget(self.sections[group])
+    def _add(self, title: str, name: str, text: str, editor: Editor) -> None:
+        if title not in self.sections:
+            self.sections[title] = Section(title, False)
+            self.advanced.form.addRow(self.sections[title])
         label = plain_label(text)
-        for widget in (label, editor):
-            widget.setToolTip(tooltip_text(tip))
+        label.setToolTip(editor.toolTip())
         editor.setAccessibleName(text)
-        self.sections[group].form.addRow(label, editor)
+        editor.setObjectName(f"setting.{name}")
+        self.sections[title].form.addRow(label, editor)
         self.editors[name] = editor
 
     def _choose_preset(self, name: str) -> None:
         """The size of the faces stays, as their alignment does."""
         if name in PRESETS and (study := self._state.study):
-            self._state.change(
-                f"Choose {name}", study.using(name, geometry=study.settings.geometry)
-            )
-
-    def _set(self, name: str, value: Any) -> None:
-        study = self._state.study
-        assert study
-        try:
-            study = study.using(**{name: value})
-        except InputError as error:
-            self._state.notify(str(error), until="edit")
-            self._show()
-        else:
-            self._state.change(f"Set {about(name).label.lower()}", study)
+            chosen = study.using(name, geometry=study.settings.geometry)
+            self._state.change(f"Choose {TITLES.get(name, name)}", chosen)
 
     def _show(self) -> None:
         study = self._state.study
         self.setEnabled(study is not None)
         method = study.method if study else Method.of("e-nmegm")
-        own = {_CHANGED: f"{method.preset}, changed"} if method.changes else {}
-        offer(self._preset, own | {name: name for name in PRESETS})
+        own = {_CHANGED: "Changed"} if method.changes else {}
+        offer(self._preset, own | {name: TITLES.get(name, name) for name in PRESETS})
+        for row, name in enumerate(PRESETS, len(own)):
+            tip = explained("", f"{DESCRIPTIONS.get(name, '')}\n--method {name}")
+            self._preset.setItemData(row, tip, Qt.ItemDataRole.ToolTipRole)
         show_value(self._preset, _CHANGED if own else method.preset)
-        tip = DESCRIPTIONS.get(method.preset, "A named method")
-        self._preset.setToolTip(f"{tip}.\nChange any setting below to make it your own.")
-        used = {"Split"}
-        for name, value in method.settings:
-            editor, group = self.editors[name], about(name).group
-            if options := choices(name):
-                offer(editor, {option: option for option in (*options, value)})  # type: ignore[arg-type]
-            show_value(editor, value)
-            self.sections[group].form.setRowVisible(editor, method.settings.applies(name))
-            used |= {group} if method.settings.applies(name) else set()
-        for group, section in self.sections.items():
-            section.setVisible(group in used)
+        words = DESCRIPTIONS.get(method.preset, "A named method")
+        self._preset.setToolTip(explained(words, f"{words}. Choose another to start afresh."))
+        used = {"Split", "Run", "Draws"}
+        for name in Settings.model_fields:
+            title, applies = _section_of(name), method.settings.applies(name)
+            self.sections[title].form.setRowVisible(self.editors[name], applies)
+            used |= {title} if applies else set()
+        for title, section in self.sections.items():
+            section.setVisible(title in used)
         if study:
-            offer(self._run, {run.number: run.label for run in study.shown_runs if run.method})
+            offer(self._run, {run.number: run.title for run in study.shown_runs if run.method})
             show_value(self._run, study.current)
         self._split.show(study, self.sections["Split"].form)
 
 
-class _Described(QStyledItemDelegate):
-    """The open list says what each preset is. The closed box has room only for its name."""
-
-    def initStyleOption(
-        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
-        super().initStyleOption(option, index)
-        if words := DESCRIPTIONS.get(option.text):
-            option.text += f"  ·  {words}"
+def _section_of(setting: str) -> str:
+    return "Run" if setting in _MAIN else about(setting).group
 
 
 class Section(QWidget):
@@ -168,10 +151,11 @@ class Section(QWidget):
         super().__init__()
         self._body = QWidget()
         self.heading = icon_button("", "", title)
+        self.heading.setObjectName(f"section.{title}")
         self.heading.setProperty("role", "heading")
         self.heading.clicked.connect(lambda: self.set_open(self._body.isHidden()))
         self.form = QFormLayout(self._body)
-        self.form.setContentsMargins(6, 0, 0, 6)
+        self.form.setContentsMargins(6, 0, 0, 4)
         self.form.setVerticalSpacing(4)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         column = QVBoxLayout(self)

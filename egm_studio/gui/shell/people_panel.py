@@ -1,12 +1,11 @@
-"""The list of people, each with a row of their faces."""
+"""The list of people, each with a face."""
 
 from collections import Counter
 from collections.abc import Sequence
 
-from PySide6.QtCore import QModelIndex, QRect, QSize, QStringListModel, Qt, QTimer
+from PySide6.QtCore import QModelIndex, QSize, QStringListModel, Qt, QTimer
 from PySide6.QtGui import QHelpEvent, QPainter
 from PySide6.QtWidgets import (
-    QHBoxLayout,
     QLineEdit,
     QListView,
     QStyledItemDelegate,
@@ -19,12 +18,12 @@ from PySide6.QtWidgets import (
 from egm_studio.faces.face import Face
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.widgets import theme
-from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
-from egm_studio.gui.widgets.thumbnails import ASPECT, ROLE_COLOURS, ROLE_NAMES, Index, Thumbnail
+from egm_studio.gui.widgets.glossary import explained
+from egm_studio.gui.widgets.thumbnails import ASPECT, ROLE_NAMES, Index, paint_face
 
-_PAD = 5
+_PAD = 3
 _ARRIVALS_MS = 100
-_FACE_EMS = 3.1
+_FACE_EMS = 3.4
 
 
 class PeoplePanel(QWidget):
@@ -34,22 +33,21 @@ class PeoplePanel(QWidget):
         super().__init__()
         self._state = state
         self._people = _People(state)
-        self.filter = QLineEdit(placeholderText="Find a person", clearButtonEnabled=True)
+        self.filter = QLineEdit(placeholderText="Find", clearButtonEnabled=True)
         self.list = QListView(uniformItemSizes=True)
+        for widget, name in ((self.filter, "filter"), (self.list, "list")):
+            widget.setObjectName(f"people.{name}")
+        self.filter.setAccessibleName("Find a person")
+        self.list.setAccessibleName("People")
         self.list.setModel(self._people)
         self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.list.setItemDelegate(_Row(self._people))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        key = QHBoxLayout()
-        for role in ("train", "eval", "test"):
-            key.addWidget(_Swatch(ROLE_COLOURS[role]))
-            key.addWidget(plain_label(role, "muted"), 1)
         column = QVBoxLayout(self)
         column.setContentsMargins(6, 0, 2, 4)
         column.addWidget(self.filter)
         column.addWidget(self.list)
-        column.addLayout(key)
 
         self.filter.textChanged.connect(self._list_again)
         self.filter.returnPressed.connect(lambda: self._choose(self._people.index(0)))
@@ -69,7 +67,7 @@ class PeoplePanel(QWidget):
         self._choose(self._people.index(self.list.currentIndex().row() + rows))
 
     def sizeHint(self) -> QSize:
-        return QSize(15 * self.fontInfo().pixelSize(), 400)
+        return QSize(10 * self.fontInfo().pixelSize(), 400)
 
     def _list_again(self) -> None:
         if self._state.is_ready:
@@ -125,22 +123,25 @@ class _People(QStringListModel):
             self.setData(self.index(row), names[row])
         self.dataChanged.emit(self.index(0), self.index(len(names) - 1))
 
-    def thumbnails(self, name: str, most: int) -> tuple[Thumbnail, ...]:
-        """Training images first."""
+    def face(self, name: str) -> Face:
+        """From a training photo, if there is one."""
         if self.arriving is not None or not self._study:
-            return tuple(Thumbnail(face) for face in (self.arriving or {})[name][:most])
-        role_of, order = self._study.split.role_of, tuple(ROLE_NAMES)
-        photos = sorted(self._study.people[name], key=lambda p: order.index(role_of(p.path)))
-        return tuple(Thumbnail.of(self._study, photo.path) for photo in photos[:most])
+            return (self.arriving or {})[name][0]
+        photos = self._study.split.training(name) or self._study.people[name]
+        return self._study.faces[photos[0].path]
 
     def roles(self, name: str) -> Counter[str | None]:
         if self.arriving is not None or not self._study:
             return Counter()
         return Counter(self._study.split.role_of(photo.path) for photo in self._study.people[name])
 
+    def part(self, name: str) -> str:
+        roles = self.roles(name)
+        return "client" if roles["train"] else "impostor" if roles.keys() - {None} else ""
+
     def tooltip(self, name: str) -> str:
         counts = (f"{count} {ROLE_NAMES[kind]}" for kind, count in self.roles(name).items())
-        return tooltip_text(f"{name}: {', '.join(counts)}")
+        return explained(self.part(name), f"{name}: {', '.join(counts)}")
 
 
 class _Row(QStyledItemDelegate):
@@ -149,7 +150,7 @@ class _Row(QStyledItemDelegate):
         self._people = people
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(1, option.fontMetrics.height() + _face_height(option) + 2 * _PAD)
+        return QSize(1, _face_height(option) + 2 * _PAD)
 
     def displayText(self, value: object, locale: object) -> str:
         """The name is drawn in `paint`."""
@@ -165,35 +166,19 @@ class _Row(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         name, metrics = self._people.names[index.row()], option.fontMetrics
-        inner = option.rect.adjusted(_PAD, _PAD - 2, -_PAD, -_PAD)
-        roles = self._people.roles(name)
-        part = "client" if roles["train"] else "impostor" if roles.keys() - {None} else ""
+        inner = option.rect.adjusted(_PAD, _PAD, -_PAD, -_PAD)
+        width = round(inner.height() * ASPECT)
         painter.save()
-        painter.setPen(theme.colour("muted"))
-        painter.drawText(inner, Qt.AlignmentFlag.AlignRight, part)
-        painter.setPen(theme.colour("text"))
-        room = inner.width() - metrics.horizontalAdvance(part + " ")
-        painter.drawText(inner, metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, room))
-        height = _face_height(option)
-        width = round(height * ASPECT) - 2
-        for place, thumbnail in enumerate(
-            self._people.thumbnails(name, inner.width() // (width + 2))
-        ):
-            left, top = inner.left() + place * (width + 2), inner.bottom() - height + 1
-            thumbnail.paint(painter, QRect(left, top, width, height))
+        paint_face(painter, inner.adjusted(0, 0, width - inner.width(), 0), self._people.face(name))
+        line = inner.adjusted(width + 2 * _PAD, inner.height() // 2 - metrics.height(), 0, 0)
+        for text, colour in ((name, "text"), (self._people.part(name), "muted")):
+            painter.setPen(theme.colour(colour))
+            painter.drawText(
+                line, metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, line.width())
+            )
+            line.translate(0, metrics.height())
         painter.restore()
 
 
 def _face_height(option: QStyleOptionViewItem) -> int:
     return round(_FACE_EMS * option.fontMetrics.ascent())
-
-
-class _Swatch(QWidget):
-    def __init__(self, colour: str) -> None:
-        super().__init__()
-        self._colour = colour
-        self.setFixedSize(14, 4)
-
-    def paintEvent(self, event: object) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme.colour(self._colour))

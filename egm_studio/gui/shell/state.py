@@ -82,6 +82,7 @@ class State(QObject):
         self.shown: Study | None = None
         self.selection = Selection()
         self.problem = ""  # Why the study was refused, until it changes.
+        self.example: str | None = None  # The person of the sample who is shown first.
         self._is_replaying = False
         self.runner.failed.connect(partial(self.notify, until="edit"))
         self.refused.connect(partial(setattr, self, "problem"))
@@ -230,7 +231,9 @@ class State(QObject):
     def _show(self, study: Study) -> None:
         before, self.shown = self.shown, None
         if self.selection.person not in study.people:
-            self.select(person=next(iter(study.split.clients or study.people)))
+            people = study.split.clients or study.people
+            has_example = study.data.source.is_sample and self.example in people
+            self.select(person=self.example if has_example else next(iter(people)))
         if isinstance(self.selection.image, str) and self.selection.image not in study.faces:
             self.select(image=None)
         if before and _lattice(before) != _lattice(study):

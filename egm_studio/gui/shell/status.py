@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 from egm_studio.gui.shell.menus import tool_button
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.jobs import COMPILING
 
 _PATIENCE_MS = 150  # Quicker work would only make the bar flicker.
 
@@ -45,6 +46,8 @@ class StatusBar(QStatusBar):
             self._show_work()
 
     def _advance(self, label: str, done: int, total: int) -> None:
+        if self._doing == COMPILING:  # Compiling comes in bursts, but is one wait.
+            return
         self._doing = label
         self.progress.setMaximum(total)
         self.progress.setValue(done)
@@ -65,6 +68,6 @@ class StatusBar(QStatusBar):
         )
 
         people = counted(len(study.people), "person", "people")
-        counts = f"{people}, {counted(len(study.faces), 'image')}"
+        counts = f"{people}, {counted(len(study.faces), 'photo')}"
         split = f"{study.splitting.title}, {counted(len(study.split.clients), 'client')}"
-        return f"{study.data.name}: {counts}  ·  {split}  ·  {study.run.label}"
+        return f"{study.data.name}: {counts}  ·  {split}  ·  {study.run.title}"

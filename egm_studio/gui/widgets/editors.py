@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -26,7 +27,7 @@ def switch(changed: Callable[[bool], object], text: str = "") -> QCheckBox:
 
 def chooser(options: Mapping[Any, str], changed: Callable[[Any], object]) -> QComboBox:
     """`options` maps each value to its text."""
-    box = QComboBox(minimumContentsLength=5, maxVisibleItems=20)
+    box = _Chooser(minimumContentsLength=5, maxVisibleItems=20)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     # Qt would make a new delegate at every change of colours, and never delete the old ones.
     box.setItemDelegate(QStyledItemDelegate(box))
@@ -94,7 +95,24 @@ class Ticks(QPushButton):
         self.setText(", ".join(chosen).replace("&", "&&"))
 
 
+class _Chooser(QComboBox):
+    def showPopup(self) -> None:
+        """The open list has room for its longest option, though the box may not."""
+        options = self.view()
+        bar = options.verticalScrollBar().sizeHint().width()
+        options.setMinimumWidth(options.sizeHintForColumn(0) + bar)
+        super().showPopup()
+
+
 class _Number(QDoubleSpinBox):
+    def event(self, event: QEvent) -> bool:
+        """Space ends the typing and is the window's, to play with. It would replace the number."""
+        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space:
+            self.interpretText()
+            event.ignore()
+            return True
+        return super().event(event)
+
     def textFromValue(self, value: float) -> str:
         return f"{value:.10g}".replace(".", self.locale().decimalPoint())
 
