@@ -21,6 +21,7 @@ from .evaluation.uncertainty import compare as compare
 from .evaluation.uncertainty import eer_interval as eer_interval
 from .export.plotting import plot as plot
 from .gui.app import show as show
+from .study.classroom import classroom as classroom
 from .study.command import evaluate_command as evaluate_command
 from .study.command import learn_command as learn_command
 from .study.decision import Decision as Decision

@@ -11,6 +11,7 @@ from egm_studio.cli.console import tell
 from egm_studio.cli.diagnose import diagnose
 from egm_studio.cli.evaluate import evaluate
 from egm_studio.cli.export import export
+from egm_studio.cli.identify import identify
 from egm_studio.cli.inspect import inspect
 from egm_studio.cli.learn import learn
 from egm_studio.cli.nodes import nodes
@@ -53,6 +54,7 @@ class _WindowByDefault(click.Group):
         runs,
         sweep,
         verify,
+        identify,
         export,
         settings,
     ],

@@ -165,6 +165,7 @@ EXPORTS = {export.name: export for export in (
     Export("histogram", "rates", "Genuine and impostor scores", figure=figures.histogram),
     Export("intervals", "rates", "Each EER with its interval", figure=figures.intervals),
     Export("breakdown", "rates", "Errors by a column, or by person", figure=figures.breakdown),
+    Export("identify", "graphs", "Who --image shows, and why", figure=identification.answer),
     Export("cmc", "rates", "Cumulative match curves", figure=identification.cmc),
     Export("confusion", "rates", "Who is named as whom", figure=identification.confusion),
     Export("sweep", "rates", "The study's last sweep", figure=figures.last_sweep),

@@ -3,12 +3,13 @@ from PIL import Image
 
 import egm_studio as egm
 from egm_studio.bundled import SAMPLE
-from egm_studio.study.classroom import classroom
 
 
 def test_a_classroom_keeps_its_photos_when_the_files_have_gone(photos, tmp_path):
     array = np.asarray(Image.open(SAMPLE / "s2/1.pgm"))
-    study = classroom({"Ann": [photos / "s1/1.pgm"], " ann ": [photos / "s1/2.pgm"], "Bo": [array]})
+    study = egm.classroom(
+        {"Ann": [photos / "s1/1.pgm"], " ann ": [photos / "s1/2.pgm"], "Bo": [array]}
+    )
     assert study.split.clients == ("Ann", "Bo") and len(study.split.training("Ann")) == 2
     (photos / "s1/1.pgm").unlink()
     egm.save_study(study, tmp_path / "class.egm")
