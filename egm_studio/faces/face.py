@@ -58,5 +58,10 @@ class Face:
     candidates: tuple[Eyes, ...] = ()
 
     @property
+    def identity(self) -> str:
+        """The same for a file and for an array of its pixels, unlike the `fingerprint`."""
+        return self.sketch.pixel_hash if self.sketch else self.fingerprint
+
+    @property
     def reading(self) -> Reading:
         return Reading(self.fingerprint, self.eyes, self.eyes_from, self.confidence, self.warning)

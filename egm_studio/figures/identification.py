@@ -23,6 +23,7 @@ from egm_studio.evaluation.split import SET_NAMES
 from egm_studio.study.ranking import Ranking
 
 _MOST_RANKS = 50  # As in the FERET reports.
+_MOST_WRITTEN = 100  # Clients; with more, no count would fit its cell.
 MOST_CANDIDATES = 5
 
 
@@ -57,7 +58,7 @@ def confusion_plot(found: Identification, marked: tuple[int, int] | None = None)
     depth = 0.25 + 0.5 * counts / np.maximum(counts.sum(1, keepdims=True), 1)
     shades = np.where(counts, np.where(np.eye(*counts.shape), depth, -depth), np.nan)
     bar = ColourBar(ColourScale("diverging", (-1, 1)))
-    texts = np.where(counts, counts.astype(str), "")
+    texts = np.where(counts, counts.astype(str), "") if len(counts) <= _MOST_WRITTEN else None
     title = f"{found.name}: {_set_title(found).lower()}"
     plot = matrix(shades, found.clients, names, bar, texts=texts, title=title)
     layers = list(plot.layers)

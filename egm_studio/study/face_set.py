@@ -35,10 +35,10 @@ class FaceSet:
             if path in faces and faces[path].fingerprint and self.align:
                 faces[path] = self.data.corrected(faces[path].photo, eyes, self.scale)
         if self.borrows_sample:
-            own = {face.fingerprint for face in faces.values()}
+            own = {face.identity for face in faces.values()}
             lent = self.data.sample().faces(self.scale).values()
             # Someone who is in the data too must not pose as their own impostor.
-            known = {face.photo.person for face in lent if face.fingerprint in own}
+            known = {face.photo.person for face in lent if face.identity in own}
             for face in lent:
                 if face.photo.person not in known:
                     photo = Photo(BORROWED + face.photo.path, BORROWED + face.photo.person)

@@ -110,7 +110,7 @@ def rank(fold: Fold, face: Face) -> Ranking:
     notes = [
         f"This is {photo.path}, a training photo of {photo.person}, so the answer proves nothing."
         for photo in fold.split.probes("train")
-        if fold.face_set.faces[photo.path].fingerprint == face.fingerprint
+        if fold.face_set.faces[photo.path].identity == face.identity
     ]
     absent = [name for name in _own_people(fold.face_set) if name not in fold.gallery.clients]
     if absent:
@@ -141,7 +141,7 @@ def enrolling_everyone(plan: Plan, face_set: FaceSet, probe: Face) -> Plan:
     for person in people:
         paths = [photo.path for photo in face_set.people[person]]
         usable = [path for path in paths if faces[path].eyes and path not in excluded]
-        others = [path for path in usable if faces[path].fingerprint != probe.fingerprint]
+        others = [path for path in usable if faces[path].identity != probe.identity]
         training += (others or usable)[:each]
         everything += paths
     return plan.but(

@@ -11,6 +11,8 @@ def test_a_classroom_keeps_its_photos_when_the_files_have_gone(photos, tmp_path)
         {"Ann": [photos / "s1/1.pgm"], " ann ": [photos / "s1/2.pgm"], "Bo": [array]}
     )
     assert study.split.clients == ("Ann", "Bo") and len(study.split.training("Ann")) == 2
+    assert "ORL sample: s3" in study.people  # Nobody is their own impostor.
+    assert not {"ORL sample: s1", "ORL sample: s2"} & study.people.keys()
     (photos / "s1/1.pgm").unlink()
     egm.save_study(study, tmp_path / "class.egm")
     again = egm.open_study(tmp_path / "class.egm")

@@ -19,7 +19,7 @@ from egm_studio.gui.shell.state import Selection, State
 from egm_studio.gui.views.classroom.question import Question
 from egm_studio.gui.views.classroom.roster import Roster
 from egm_studio.gui.views.view import View
-from egm_studio.gui.widgets.drop_zone import DropZone
+from egm_studio.gui.widgets.drop_zone import DropZone, images_in
 from egm_studio.study import classroom
 from egm_studio.study.classroom import METHOD, Image, is_classroom
 from egm_studio.study.study import Study
@@ -161,7 +161,8 @@ class ClassroomView(View):
 
     def _paste(self) -> None:
         zone = DropZone.around(QApplication.focusWidget()) if self.isVisible() else None
-        self.state.select(view=self.name)
+        if images_in(QApplication.clipboard().mimeData()):
+            self.state.select(view=self.name)
         (zone or self.question).paste()
 
     def _forget(self) -> None:
