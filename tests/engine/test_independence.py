@@ -8,6 +8,7 @@ import pytest
 from egm_studio import jobs
 from egm_studio.engine.presets import PRESETS
 from egm_studio.study.data_set import DataSet, sample_set
+from egm_studio.study.results import Results
 from egm_studio.study.study import Study
 from tests.engine import tiny
 
@@ -61,7 +62,7 @@ def test_test_images_shape_no_verifier_or_threshold(study, method):
     study = study.using(method, spacing=8, nodes=16, choose_dims=True)
     edits = study.edits.with_occluder("beard", [p.path for p in study.split.probes("test")])
     honest = study.result()
-    changed = Study(study.data, study.plan).edited(edits).result()
+    changed = replace(study, results=Results()).edited(edits).result()
     assert changed.thresholds() == honest.thresholds()
     for role, same in (("eval", True), ("test", False)):
         a, b = (result.score_sets(role)[0].impostor for result in (honest, changed))

@@ -16,6 +16,7 @@ from egm_studio.gui.files.drafts import drafts_folder
 from egm_studio.gui.files.selection_record import from_record, to_record
 from egm_studio.gui.shell.state import Selection
 from egm_studio.study.file.reading import read_study
+from egm_studio.study.file.writing import save_study
 from egm_studio.study.study import Study
 from tests.gui.own_photos import DISCARD, answering, make_photos, pressing, typing
 
@@ -161,11 +162,12 @@ def test_saving_and_reopening_when_photos_move_or_change(open_window, photos, tm
     state.select(step=1)
     user.wait()
     selection, file = state.selection, tmp_path / "my [1] v1.2.egm"
-    file.write_text("precious")
+    save_study(Study(state.study.data), file)
+    earlier = file.read_bytes()
     typed = typing(file.with_suffix(""))
     with answering(typed, pressing("Cancel", saying="exists"), lambda dialog: dialog.reject()):
         user.choose("Save")
-    assert file.read_text() == "precious" and window.isWindowModified()
+    assert file.read_bytes() == earlier and window.isWindowModified()
     with answering(typed, pressing("Replace")):
         user.choose("Save")
     assert window.documents.path == file and not window.isWindowModified()
