@@ -9,6 +9,7 @@ from egm_studio.analysis.explanation import explain, judge
 from egm_studio.analysis.overview import Card, cards_of, own_error_rates, sort_key
 from egm_studio.drawing.scene import LOWERED, Figure
 from egm_studio.drawing.sizes import size_for
+from egm_studio.engine.scoring.likeness import Likeness
 from egm_studio.errors import InputError
 from egm_studio.evaluation.scores import Scores
 from egm_studio.export.material import Material, flagged
@@ -90,7 +91,9 @@ def curves(kind: CurveKind, material: Material) -> SizedFigure:
 
 def histogram(material: Material) -> SizedFigure:
     scores, threshold, title = _first_split(material)
-    return SizedFigure(material.flagged(with_rule(histogram_plot(scores.roc, title), threshold)))
+    likeness = Likeness.under(material.study.settings)
+    plot = histogram_plot(scores.roc, likeness, title)
+    return SizedFigure(material.flagged(with_rule(plot, float(likeness.of(threshold)))))
 
 
 def breakdown(material: Material) -> SizedFigure:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from egm_studio.drawing.axes import Span
 from egm_studio.drawing.scene import Axis, Histogram, Markers, Plot, Rule
+from egm_studio.engine.scoring.likeness import Likeness
 from egm_studio.evaluation.rates import NO_SCORE, Rates, Roc
 from egm_studio.figures.errors import CurveKind, placed
 
@@ -52,12 +53,15 @@ def score_axis(name: str, low: float, high: float, bins: int) -> tuple[Axis, NDA
     return Axis(name, compressed=span.compressed), np.array([low, *inner, high]).clip(low, high)
 
 
-def histogram_plot(roc: Roc, title: str = "") -> Plot:
+def histogram_plot(roc: Roc, likeness: Likeness, title: str = "") -> Plot:
     """Genuine and impostor scores. The counts are on a log axis, as the errors are in the tails."""
     kinds = {"impostor": roc.impostor, "genuine": roc.genuine}
-    scored = {kind: values[values > NO_SCORE] for kind, values in kinds.items()}
+    scored = {kind: likeness.of(values[values > NO_SCORE]) for kind, values in kinds.items()}
     ends = [end for values in scored.values() for end in (*values[:1], *values[-1:])] or [0.0]
-    x, edges = score_axis("Score (higher is more alike)", min(ends), max(ends), _BINS)
+    if likeness.kind:
+        x, edges = Axis(likeness.name, limits=(0, 100)), np.linspace(0, 100, _BINS + 1)
+    else:
+        x, edges = score_axis("Score (higher is more alike)", min(ends), max(ends), _BINS)
     layers = [
         Histogram(edges, np.histogram(values, edges)[0], kind, label=f"{kind.title()} claims")
         for kind, values in scored.items()
@@ -65,11 +69,11 @@ def histogram_plot(roc: Roc, title: str = "") -> Plot:
     caption = "Claims at or above the threshold are accepted."
     if unscored := sum(len(kinds[kind]) - len(scored[kind]) for kind in kinds):
         caption += f" Without a score, and so rejected: {unscored:,}."
-    y = Axis("Number of claims", log=True, limits=(0.7, None))
+    y = Axis("Claims", log=True, limits=(0.7, None))
     return Plot(layers, x, y, title=title, caption=caption)
 
 
 def with_rule(plot: Plot, threshold: float) -> Plot:
-    """A plot of histograms, with a threshold to drag."""
+    """A plot of histograms, with a threshold to drag, in the units of its axis."""
     rule = Rule(threshold, "selected", text="Threshold", draggable=True)
     return replace(plot, layers=[*plot.layers, rule])

@@ -15,4 +15,4 @@ def test_likeness_keeps_the_order_of_scores_and_can_be_undone(kind):
 
 def test_a_score_never_reads_the_same_as_the_threshold_that_it_misses():
     likeness = Likeness("order")
-    assert (likeness.text(0.15), likeness.text(-0.002, beside=0)) == ("75", "49.9")
+    assert (likeness.text(0.15), likeness.text(-0.004, beside=0)) == ("75", "49.9")

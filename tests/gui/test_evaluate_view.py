@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit
 import egm_studio as egm
 from egm_studio.bundled import SAMPLE
 from egm_studio.drawing.scene import Markers
+from egm_studio.engine.scoring.likeness import Likeness
 from egm_studio.evaluation.score_files import scores_csv
 from egm_studio.evaluation.table import ErrorTable
 from egm_studio.evaluation.uncertainty import compare
@@ -112,8 +113,9 @@ def test_dragging_the_threshold_lists_faces_that_lead_to_the_match(evaluate, stu
     assert scores.rates_at(view.threshold).far == pytest.approx(there.far, abs=0.005)
     assert_lists_errors(user, view, scores)
 
-    plot = turn_to(user, view, "Scores").plot
-    user.drag(plot, (view.threshold, 3), (scores.genuine[20], 3))
+    likeness = Likeness.under(study.settings).of([view.threshold, scores.genuine[20]])
+    user.drag(view.histogram.plot, *((x, 3) for x in likeness))
+    assert view.mistakes.editor.value() == pytest.approx(likeness[1], abs=0.5)
     assert view.threshold > start
     assert_lists_errors(user, view, scores)
     user.choose("Reset the threshold")
@@ -123,6 +125,7 @@ def test_dragging_the_threshold_lists_faces_that_lead_to_the_match(evaluate, stu
     scores = study.result("fisherfaces", test=False).folds[0].evaluation
     assert_lists_errors(user, view, scores)
     worst = scores[scores.false_accepts(view.threshold)[0]]
+    assert view.mistakes.accepts.faces.thumbnails[0].beside.face.photo.person == worst.client
     user.click_row(view.mistakes.accepts.faces, 0)
     assert user.state.selection == Selection("Match", worst.client, worst.probe)
     assert user.state.study.run.label == "fisherfaces"
@@ -150,6 +153,7 @@ def test_table_one_with_the_published_rows_and_a_verdict_over_repeats(evaluate, 
     page = turn_to(user, view, "Table I")
     user.click(view.header.test_button)
     fisher, eigen = repeated.evaluate("fisherfaces", "eigenfaces")
+    fisher, eigen = replace(fisher, name="Fisherfaces"), replace(eigen, name="Eigenfaces")
     rows = [table_row(page.table, HEADER_ROWS + row) for row in range(2)]
     assert rows == ErrorTable.of([fisher, eigen]).cells()
     assert table_row(page.table, 0) == ["", "Evaluation", "Test"]
@@ -244,7 +248,7 @@ def test_one_image_protocol_has_no_evaluation_set_and_a_method_that_fails(evalua
     assert view.figure() is None
     user.click(view.header.test_button)
     assert names(view) == ["eigenfaces"]
-    assert "fisherfaces: " in view.header.notes.text()
+    assert "Fisherfaces: " in view.header.notes.text()
     assert not view.header.back_button.isVisible()
     curves = turn_to(user, view, "Curves")
     user.pick(curves.axes, curves.axes.itemText(1))

@@ -5,6 +5,7 @@ import pytest
 
 from egm_studio.analysis.error_groups import MOST_GROUPS, break_down
 from egm_studio.drawing.scene import Histogram, Line, Markers
+from egm_studio.engine.scoring.likeness import Likeness
 from egm_studio.errors import InputError
 from egm_studio.evaluation.rates import NO_SCORE, Roc
 from egm_studio.evaluation.result import FoldScores, MethodResult
@@ -113,7 +114,9 @@ def test_the_dot_of_equal_errors_lies_on_its_curve(splits):
 
 def test_ranks_get_bins_that_part_the_genuine_claims():
     genuine, impostor = np.linspace(0, 0.9, 40), -np.arange(90.0)
-    ranks, plain = (histogram_plot(Roc.of(genuine + up, impostor + up)) for up in (0, 5))
+    ranks, plain = (
+        histogram_plot(Roc.of(genuine + up, impostor + up), Likeness()) for up in (0, 5)
+    )
     assert ranks.x.compressed and not plain.x.compressed
     assert [layer.heights.sum() for layer in ranks.layers] == [90, 40]
     assert np.count_nonzero(ranks.layers[1].heights) > 10
@@ -133,6 +136,6 @@ def test_stops_are_few_true_and_close_together():
 
 @pytest.mark.parametrize("genuine", [[1, 2, NO_SCORE], [0, 0, NO_SCORE]])
 def test_histograms_count_every_scored_claim_and_tell_of_the_rest(genuine):
-    plot = histogram_plot(Roc.of(genuine, [0, 0, 0]))
+    plot = histogram_plot(Roc.of(genuine, [0, 0, 0]), Likeness("order"))
     assert [layer.heights.sum() for layer in plot.layers if isinstance(layer, Histogram)] == [3, 2]
     assert plot.caption.endswith("rejected: 1.")

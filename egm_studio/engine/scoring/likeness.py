@@ -39,18 +39,18 @@ class Likeness:
         if self.kind == "z":
             lead = (raw - _NEAREST_Z) / _Z_UNIT
         else:
-            lead = np.where(raw > 0, raw / _LEAD_UNIT, -np.log1p(np.abs(raw)))
+            lead = np.where(raw > 0, raw / _LEAD_UNIT, -np.log1p(np.abs(raw)) / 2)
         return 50 + 50 * lead / (1 + np.abs(lead))
 
     def raw(self, likeness: float) -> float:
         """The score that has this likeness."""
         if self.kind is None:
             return likeness
-        share = float(np.clip(likeness / 50 - 1, -0.998, 0.998))
+        share = float(np.clip(likeness / 50 - 1, -0.99, 0.99))
         lead = share / (1 - abs(share))
         if self.kind == "z":
             return _NEAREST_Z + _Z_UNIT * lead
-        return _LEAD_UNIT * lead if lead > 0 else -float(np.expm1(-lead))
+        return _LEAD_UNIT * lead if lead > 0 else -float(np.expm1(-2 * lead))
 
     def text(self, score: float, beside: float | None = None) -> str:
         """A whole number, or as many decimals as tell it from the score `beside` it."""

@@ -55,7 +55,7 @@ class Reader(QDialog):
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._find_next)
         self.page.anchorClicked.connect(self._follow)
-        QShortcut("Ctrl+F", self, self.search.setFocus)  # type: ignore[call-overload]
+        QShortcut("Ctrl+F", self, self.search.setFocus)
         self.finished.connect(self.deleteLater)
 
     def open_at(self, row: int) -> None:

@@ -5,23 +5,29 @@ from typing import cast, get_args
 
 from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow
+from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QToolBar, QToolTip, QWidget
+from shiboken6 import isValid
 
 from egm_studio.gui.shell.menus import Menus
 from egm_studio.gui.shell.state import Selection, State
 from egm_studio.gui.widgets import theme
 
 _PRESENTATION_SCALE = 1.4
+_HOW_TO_LEAVE = "Esc leaves presentation mode. Ctrl with a digit changes the view."
 
 
 class Appearance:
-    """The last of the `docks` holds the Node panel."""
+    """The last of the `docks` holds the Node panel.
+
+    Presentation mode hides them, tool bars, and any widget whose property "chrome" is true.
+    """
 
     def __init__(
         self, window: QMainWindow, state: State, menus: Menus, docks: list[QDockWidget]
     ) -> None:
         self._window, self._state, self._docks = window, state, docks
         self._usual_layout: QByteArray | None = None  # Set while presenting.
+        self._put_away: list[QWidget] = []
         state.selected.connect(self._follow_node)
         for dock in docks:
             menus["View"].addAction(dock.toggleViewAction())
@@ -33,7 +39,7 @@ class Appearance:
             schemes.addAction(action)
         self.presenting = menus.add(
             "View", "Presentation mode", self.present, "F9", "presentation",
-            "Large type and no side panels", checkable=True,
+            "Large type, and nothing but the view", checkable=True,
         )  # fmt: skip
         menus.add("View", "Full screen", partial(_toggle_full_screen, window), "F11")
 
@@ -46,6 +52,12 @@ class Appearance:
         self._usual_layout = window.saveState() if presenting else None
         for dock in self._docks:
             dock.hide()
+        if presenting:
+            self._put_away = [one for one in window.findChildren(QWidget) if _is_chrome(one)]
+            QToolTip.showText(window.mapToGlobal(window.rect().center()), _HOW_TO_LEAVE, window)
+        for widget in self._put_away:
+            if isValid(widget):
+                widget.setVisible(not presenting)
         theme.set_font_scale(_application(), _PRESENTATION_SCALE if presenting else 1)
         if usual is not None:
             # The widths are held to the layouts' limits, which must first hear of the font.
@@ -58,6 +70,13 @@ class Appearance:
         if self._usual_layout is None or (now.node, now.view) == (before.node, before.view):
             return
         self._docks[-1].setVisible(now.node is not None and now.view in ("Learn", "Match"))
+
+
+def _is_chrome(widget: QWidget) -> bool:
+    was_hidden = widget.isHidden() and widget.testAttribute(
+        Qt.WidgetAttribute.WA_WState_ExplicitShowHide
+    )
+    return not was_hidden and (isinstance(widget, QToolBar) or bool(widget.property("chrome")))
 
 
 def saved_scheme() -> theme.Scheme:

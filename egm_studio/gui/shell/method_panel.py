@@ -91,6 +91,7 @@ class MethodPanel(QScrollArea):
         self._preset.setAccessibleName("Preset")
         row = QHBoxLayout()
         row.addWidget(plain_label("Preset"))
+        row.addSpacing(6)
         row.addWidget(self._preset, 1)
         self.sections["Run"].form.addRow(row)
 

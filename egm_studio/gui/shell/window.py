@@ -29,6 +29,7 @@ from egm_studio.gui.shell.method_panel import MethodPanel
 from egm_studio.gui.shell.people_panel import PeoplePanel
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.shell.status import StatusBar
+from egm_studio.gui.shell.view_caption import CAPTIONS, ViewCaption
 from egm_studio.gui.widgets.icons import application_icon
 from egm_studio.gui.widgets.plain_text import plain_label
 
@@ -49,6 +50,8 @@ _PARTS = {
     "node": "views.node.view:add_node_panel",
     "exports": "files.exports:Exports",
     "help": "lessons.help:add_help",
+    "hover": "lessons.hover_help:HoverHelp",
+    "pointers": "canvas.key_pointer:add_key_pointers",
 }
 
 
@@ -64,6 +67,7 @@ class MainWindow(QMainWindow):
         self.state = state = State(self)
         self.menus = menus = Menus(self)
         self.views: dict[str, View] = {}
+        self.captions: list[ViewCaption] = []
         self.parts: dict[str, object] = {}
         self.is_complete = self._closed = False
         self._building = self._build()
@@ -89,6 +93,8 @@ class MainWindow(QMainWindow):
         ]
         self.docks[1].setTitleBarWidget(QWidget())
         self.appearance = Appearance(self, state, menus, self.docks)
+        for bar in (self.menuBar(), self.tabs.tabBar(), self.status):
+            bar.setProperty("chrome", True)
         self.resize(1280, 720)
         for key, restore in (("geometry", self.restoreGeometry), ("layout", self.restoreState)):
             saved = QSettings().value(f"window/{key}")
@@ -143,15 +149,39 @@ class MainWindow(QMainWindow):
         cancel = add("Edit", "Cancel", self.cancel, "Ctrl+.", "close-circle-outline")
         self.status = StatusBar(self.state, cancel)
         self.setStatusBar(self.status)
-        add("Edit", "Deselect node", partial(self.state.select, node=None), "Esc")
+        add("Edit", "Deselect node", self._escape, "Esc")
         self.menus["Edit"].addSeparator()
+
+    def _escape(self) -> None:
+        if self.state.selection.node is None:
+            self.appearance.present(False)
+        self.state.select(node=None)
+
+    def _next_pane(self) -> None:
+        """Tab alone would have to pass every control on the way."""
+        starts: dict[QWidget, QWidget] = {
+            self.people: self.people.list,
+            self.tabs: self.tabs.tabBar(),
+        }
+        starts[self.side] = self.side.tabBar()
+        panes = [pane for pane, start in starts.items() if start.isVisible()]
+        at = next((n for n, pane in enumerate(panes) if pane.isAncestorOf(self.focusWidget())), -1)
+        if panes:
+            starts[panes[(at + 1) % len(panes)]].setFocus(Qt.FocusReason.TabFocusReason)
 
     def _add_tabs(self) -> None:
         for number, name in enumerate(_VIEWS, 1):
             waiting = plain_label("Starting…", "muted")
             waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
             self._pages[name].addWidget(waiting)
-            self.tabs.addTab(self._pages[name], name)
+            column = QVBoxLayout(tab := QWidget())
+            column.setContentsMargins(0, 0, 0, 0)
+            column.setSpacing(0)
+            if name in CAPTIONS:
+                self.captions.append(ViewCaption(self.state, name))
+                column.addWidget(self.captions[-1])
+            column.addWidget(self._pages[name], 1)
+            self.tabs.addTab(tab, name)
             self.menus.add("View", name, partial(self.state.select, view=name), f"Ctrl+{number}")
         self.tabs.currentChanged.connect(lambda tab: self.state.select(view=list(_VIEWS)[tab]))
         self.state.selected.connect(self._show_view)
@@ -159,6 +189,7 @@ class MainWindow(QMainWindow):
         self.menus.add("View", "Next person", lambda: self.people.step(1), "Ctrl+Down")
         self.menus.add("View", "Previous person", lambda: self.people.step(-1), "Ctrl+Up")
         self.menus.add("View", "Find a person", lambda: self.people.filter.setFocus(), "Ctrl+F")
+        self.menus.add("View", "Next panel", self._next_pane, "F6")
         self.menus["View"].addSeparator()
 
     def _show_view(self) -> None:

@@ -28,16 +28,20 @@ _MARGIN = 3
 
 @dataclass(frozen=True, eq=False)
 class Thumbnail:
-    """A face, with a `caption` and a bar in a palette `colour` under it."""
+    """A face, with a `caption` and a bar in a palette `colour` under it.
+
+    Another may stand `beside` it, under the same caption.
+    """
 
     face: Face
     caption: str = ""
     colour: str = "disabled"
     synthetic: bool = False
+    beside: Thumbnail | None = None
 
     @classmethod
     def of(cls, study: Study, path: str) -> Thumbnail:
-        """An image of a study that is ready, captioned with its role."""
+        """A photo of a study that is ready, captioned with its role."""
         role = study.split.role_of(path)
         synthetic = bool(study.edits.occluders_on(path))
         return cls(study.faces[path], role or "none", ROLE_COLOURS[role], synthetic)
@@ -51,6 +55,10 @@ class Thumbnail:
 
     def paint(self, painter: QPainter, rect: QRect) -> None:
         """The face and its bar, filling `rect`."""
+        if self.beside:
+            half = rect.width() // 2
+            self.beside.paint(painter, rect.adjusted(rect.width() - half, 0, 0, 0))
+            rect = rect.adjusted(0, 0, half - rect.width(), 0)
         bar = max(3, rect.height() // 20)
         paint_face(painter, rect.adjusted(0, 0, 0, -bar), self.face)
         painter.fillRect(rect.adjusted(0, rect.height() - bar, 0, 0), theme.colour(self.colour))

@@ -1,10 +1,11 @@
 """What the pages of the Evaluate view share: the results so far, the focus and the threshold."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from egm_studio.analysis.error_groups import column_names
 from egm_studio.drawing.scene import Plot
+from egm_studio.engine.scoring.likeness import Likeness
 from egm_studio.errors import InputError
 from egm_studio.evaluation.identification import missing_for_identification
 from egm_studio.evaluation.result import MethodResult
@@ -39,6 +40,7 @@ class Outcome:
     stops: Stops
     histograms: Plot
     has_faces: bool
+    likeness: Likeness
 
     @classmethod
     def of(cls, run: Run, study: Study, role: Role) -> Self:
@@ -49,15 +51,28 @@ class Outcome:
         first = result.folds[0]
         scores = first.test if role == "test" else first.evaluation
         assert scores is not None
+        titled = replace(result, name=run.title)
+        likeness = Likeness.under(run.method.settings if run.method else None)
         return cls(
-            run, result, Trace.of(result, role, run.number), TableRow.of(result), scores,
-            (first.evaluation or scores).roc.eer_threshold, Stops.of(scores.roc),
-            histogram_plot(scores.roc), all(path in study.faces for path in scores.probes),
-        )  # fmt: skip
+            run=run,
+            result=result,
+            trace=Trace.of(titled, role, run.number),
+            row=TableRow.of(titled),
+            scores=scores,
+            fixed=(first.evaluation or scores).roc.eer_threshold,
+            stops=Stops.of(scores.roc),
+            histograms=histogram_plot(scores.roc, likeness),
+            has_faces=all(path in study.faces for path in scores.probes),
+            likeness=likeness,
+        )
 
     @property
     def name(self) -> str:
-        return self.run.label
+        return self.run.title
+
+    @property
+    def titled(self) -> MethodResult:
+        return replace(self.result, name=self.name)
 
 
 @dataclass(eq=False)
@@ -124,8 +139,8 @@ class Board:
         if self.study.plan.sample_impostors:
             return reason
         return (
-            f"{reason}\n\nAdd photos, or tick “Sample as impostors” under Split in the Method "
-            "panel."
+            f"{reason}\n\nAdd photos, or tick “Borrow impostors” under Advanced, Draws, in the "
+            "Method panel."
         )
 
     @property
@@ -164,7 +179,7 @@ class Board:
         """Each run against the reference. This runs on the worker."""
         reference = self.reference
         others = (one for one in (*self.outcomes, *self.apart) if one is not reference)
-        return {one.run: compare(one.result, reference.result, self.role) for one in others}
+        return {one.run: compare(one.titled, reference.titled, self.role) for one in others}
 
     def flagged(self, plot: Plot, role: Role | None = None) -> Plot:
         """`plot` with the warnings that must go with it into an export."""

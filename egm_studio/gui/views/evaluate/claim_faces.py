@@ -1,4 +1,4 @@
-"""Claims as a grid of faces that keeps up with a dragged threshold."""
+"""Claims as a grid of pairs of faces that keeps up with a dragged threshold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,13 +12,14 @@ from egm_studio.evaluation.scores import Claim, Scores
 from egm_studio.gui.widgets.thumbnails import ASPECT, FaceList, Thumbnail
 from egm_studio.study.study import Study
 
-_COLUMNS = 4
+_PAIR_EMS = 7  # The least width of a pair.
+_GAP = 6
 _REST_MS = 80
 
 
 @dataclass(frozen=True, eq=False)
 class _Probes(Sequence[Thumbnail]):
-    """The probes of some claims, each made into a thumbnail only when it is looked at."""
+    """Claims as the probe beside the client, each made only when it is looked at."""
 
     study: Study
     scores: Scores
@@ -29,10 +30,14 @@ class _Probes(Sequence[Thumbnail]):
 
     def __getitem__(self, row: Any) -> Any:
         claim = self.claim(row)
-        own = claim.person == claim.client
+        own, client = claim.person == claim.client, None
+        if photos := self.study.split.training(claim.client) or self.study.people.get(claim.client):
+            client = replace(Thumbnail.of(self.study, photos[0].path), colour="genuine")
         return replace(
             Thumbnail.of(self.study, claim.probe),
-            caption=claim.client if own else f"as {claim.client}",
+            caption=claim.client if own else f"{claim.person} as {claim.client}",
+            colour="genuine" if own else "impostor",
+            beside=client,
         )
 
     def claim(self, row: int) -> Claim:
@@ -68,15 +73,16 @@ class ClaimFaces(FaceList):
             return
         cell, room = self.cell_size(), self.viewport().size()
         lines = (self.verticalOffset() + room.height()) // cell.height() + 1
-        if wanted.begins_like(self.thumbnails, lines * (room.width() // cell.width())):
+        if wanted.begins_like(self.thumbnails, lines * max(1, room.width() // cell.width())):
             self._later.start()
         else:
             self.show_thumbnails(wanted)
 
     def cell_size(self) -> QSize:
-        least = super().cell_size()
-        more = max(0, (self.viewport().width() - 4) // _COLUMNS - least.width())
-        return least + QSize(more, round(more / ASPECT))
+        room = max(self.viewport().width() - 4, 40)
+        width = room // max(1, room // (_PAIR_EMS * self.fontInfo().pixelSize()))
+        face = round((width - _GAP) / 2 / ASPECT)
+        return QSize(width, face + self.fontMetrics().height() + _GAP)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -38,6 +38,8 @@ class CurvePage(Page):
         self._kind: CurveKind = "roc"
         self.axes = chooser({name: f"{name}: {AXES[name][1]}" for name in AXES}, self.choose)
         self.axes.setAccessibleName("Axes")
+        self.axes.setObjectName("evaluate.axes")
+        self.plot.setObjectName("evaluate.curves")
         self.column.addLayout(control_row(plain_label("Axes"), self.axes, stretching=self.axes))
         self._curves = Plot([])
         self._places = np.empty((0, 2))
@@ -96,19 +98,27 @@ class CurvePage(Page):
 
 
 class HistogramPage(Page):
-    """The focus's genuine and impostor scores."""
+    """The focus's genuine and impostor scores. A `small` one, beside the curves, has no caption."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, small: bool = False) -> None:
         super().__init__(view)
+        self._is_small = small
+        self.plot.setObjectName("evaluate.histogram" if small else "evaluate.scores")
         self._histograms = Plot([])
         self.column.addWidget(self.plot)
-        self.plot.rule_dragged.connect(self.threshold_moved)
-        self.plot.clicked.connect(lambda x, y: self.threshold_moved.emit(x))
+        self.plot.rule_dragged.connect(self._move)
+        self.plot.clicked.connect(lambda x, y: self._move(x))
 
     def show_results(self, board: Board) -> None:
         self.board = board
-        self._histograms = board.flagged(replace(board.focus.histograms, title=board.focus_title))
+        plot = replace(board.focus.histograms, title=board.focus_title)
+        self._histograms = board.flagged(replace(plot, caption="") if self._is_small else plot)
         self.show_threshold(board)
 
     def show_threshold(self, board: Board) -> None:
-        self.plot.show_panel(with_rule(self._histograms, board.threshold))
+        threshold = float(board.focus.likeness.of(board.threshold))
+        self.plot.show_panel(with_rule(self._histograms, threshold))
+
+    def _move(self, likeness: float) -> None:
+        if self.board:
+            self.threshold_moved.emit(self.board.focus.likeness.raw(likeness))

@@ -22,8 +22,9 @@ PLOTS = {
     "Identification": "Every client's photos against every client: rank 1, CMC and confusions.",
     "Sweep": "The equal error rate against a setting, or against the learning iteration.",
 }
+PLOT_MENU = "Evaluate/Plot"
 _ABOUT_TESTING = (
-    "Measure on images that have guided no choice. Look once the method is settled: "
+    "Measure on photos that have guided no choice. Look once the method is settled: "
     "later changes are flagged."
 )
 
@@ -42,11 +43,12 @@ class Header(QWidget):
         self._back = add("Show the evaluation set", self.evaluation_asked.emit)
         view.menus["Evaluate"].addSeparator()
         self.tabs = QTabBar(expanding=False)
+        self.tabs.setObjectName("evaluate.pages")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for name, tip in PLOTS.items():
             index = self.tabs.addTab(name)
             self.tabs.setTabToolTip(index, tooltip_text(tip))
-            add(name, partial(self.tabs.setCurrentIndex, index), tip=tip)
+            view.add_action(PLOT_MENU, name, partial(self.tabs.setCurrentIndex, index), tip=tip)
         view.menus["Evaluate"].addSeparator()
 
         tip = "Add a preset, or another system's scores."
@@ -55,6 +57,7 @@ class Header(QWidget):
         self.against.setAccessibleName("Against")
         self.against.setToolTip("The run that the others are compared with, claim by claim.")
         self.test_button = QPushButton(self._test.text())
+        self.test_button.setObjectName("evaluate.test")
         self.test_button.setProperty("role", "primary")
         self.test_button.clicked.connect(self._test.trigger)
         self.back_button = QPushButton(self._back.text())
@@ -74,7 +77,11 @@ class Header(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        column.addLayout(row)
+        controls = QWidget()
+        controls.setLayout(row)
+        for chrome in (controls, table):
+            chrome.setProperty("chrome", True)
+        column.addWidget(controls)
         column.addWidget(table)
         column.addWidget(self.tabs)
         column.addWidget(self.notes)
@@ -110,5 +117,5 @@ def _notes(board: Board) -> list[str]:
         notes.append(reason)
     failed: dict[str, list[str]] = {}
     for run, reason in board.failures.items():
-        failed.setdefault(reason, []).append(run.label)
+        failed.setdefault(reason, []).append(run.title)
     return notes + [f"{', '.join(names)}: {reason}" for reason, names in failed.items()]

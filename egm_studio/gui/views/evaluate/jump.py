@@ -3,8 +3,8 @@
 from functools import partial
 
 from egm_studio.analysis.explanation import explain, judge
+from egm_studio.engine.scoring.likeness import Likeness
 from egm_studio.evaluation.scores import Claim
-from egm_studio.figures.claim import figure_text
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.views.evaluate.board import Board
 from egm_studio.study.decision import Decision
@@ -17,7 +17,7 @@ def open_match(state: State, board: Board, claim: Claim) -> None:
         state.notify(f"{claim.client} is not in this set, so there is no match to show.")
         return
     if run.scores:
-        state.notify(f"This is our match of the claim. {run.label} supplied only its score.")
+        state.notify(f"This is our match of the claim. {run.title} supplied only its score.")
     elif run.number != study.current:
         state.choose_run(run)
     elif board.threshold != board.focus.fixed or board.missing["eval"]:
@@ -25,16 +25,16 @@ def open_match(state: State, board: Board, claim: Claim) -> None:
         state.runner.submit(
             "listed claim",
             lambda: judge(explain(study, claim.client, claim.probe)).decision,
-            partial(_tell_if_reversed, state, claim.score >= board.threshold),
+            partial(_tell_if_reversed, state, board.focus.likeness, claim.score >= board.threshold),
             on_error=lambda _: None,  # The Match view shows the same problem.
         )
     state.select(view="Match", person=claim.client, image=claim.probe)
 
 
-def _tell_if_reversed(state: State, accepted: bool, decision: Decision) -> None:
+def _tell_if_reversed(state: State, likeness: Likeness, accepted: bool, decision: Decision) -> None:
     if decision.threshold is not None and decision.accepted != accepted:
         there, here = ("accepted", "rejected") if accepted else ("rejected", "accepted")
         state.notify(
             f"This claim is {there} at the threshold in Evaluate, but {here} at the one "
-            f"that Match uses, {figure_text(decision.threshold)}."
+            f"that Match uses, {likeness.text(decision.threshold)}."
         )

@@ -7,10 +7,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QFont
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
+from egm_studio.engine.scoring.likeness import Likeness
 from egm_studio.gui.shell.menus import tool_button
 from egm_studio.gui.views.evaluate.board import Board
 from egm_studio.gui.views.evaluate.claim_faces import ClaimFaces
 from egm_studio.gui.widgets.editors import number, show_value
+from egm_studio.gui.widgets.glossary import explained
 from egm_studio.gui.widgets.plain_text import plain_label
 from egm_studio.gui.widgets.readout import Readout
 
@@ -33,10 +35,11 @@ class ErrorList(QWidget):
         super().__init__()
         self._kind, self._rate = kind, rate
         self.heading = Readout("text", QFont.Weight.DemiBold)
-        self.heading.setToolTip(meaning)
+        self.heading.setToolTip(explained(rate, meaning))
         self.detail = Readout("muted")
         self.faces = ClaimFaces()
         self.faces.setAccessibleName(kind)
+        self.setObjectName(f"evaluate.{kind.lower().replace(' ', '_')}")
         self._instead = plain_label(role="muted", wrap=True)
         self._instead.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack = QStackedWidget()
@@ -57,7 +60,7 @@ class ErrorList(QWidget):
         self.detail.setText(f"{len(wrong):,} of {claims:,} claims{worst}")
         listed = wrong[: _MOST_FACES if focus.has_faces else 0]
         self.faces.show_claims(board.study, focus.scores, listed)
-        absent = "These scores name images that are not in this set."
+        absent = "These scores name photos that are not in this set."
         self._instead.setText(absent if len(wrong) else "None at this threshold.")
         self._stack.setCurrentWidget(self.faces if len(listed) else self._instead)
 
@@ -70,11 +73,21 @@ class Mistakes(QWidget):
 
     def __init__(self, reset: QAction) -> None:
         super().__init__()
-        self.editor = number(-_FURTHEST, _FURTHEST, False, self.threshold_moved.emit)
+        self._likeness = Likeness()
+        self.editor = number(-_FURTHEST, _FURTHEST, False, self._type)
+        self.editor.setObjectName("evaluate.threshold")
         self.editor.setAccessibleName("Threshold")
-        self.editor.setToolTip("Claims that score this or more are accepted.")
-        self.accepts = ErrorList("False accepts", "FAR", "Impostors who pass as a client.")
-        self.rejects = ErrorList("False rejects", "FRR", "Clients who are turned away.")
+        self.editor.setToolTip("Claims with this likeness or more are accepted.")
+        self.accepts = ErrorList(
+            "False accepts",
+            "FAR",
+            "Impostors who are let in, each beside the client that they passed as.",
+        )
+        self.rejects = ErrorList(
+            "False rejects",
+            "FRR",
+            "Clients who are turned away, each beside a training photo of theirs.",
+        )
         self.hint = plain_label(role="muted", wrap=True)
         top = QHBoxLayout()
         top.addWidget(plain_label("Threshold"))
@@ -83,18 +96,20 @@ class Mistakes(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(6, 6, 8, 6)
         column.addLayout(top)
-        for errors, share in ((self.accepts, 3), (self.rejects, 2)):
+        lists = QHBoxLayout()
+        for errors in (self.rejects, self.accepts):  # Each on its side of the threshold.
             errors.faces.picked.connect(self.picked)
-            column.addSpacing(4)
-            column.addWidget(errors, share)
+            lists.addWidget(errors, 1)
+        column.addLayout(lists, 1)
         column.addWidget(self.hint)
 
     def show_errors(self, board: Board, subset: Subset | None = None) -> None:
         scores, threshold = board.focus.scores, board.threshold
-        show_value(self.editor, threshold)
+        self._likeness = likeness = board.focus.likeness
+        show_value(self.editor, round(float(likeness.of(threshold)), 1 if likeness.kind else 4))
         accepts, rejects = scores.false_accepts(threshold), scores.false_rejects(threshold)
         impostor, genuine = len(scores.impostor), len(scores.genuine)
-        hints = ["Drag the threshold on a plot. Click a face to see its match."]
+        hints = ["Drag the threshold. Click a pair to see its match."]
         if subset:
             inside = subset.members[scores.probe_index]
             accepts, rejects = accepts[inside[accepts]], rejects[inside[rejects]]
@@ -107,3 +122,6 @@ class Mistakes(QWidget):
         self.rejects.show_errors(board, rejects, genuine)
         self.hint.setText(" ".join(hints))
         self.setEnabled(True)
+
+    def _type(self, likeness: float) -> None:
+        self.threshold_moved.emit(self._likeness.raw(likeness))

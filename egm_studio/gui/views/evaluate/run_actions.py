@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog
 
-from egm_studio.engine.presets import DESCRIPTIONS, PRESETS
+from egm_studio.engine.presets import DESCRIPTIONS, PRESETS, TITLES
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.gui.views.evaluate.run_table import NAME, NOTE, RunTable
 from egm_studio.gui.views.view import View
@@ -24,7 +24,11 @@ class RunActions:
         self.menu = view.menus[_ADD]
         add = partial(view.add_action, _ADD)
         for name in PRESETS:
-            add(name, partial(self._add_preset, name), tip=DESCRIPTIONS.get(name, ""))
+            add(
+                TITLES.get(name, name),
+                partial(self._add_preset, name),
+                tip=DESCRIPTIONS.get(name, ""),
+            )
         self.menu.addSeparator()
         tip = "Another system's test scores."
         add("From a score file…", partial(self._ask_for_scores, False), tip=tip)
@@ -64,7 +68,7 @@ class RunActions:
             self._join.setEnabled(any(one.plan for one in study.runs))
 
     def _add_preset(self, name: str) -> None:
-        self._state.derive(f"Add {name}", lambda study: study.with_run(name))
+        self._state.derive(f"Add {TITLES.get(name, name)}", lambda study: study.with_run(name))
 
     def _add_imported(self, result: MethodResult) -> None:
         self._state.derive("Add scores", lambda study: study.with_run(Run.of_scores(result)))

@@ -54,6 +54,7 @@ class RunTable(QTableWidget):
         self._board: Board | None = None
         self._focus: int | None = None
         self.setAccessibleName("Runs")
+        self.setObjectName("evaluate.runs")
         self.setHorizontalHeaderLabels(["", "Run", "EER", "Verdict", "Note"])
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
@@ -89,7 +90,7 @@ class RunTable(QTableWidget):
                 if run.number == focus and not self._cell(row, NAME).isSelected():
                     self.setCurrentCell(row, NAME)
         if board:
-            reference = board.reference.run.label if board.outcomes else "…"
+            reference = board.reference.run.title if board.outcomes else "…"
             errors = f"{SET_NAMES[board.role].capitalize()} EER"
             self.setHorizontalHeaderLabels(["", "Run", errors, f"Against {reference}", "Note"])
         self._fit()
@@ -216,7 +217,7 @@ class _Typing(QStyledItemDelegate):
 
 def _title(run: Run) -> str:
     """A name hides the settings, so they follow it."""
-    return f"{run.label}  ·  {run.method.name}" if run.name and run.method else run.label
+    return f"{run.title}  ·  {Run(run.method).title}" if run.name and run.method else run.title
 
 
 def _in_short(comparison: Comparison) -> str:

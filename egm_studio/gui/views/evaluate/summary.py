@@ -13,7 +13,7 @@ from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import switch
 from egm_studio.gui.widgets.plain_text import plain_label
 
-_ABOUT_REPEATS = "More Repeats, under Split in the Method panel, narrow the test intervals."
+_ABOUT_REPEATS = "More Repeats, under Advanced in the Method panel, narrow the test intervals."
 
 
 class SummaryPage(Page):

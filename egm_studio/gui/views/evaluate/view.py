@@ -16,7 +16,7 @@ from egm_studio.gui.shell.state import State
 from egm_studio.gui.views.evaluate.board import Board, Outcome
 from egm_studio.gui.views.evaluate.curves import AXES, CurvePage, HistogramPage
 from egm_studio.gui.views.evaluate.groups import GroupsPage
-from egm_studio.gui.views.evaluate.header import PLOTS, Header
+from egm_studio.gui.views.evaluate.header import PLOT_MENU, PLOTS, Header
 from egm_studio.gui.views.evaluate.jump import open_match
 from egm_studio.gui.views.evaluate.mistakes import Mistakes
 from egm_studio.gui.views.evaluate.page import Page
@@ -61,14 +61,15 @@ class EvaluateView(View):
         self.curves, self.ranks = CurvePage(self), RanksPage(self)
         pages = self.curves, HistogramPage(self), self.summary, self.groups, self.ranks, self.sweeps
         self.pages: dict[str, Page] = dict(zip(PLOTS, pages, strict=True))
+        self.histogram = HistogramPage(self, small=True)
         self.message = plain_label(role="muted", wrap=True)
         self._lay_out()
         for name in (*AXES, *RANK_PLOTS):
-            self.add_action("Evaluate", name, partial(self.show_plot, name))
+            self.add_action(PLOT_MENU, name, partial(self.show_plot, name))
         self.curves.focus_picked.connect(self.focus_on)
         self.run_table.picked.connect(self.focus_on)
         state.began.connect(self._forget)
-        for page in pages:
+        for page in (*pages, self.histogram):
             page.threshold_moved.connect(self.set_threshold)
         self.mistakes.threshold_moved.connect(self.set_threshold)
         self.mistakes.picked.connect(self._open_match)
@@ -135,7 +136,8 @@ class EvaluateView(View):
         if (board := self._board) and board.outcomes:
             focus = board.focus
             board.moved[focus.run.number] = focus.fixed if threshold is None else threshold
-            self.page.show_threshold(board)
+            for page in self._in_sight:
+                page.show_threshold(board)
             self._list_errors()
 
     def sweep(self, setting: str, values: Sequence[float]) -> None:
@@ -163,7 +165,7 @@ class EvaluateView(View):
 
     def show_outdated(self) -> None:
         self._before, self._board = self._board or self._before, None
-        for page in self.pages.values():
+        for page in (*self.pages.values(), self.histogram):
             page.show_outdated()
         for control in (self.mistakes, self._reset):
             control.setEnabled(False)
@@ -190,6 +192,11 @@ class EvaluateView(View):
         if not self._board:
             self.header.notes.hide()
 
+    @property
+    def _in_sight(self) -> list[Page]:
+        """The curves have the histogram beside them, under the same threshold."""
+        return [self.page, self.histogram] if self.page is self.curves else [self.page]
+
     def _lay_out(self) -> None:
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(30)
@@ -197,10 +204,15 @@ class EvaluateView(View):
         for page in self.pages.values():
             self._book.addWidget(page)
         self._content = QSplitter(childrenCollapsible=False)
-        for index, (widget, share) in enumerate(((self._book, 2), (self.mistakes, 1))):
-            self._content.addWidget(widget)
-            self._content.setStretchFactor(index, share)
-        self._content.setSizes([2000, 1150])
+        self._aside = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        for splitter, parts in (
+            (self._aside, ((self.histogram, 4), (self.mistakes, 5))),
+            (self._content, ((self._book, 1), (self._aside, 1))),
+        ):
+            for index, (widget, share) in enumerate(parts):
+                splitter.addWidget(widget)
+                splitter.setStretchFactor(index, share)
+            splitter.setSizes([1000 * share for _, share in parts])
         self._stack = QStackedWidget()
         self._stack.addWidget(self.message)
         self._stack.addWidget(self._content)
@@ -275,7 +287,8 @@ class EvaluateView(View):
         self.header.show_board(board)
         if board.outcomes or (self.page is self.ranks and not board.unavailable[board.role]):
             self._stack.setCurrentWidget(self._content)
-            self.page.show_results(board)
+            for page in self._in_sight:
+                page.show_results(board)
             self._list_errors()
         elif board.obstacle:
             self.show_problem(board.obstacle)
@@ -284,7 +297,8 @@ class EvaluateView(View):
 
     def _turn_page(self) -> None:
         self._book.setCurrentWidget(self.page)
-        self.mistakes.setVisible(self.page.lists_errors)
+        self._aside.setVisible(self.page.lists_errors)
+        self.histogram.setVisible(self.histogram in self._in_sight)
         self._show()
 
     def _list_errors(self) -> None:
