@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 from numba import njit
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from egm_studio.jobs import COMPILING, announce
 
@@ -30,11 +31,13 @@ def kernel(function: Function) -> Function:
 
 
 class _KernelCache(FunctionCache):
-    """numba's own cache misses edits to the lanes, and fails on a damaged file."""
+    """numba's own cache starts slowly, misses edits to the lanes and fails on a damaged file."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
-            return super().load_overload(sig, target_context)
+            # Loading needs only the runtime. numba would also import its whole compiler and SciPy.
+            rtsys.initialize(target_context)
+            return self._load_overload(sig, target_context)
         except Exception:  # Unpickling damaged bytes can raise anything.
             with suppress(OSError):
                 self.flush()

@@ -1,5 +1,20 @@
 """The `egm-studio` command. Each command imports what it needs when it runs, to start at once."""
 
-from egm_studio.cli.app import main
+import atexit
+import gc
+from collections.abc import Sequence
 
 __all__ = ["main"]
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+
+def main(args: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit code. With no `args`, the process is the command's own."""
+    if args is None:
+        # Nearly all objects are modules' and live to the end: tracing them is a fifth of a start.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
+    from egm_studio.cli import app
+
+    return app.main(args)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from egm_studio.bundled import SAMPLE
+from egm_studio.datasets import sample_cache
 from egm_studio.datasets.annotations import read_annotations
 from egm_studio.datasets.catalogue import Catalogue, Listing, apply_split, name_people, scan
 from egm_studio.datasets.copies import Copies, Copy
@@ -146,6 +147,11 @@ class DataSet:
 
     def loading(self, scale: int = 1, align: bool = True) -> Iterator[Face | Skipped]:
         """Each photo's outcome as it is ready. Copies are only known, and skipped, at the end."""
+        is_usual_sample = self.source == Source() and (scale, align) == (1, True)
+        if is_usual_sample and not self.is_loaded(scale, align):
+            faces, known = sample_cache.recall(self.catalogue.photos), self.readings
+            if faces and all(known.get(f.photo.path, f.reading) == f.reading for f in faces):
+                self._loaded[scale, align] = [*faces]
         if self.is_loaded(scale, align):
             yield from self._loaded[scale, align]
             return
@@ -155,6 +161,8 @@ class DataSet:
             outcomes[outcome.photo.path if isinstance(outcome, Face) else outcome.path] = outcome
             yield outcome
         self._loaded[scale, align] = list((outcomes | copies.found()).values())
+        if is_usual_sample and not self.readings:
+            sample_cache.remember(self._loaded[scale, align])
 
     def faces(self, scale: int = 1, align: bool = True) -> dict[str, Face]:
         """The faces by path, with those in which no face was found."""

@@ -1,25 +1,20 @@
 """Remember the eyes found in a file, so that a set reopens at once.
 
-Each result is a small file of its own, replaced atomically, so runs can share the cache. Whatever
-cannot be read or written is simply found again.
+Each result is a small file of its own. Whatever cannot be read or written is simply found again.
 """
 
 import hashlib
 import json
 import math
-import os
-import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
-from pathlib import Path
 from typing import NamedTuple
-
-import platformdirs
 
 from egm_studio.bundled import RESOURCES
 from egm_studio.faces.records import Eyes
+from egm_studio.user_cache import cache_folder, keep
 
 MODEL_FILE = RESOURCES / "eye_finder.npz"
 
@@ -37,11 +32,6 @@ def finder_version() -> str:
     return f"{version('egm-studio')} {hashlib.sha256(MODEL_FILE.read_bytes()).hexdigest()}"
 
 
-def cache_folder() -> Path:
-    chosen = os.environ.get("EGM_STUDIO_CACHE")
-    return Path(chosen) if chosen else platformdirs.user_cache_path("egm-studio", appauthor=False)
-
-
 def remembered(pixel_hash: str, find: Callable[[], list[FoundEyes]]) -> list[FoundEyes]:
     """What `find` gave for these pixels and finder before, or else what it gives now."""
     key = hashlib.sha256(f"{pixel_hash} {finder_version()}".encode()).hexdigest()[:32]
@@ -50,14 +40,7 @@ def remembered(pixel_hash: str, find: Callable[[], list[FoundEyes]]) -> list[Fou
         return [_parsed(face) for face in json.loads(file.read_bytes())["faces"]]
     faces = find()
     record = {"faces": [[*first, *second, confidence] for (first, second), confidence in faces]}
-    draft = file.with_suffix(f".{uuid.uuid4().hex}")
-    with suppress(OSError):
-        file.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_text(json.dumps(record), encoding="utf-8")
-            draft.replace(file)
-        finally:
-            draft.unlink(missing_ok=True)
+    keep(file, json.dumps(record).encode())
     return faces
 
 
