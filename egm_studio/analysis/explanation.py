@@ -163,7 +163,7 @@ def hardest_probe(study: Study, person: str, genuine: bool) -> str:
     clients = fold.gallery.clients
     wanted = [s.person == person if genuine else s.person not in clients for s in fold.evaluation]
     if not any(wanted):
-        whom = f"image of {person}" if genuine else "impostor"
+        whom = f"photo of {person}" if genuine else "impostor"
         raise InputError(f"The evaluation set has no {whom}")
     (scores,) = fold.score_samples(fold.evaluation, [person], np.array([wanted]))
     return fold.evaluation[np.nanargmin(scores if genuine else -scores)].origin

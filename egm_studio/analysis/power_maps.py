@@ -60,7 +60,7 @@ def stability(study: Study, learned: Learned) -> np.ndarray:
     gallery = fold.gallery
     own = [sample for sample in (*gallery.training, *fold.evaluation) if sample.person == person]
     if len(own) < 2:
-        raise InputError(f"A stability map needs a second image of {person}, beside test images")
+        raise InputError(f"A stability map needs a second photo of {person}, beside test photos")
     paths = [sample.origin for sample in own]
     size = min(len(learned.training), len(own) - 1)
     if math.comb(len(paths), size) <= _MOST_CHOICES + 1:
@@ -84,5 +84,5 @@ def _quantity(
     if kind == "training":
         return power
     if held_out is None:
-        raise InputError(f"Held-out power needs evaluation images of {person} and of impostors")
+        raise InputError(f"Evaluation power needs evaluation photos of {person} and of impostors")
     return held_out if kind == "held-out" else held_out / np.where(power > 0, power, 1)

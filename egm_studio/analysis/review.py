@@ -141,7 +141,7 @@ def first_look(study: Study) -> FirstLook:
     faces, skipped = study.data.faces(*shape).values(), study.data.skipped(*shape)
     if not faces:
         why = f" ({skipped[-1].path}: {skipped[-1].reason})" if skipped else ""
-        raise InputError(f"None of the images in {study.data.name} can be read{why}")
+        raise InputError(f"None of the photos in {study.data.name} can be read{why}")
     people = Counter(face.photo.person for face in faces)
     crowded = sum(bool(face.candidates) for face in faces)
     faceless = sum(not face.eyes for face in faces) - crowded

@@ -70,7 +70,7 @@ def learn(
 def _lines(learned: "Learned", method: str) -> Iterator[str]:
     yield f"{learned.person}, {method}: {len(learned.nodes)} nodes, rated by {learned.measure}"
     yield f"Trained on {', '.join(learned.training)}"
-    yield f"{'Iteration':>9}  {'E_g':>10}  {'Held out':>10}"
+    yield f"{'Iteration':>9}  {'E_g':>10}  {'Evaluation':>10}"
     held_out = [f"{energy:.3f}" for energy in learned.held_out_energy]
     for iteration, energy in enumerate(learned.energy):
         yield f"{iteration:9}  {energy:10.3f}  {held_out[iteration] if held_out else '-':>10}"

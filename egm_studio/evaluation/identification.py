@@ -144,9 +144,9 @@ class Identification:
 def missing_for_identification(split: Split, role: Role) -> str | None:
     """One sentence on why a set gives no ranks, or None if it does. It needs no impostors."""
     if len(split.clients) < 2:
-        return "Identification needs two people with training images."
+        return "Identification needs two people with training photos."
     if not split.claim_counts(role)[0]:
-        return f"The {SET_NAMES[role]} set has no image of someone who trains, to be identified."
+        return f"The {SET_NAMES[role]} set has no photo of someone who trains, to be identified."
     return None
 
 

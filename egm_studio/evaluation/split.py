@@ -37,7 +37,7 @@ class Split:
                     f"and as {photo.role} for {photo.person}."
                 )
         if not used:
-            raise InputError(f"{name} gives no image a role (train, eval or test).")
+            raise InputError(f"{name} gives no photo a role (train, eval or test).")
         return cls(name, tuple(used.values()))
 
     def with_roles(self, roles: Mapping[str, Role | None], known: Iterable[Photo] = ()) -> "Split":
@@ -106,10 +106,10 @@ class Split:
 def missing_for_learning(split: Split) -> str | None:
     """One sentence on why no graph can be learned from this split, or None if one can."""
     if not split.clients:
-        return "No image has the role train, so there is nothing to learn from."
+        return "No photo has the role train, so there is nothing to learn from."
     if len(split.clients) == 1:
         return (
-            f"Only {split.clients[0]} has training images: learning needs a second person "
+            f"Only {split.clients[0]} has training photos: learning needs a second person "
             "to act as a training impostor."
         )
     return None
@@ -122,12 +122,12 @@ def missing_for_rates(split: Split, role: Role) -> str | None:
     genuine, impostor = split.claim_counts(role)
     name = SET_NAMES[role]
     if not genuine and not impostor:
-        return f"No image has the role {role}, so there is no {name} set to measure errors on."
+        return f"No photo has the role {role}, so there is no {name} set to measure errors on."
     if not genuine:
-        return f"The {name} set has no genuine claims: it needs an image of someone who trains."
+        return f"The {name} set has no genuine claims: it needs a photo of someone who trains."
     if not impostor:
         return (
-            f"The {name} set has no impostor claims: it needs an image of someone "
-            "who has no training images."
+            f"The {name} set has no impostor claims: it needs a photo of someone "
+            "who has no training photos."
         )
     return None

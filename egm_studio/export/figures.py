@@ -121,7 +121,7 @@ def photo(material: Material) -> SizedFigure:
     study = material.study
     path = material.image or study.people[material.person][0].path
     if not isinstance(path, str) or path not in study.faces:
-        raise InputError(f"{path} is not an image of {study.data.name}")
+        raise InputError(f"{path} is not a photo of {study.data.name}")
     face = study.faces[path]
     original, by_eyes = Original.read(study, face), face.eyes_from != "as is"
     eyes = original.in_picture(face.eyes) if face.eyes and by_eyes else None
@@ -168,7 +168,7 @@ def node(material: Material) -> SizedFigure:
     scenes = NodeScenes.of(study, material.person, site)
     projection = scenes.projection.plot if scenes.projection else None
     plots = scenes.rank, scenes.jets, projection, *scenes.costs
-    synthetic = ", with synthetic images" if study.edits.occluders else ""
+    synthetic = ", with synthetic photos" if study.edits.occluders else ""
     return _figure(plots, f"Node {site} of {material.person}{synthetic}")
 
 

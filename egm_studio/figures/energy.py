@@ -1,4 +1,4 @@
-"""E_g(r) against the iteration: the paper's Figure 8, with the held-out curve beside it."""
+"""E_g(r) against the iteration: the paper's Figure 8, with the evaluation curve beside it."""
 
 import numpy as np
 
@@ -20,13 +20,13 @@ def energy_plot(learned: Learned, step: int | None = None, before: Learned | Non
     layers: list[Layer] = []
     shown = [learned.optimum_energy]
     for one in filter(None, (before, learned)):
-        for name, energy in (("training", one.energy), ("held-out", one.held_out_energy)):
+        for name, energy in (("training", one.energy), ("evaluation", one.held_out_energy)):
             x = np.arange(len(energy))
             shown += energy
             if energy and one is not learned:
                 layers.append(Line(x, energy, name, dash="dotted", label=f"{name}, other run"))
             elif energy:
-                held_out = name == "held-out"
+                held_out = name == "evaluation"
                 layers += [
                     Line(x, energy, "disabled", width=0.6),
                     Line(
@@ -46,8 +46,8 @@ def energy_plot(learned: Learned, step: int | None = None, before: Learned | Non
 
 
 def gain_remark(learned: Learned) -> str:
-    """The held-out gain in a few words, or "" where it is not known."""
+    """The evaluation gain in a few words, or "" where it is not known."""
     gain = learned.held_out_gain
     if gain is None or len(learned.steps) == 1:
         return ""
-    return f"held-out gain {gain:.2f}"
+    return f"evaluation gain {gain:.2f}"

@@ -38,7 +38,7 @@ def sweep_plot(
         layers += [Segments(bars, colour, width=0.7)] if bars else []
         dash = series_dash(run.number)
         layers.append(
-            Line(places[:, 0], places[:, 1], colour, dash=dash, marker="circle", label=run.label)
+            Line(places[:, 0], places[:, 1], colour, dash=dash, marker="circle", label=run.title)
         )
         if len(runs) == 1:
             layers += [Text(x, eer, f"{eer:.2f}", "muted", side="right") for x, eer in places]

@@ -26,7 +26,7 @@ def caveats(study: Study) -> list[str]:
     if study.plan.repeats > 1 and not study.splitting.protocol:
         found.append("This split is fixed, so it is not repeated. Choose a protocol to draw more.")
     if faceless := len(study.without_face):
-        images = "1 image" if faceless == 1 else f"{faceless} images"
+        images = "1 photo" if faceless == 1 else f"{faceless} photos"
         found.append(f"No face was found in {images}: such claims count as rejected.")
     if apart := [run.label for run in study.shown_runs if not shares_split(study, run)]:
         found.append(f"Measured on other claims, so kept off the charts: {', '.join(apart)}.")
@@ -39,6 +39,6 @@ def guided_test_note(study: Study) -> str:
     if not (study.splitting.retested and (study.ledger.has_guided or has_edits)):
         return ""
     return (
-        f"The further splits test on {study.splitting.retested:,} images that train or evaluate "
+        f"The further splits test on {study.splitting.retested:,} photos that train or evaluate "
         "in the first, and so could guide your choices. Only the first split's test is unseen."
     )

@@ -100,7 +100,7 @@ def decide(fold: Fold, shared: Fold, person: str, face: Face) -> Decision:
     value = fold.score_samples([sample_of(face)], [person]).item()
     threshold = threshold_of(shared if evaluation_suffices(shared) else fold)
     notes = tuple(
-        f"This is {photo.path}, a training image of {person}, so the score proves nothing."
+        f"This is {photo.path}, a training photo of {person}, so the score proves nothing."
         for photo in fold.split.training(person)
         if fold.face_set.faces[photo.path].fingerprint == face.fingerprint
     )

@@ -227,7 +227,7 @@ class Fold:
 
     def _checked(self, person: str) -> str:
         if person not in self.gallery.clients:
-            raise InputError(f"No face was found in any training image of {person}")
+            raise InputError(f"No face was found in any training photo of {person}")
         return person
 
     def _notes(self, person: str) -> tuple[str, ...]:
@@ -237,7 +237,7 @@ class Fold:
             if not self.face_set.sample(photo.path)
         ]
         if measure_for(self.gallery, self.gallery.clients[person]) != self.settings.measure:
-            notes.append(f"{person} has one training image, so nodes are rated by p3 (21).")
+            notes.append(f"{person} has one training photo, so nodes are rated by p3 (21).")
         return tuple(notes)
 
     def _edits_of(self, person: str) -> tuple[object, ...]:
@@ -250,7 +250,7 @@ class Fold:
 
 
 def _rated_as_a_whole(learned: Learned, energy: Energy) -> Learned:
-    """With the held-out E_g of each graph. The optimum is a search's, which learning may outdo."""
+    """With each graph's evaluation E_g. The optimum is a search's, which learning may outdo."""
     if (learned.allowed | learned.pinned)[learned.graphs[-1]].all():
         learned = replace(learned, optimum_energy=max(learned.optimum_energy, learned.energy[-1]))
     if learned.held_out_power is None:

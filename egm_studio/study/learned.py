@@ -109,7 +109,7 @@ class Learned:
 
     @property
     def held_out_gain(self) -> float | None:
-        """The final graph's held-out E_g over that of a rectangle with its padding and masks."""
+        """The final graph's evaluation E_g over that of a rectangle with its padding and masks."""
         energy = self.held_out_energy
         return energy[-1] / energy[0] if energy and energy[0] else None
 

@@ -59,7 +59,7 @@ class Splitting:
 def draw_splits(face_set: FaceSet, plan: Plan, roles_from: str) -> Splitting:
     """The splits before any edit, so that editing one image moves no other."""
     if not face_set.data.faces(face_set.scale, face_set.align):
-        raise InputError("None of the images can be read")
+        raise InputError("None of the photos can be read")
     photos = _usable(face_set, plan)
     balance = plan.balance and column_named(photos, plan.balance)
     splitting = _unedited(photos, plan.but(balance=balance), roles_from)

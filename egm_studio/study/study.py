@@ -361,7 +361,7 @@ class Study:
         if not self.split.training(person):
             own = [photo for photo in self.people[person] if photo.path not in self.edits.excluded]
             if not own:
-                raise InputError(f"Every image of {person} is excluded")
+                raise InputError(f"Every photo of {person} is excluded")
             places: tuple[Role, ...] = ("train", "train", "train", "eval", "eval")
             roles: dict[str, Role | None] = {photo.path: None for photo in own}
             roles |= dict(zip(roles, places, strict=False))
@@ -376,7 +376,7 @@ class Study:
         fold = self.fold_of(person)
         enrolled = (
             f"{person} is not a client in this split. This graph is learned from their first "
-            "images, and takes no part in the error rates."
+            "photos, and takes no part in the error rates."
         )
         edits = ", ".join(self.run.edits.summary())
         for learned in fold.learning(person):
@@ -482,7 +482,7 @@ class Study:
         if all(split.claim_counts(role)) and (splitting.cohort or len(split.clients) > 1):
             return None
         if splitting.cohort:
-            return "Error rates need three images of a person: to train, to evaluate and to test."
+            return "Error rates need three photos of a person: to train, to evaluate and to test."
         return (not splitting.protocol and splitting.note) or missing_for_rates(split, role)
 
     def __repr__(self) -> str:

@@ -30,7 +30,7 @@ def test_baselines_agree_with_scikit_learn(model):
 
 
 def test_fisherfaces_refuse_one_image_a_person():
-    with pytest.raises(InputError, match="two training images"):
+    with pytest.raises(InputError, match="two training photos"):
         tiny.verifiers_of(tiny.gallery_of(Settings(model="fisherfaces"), images=(1,)))
 
 

@@ -52,7 +52,7 @@ def test_an_image_scores_alike_as_a_probe_a_path_and_a_file(split_study, photos)
     (claim,) = [c for c in map(scores.__getitem__, range(len(scores))) if c.probe == "s1/5.pgm"]
     assert split_study.verify("s1", "s1/5.pgm").score == pytest.approx(claim.score)
     assert split_study.verify("s1", photos / "s1" / "5.pgm").score == pytest.approx(claim.score)
-    assert "training image" in split_study.verify("s1", photos / "s1" / "1.pgm").notes[0]
+    assert "training photo" in split_study.verify("s1", photos / "s1" / "1.pgm").notes[0]
 
 
 def test_plug_ins_decide_the_graph(split_study):

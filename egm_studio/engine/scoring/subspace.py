@@ -68,7 +68,7 @@ def fit_subspace(gallery: Gallery) -> Subspace:
     count = min(gallery.settings.components, (values > 1e-6 * values[-1]).sum())
     if fisher:
         if len(pool) == len(clients):
-            raise InputError("Fisherfaces need people with at least two training images")
+            raise InputError("Fisherfaces need people with at least two training photos")
         count = min(count, len(pool) - len(clients))  # Keeps the within-person scatter regular.
     leading = np.arange(len(values))[::-1][:count]
     eigenfaces = Subspace(

@@ -52,28 +52,28 @@ def _gallery_and_probes(name: str, people: People) -> tuple[Gallery, Probes, str
     partition = PARTITIONS[name]
     everything = [photo for photos in people.values() for photo in photos]
     if has_partitions(people):
-        return *_by_partition(people, partition), f"an image in fa and one in {partition}"
+        return *_by_partition(people, partition), f"a photo in fa and one in {partition}"
     if partition == "fb":
         gallery = {person: photos[0] for person, photos in people.items() if len(photos) > 1}
         # Someone with a single image cannot be a client, but can be an impostor.
         probes = {person: photos[1:] or photos for person, photos in people.items()}
-        return gallery, probes, "2 or more images"
+        return gallery, probes, "2 or more photos"
     if any(column(photo, "date") for photo in everything):
         days = {p.path: _date(p).toordinal() for p in everything if column(p, "date")}
         if partition == "dup1":
-            return *_by_time(people, days, 1), "images from different dates"
-        return *_by_time(people, days, DUP2_DAYS), f"images {DUP2_DAYS} or more days apart"
+            return *_by_time(people, days, 1), "photos from different dates"
+        return *_by_time(people, days, DUP2_DAYS), f"photos {DUP2_DAYS} or more days apart"
     sessions = {column(photo, "session") for photo in everything} - {""}
     if not sessions:
         raise InputError(
-            f"The {name} protocol tests on images taken later, so it needs FERET's partition "
+            f"The {name} protocol tests on photos taken later, so it needs FERET's partition "
             "lists, or a list with a date or session column; this set has none of them."
         )
     order = {session: place for place, session in enumerate(sorted(sessions, key=natural_key))}
     places = {p.path: order[column(p, "session")] for p in everything if column(p, "session")}
     if partition == "dup1":
-        return *_by_time(people, places, 1), "images from different sessions"
-    return *_by_time(people, places, 2), "images 2 or more sessions apart"
+        return *_by_time(people, places, 1), "photos from different sessions"
+    return *_by_time(people, places, 2), "photos 2 or more sessions apart"
 
 
 def _in_partition(photo: Photo, partition: str) -> bool:

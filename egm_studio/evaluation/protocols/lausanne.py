@@ -54,7 +54,7 @@ def lausanne_splits(name: str, people: People, draw: Draw) -> list[Split]:
     able = draw.people(people, (person for person in people if len(people[person]) >= 3))
     if len(able) < 2 or len(people) < 4:
         raise InputError(
-            f"The {name} protocol needs 4 people, 2 of them with 3 or more images; "
+            f"The {name} protocol needs 4 people, 2 of them with 3 or more photos; "
             f"{census(people, 3)}."
         )
     # Five images give the three training images that the method was designed for.

@@ -19,7 +19,7 @@ def m2vts_splits(name: str, people: People, draw: Draw) -> list[Split]:
     counts = sorted(map(len, people.values()), reverse=True)
     if len(counts) < 3 or counts[2] < 2:
         raise InputError(
-            f"The {name} protocol needs 3 people with 2 or more images; {census(people, 2)}."
+            f"The {name} protocol needs 3 people with 2 or more photos; {census(people, 2)}."
         )
     count = min(SHOTS, counts[2])
     drawn = draw.people(people, (person for person in people if len(people[person]) >= count))

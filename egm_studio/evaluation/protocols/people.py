@@ -116,4 +116,4 @@ def census(people: People, images: int) -> str:
     """The end of a message: how many people there are, and how many have enough images."""
     enough = sum(len(photos) >= images for photos in people.values())
     noun = "person" if len(people) == 1 else "people"
-    return f"this set has {len(people)} {noun}, {enough} with {images} or more images"
+    return f"this set has {len(people)} {noun}, {enough} with {images} or more photos"

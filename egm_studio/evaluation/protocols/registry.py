@@ -26,32 +26,32 @@ DEFAULT_PROTOCOL = "lausanne"
 PROTOCOLS = {
     "lausanne": Protocol(
         "Lausanne style",
-        "Clients train on three images; separate impostors set the threshold and test it.",
+        "Clients train on three photos; separate impostors set the threshold and test it.",
         lausanne_splits,
     ),
     "xm2vts-1": Protocol(
         "XM2VTS Configuration I",
-        "Of every eight images of a client, three train, three evaluate and two test.",
+        "Of every eight photos of a client, three train, three evaluate and two test.",
         lausanne_splits,
     ),
     "xm2vts-2": Protocol(
         "XM2VTS Configuration II",
-        "Of every eight images of a client, four train, two evaluate and two test.",
+        "Of every eight photos of a client, four train, two evaluate and two test.",
         lausanne_splits,
     ),
     "feret": Protocol(
         "FERET FB (one image)",
-        "The first image trains and the others test, over four halvings of the people.",
+        "The first photo trains and the others test, over four halvings of the people.",
         feret_splits,
     ),
     "feret-dup1": Protocol(
         "FERET Dup1 (later images)",
-        "One image trains, and those from a later date or session test.",
+        "One photo trains, and those from a later date or session test.",
         feret_splits,
     ),
     "feret-dup2": Protocol(
         "FERET Dup2 (much later images)",
-        "One image trains, and those at least 540 days or two sessions later test.",
+        "One photo trains, and those at least 540 days or two sessions later test.",
         feret_splits,
     ),
     "m2vts": Protocol(
@@ -61,7 +61,7 @@ PROTOCOLS = {
     ),
     "sessions": Protocol(
         "By session",
-        "Training, evaluation and test images come from different values of a session column.",
+        "Training, evaluation and test photos come from different values of a session column.",
         session_splits,
     ),
 }
@@ -107,11 +107,11 @@ def fitting_protocol(photos: Iterable[Photo]) -> tuple[str | None, str | None]:
         return DEFAULT_PROTOCOL, None
     if len(people) >= 4 and _fits("feret", people):
         return "feret", (
-            "Too few people have three images for the default protocol, so each client trains "
-            "on one image and is tested on the others, as in FERET."
+            "Too few people have three photos for the default protocol, so each client trains "
+            "on one photo and is tested on the others, as in FERET."
         )
     return None, (
-        f"Error rates need 4 people, 2 of them with 2 or more images; {census(people, 2)}."
+        f"Error rates need 4 people, 2 of them with 2 or more photos; {census(people, 2)}."
     )
 
 

@@ -32,7 +32,7 @@ def split_csv(study: Study, number: int = 1) -> str:
     splits = study.splitting.splits
     if study.data.arrays or study.plan.sample_impostors:
         reason = "are arrays" if study.data.arrays else "include the sample's"
-        raise InputError(f"A split file lists the files of one set, and these images {reason}.")
+        raise InputError(f"A split file lists the files of one set, and these photos {reason}.")
     if number not in range(1, len(splits) + 1):
         raise InputError(f"The splits are numbered from 1 to {len(splits)}, so not {number!r}")
     photos, is_listed = splits[number - 1].photos, study.data.catalogue.naming == "list"

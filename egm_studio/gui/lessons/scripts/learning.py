@@ -27,7 +27,7 @@ def _expand(study: Study) -> Slide:
     text = (
         f"Good nodes tend to have good neighbours. So the {len(step.expanded)} best (diamonds) are "
         f"expanded: new nodes (pluses) go around each, Δ = {study.settings.spacing} pixels apart. "
-        f"Each of the {len(step.added)} newcomers is matched into the training images and gets "
+        f"Each of the {len(step.added)} newcomers is matched into the training photos and gets "
         "its own p."
     )
     return Slide("Expand", text, equations.SPACING, 10, study, Selection("Learn", _PERSON, step=1))
@@ -73,7 +73,7 @@ def _held_out(study: Study) -> Slide:
         f"The nodes were chosen on {len(learned.training)} photos, which flatter them. On photos "
         f"that took no part, their mean power is {learned.held_out_energy[-1]:.3g}, not "
         f"{learned.energy[-1]:.3g}. That is {learned.held_out_gain:.2f} times "
-        "the rectangle's. This held-out gain measures single nodes, not the graph's errors."
+        "the rectangle's. This evaluation gain measures single nodes, not the graph's errors."
     )
     pose, shown = Pose(Display(map="held-out")), Selection("Learn", _PERSON)
     return Slide("On other photos", text, equations.GAIN, None, study, shown, pose)

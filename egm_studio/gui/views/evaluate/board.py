@@ -116,7 +116,7 @@ class Board:
         if role == "test":
             notes += filter(None, [guided_test_note(study)])
         elif len(study.splitting.guiding) < len(study.splitting.splits):
-            notes.append("This is the first split alone, as the others use its test images.")
+            notes.append("This is the first split alone, as the others use its test photos.")
         return cls(study, role, missing, unavailable, notes, photos, column_names(photos))
 
     @property
