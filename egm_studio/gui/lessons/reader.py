@@ -1,10 +1,18 @@
 """The glossary and the manual, read inside the window."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QImage, QShortcut, QTextCursor, QTextDocument
+from PySide6.QtGui import (
+    QDesktopServices,
+    QImage,
+    QShortcut,
+    QTextBlock,
+    QTextCursor,
+    QTextDocument,
+)
 from PySide6.QtWidgets import (
     QDialog,
     QGridLayout,
@@ -41,7 +49,8 @@ class Reader(QDialog):
         self._files = sorted(MANUAL.glob("*.md"), key=_place)
         self._texts = [_glossary(), *(file.read_text(encoding="utf-8") for file in self._files)]
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
-        self.contents = QListWidget()
+        self.contents = QListWidget(wordWrap=True)
+        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.addItems(["Glossary", *map(_title, self._texts[1:])])
         self.page = _Page(openLinks=False)
         em = self.fontInfo().pixelSize()
@@ -64,7 +73,7 @@ class Reader(QDialog):
 
     def _turn(self, row: int) -> None:
         (self.page.setMarkdown if row else self.page.setHtml)(self._texts[row])
-        self.page.document().setDocumentMargin(16)
+        self.page.space_out()
         self._find_next()
 
     def _filter(self, wanted: str) -> None:
@@ -93,15 +102,25 @@ class Reader(QDialog):
 
 
 class _Page(QTextBrowser):
+    def space_out(self) -> None:
+        """Qt sets Markdown's headings tight against what comes before."""
+        self.document().setDocumentMargin(16)
+        for heading in self._headings():
+            style = heading.blockFormat()
+            style.setTopMargin(1.4 * self.fontInfo().pixelSize())
+            style.setBottomMargin(0.5 * self.fontInfo().pixelSize())
+            QTextCursor(heading).setBlockFormat(style)
+
     def go_to_heading(self, anchor: str) -> None:
-        block = self.document().begin()
-        while block.isValid():
-            words = re.sub(r"[^\w -]", "", block.text().lower())
-            if block.blockFormat().headingLevel() and words.replace(" ", "-") == anchor:
-                top = self.document().documentLayout().blockBoundingRect(block).top()
+        for heading in self._headings():
+            if re.sub(r"[^\w -]", "", heading.text().lower()).replace(" ", "-") == anchor:
+                top = self.document().documentLayout().blockBoundingRect(heading).top()
                 self.verticalScrollBar().setValue(round(top))
                 return
-            block = block.next()
+
+    def _headings(self) -> Iterator[QTextBlock]:
+        blocks = map(self.document().findBlockByNumber, range(self.document().blockCount()))
+        return (block for block in blocks if block.blockFormat().headingLevel())
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         """Pictures are made to fit the page."""

@@ -1,7 +1,15 @@
 """The Method panel: the split, the current run, a few settings, and the rest under Advanced."""
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QHBoxLayout,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
 
 from egm_studio.engine.presets import DESCRIPTIONS, PRESETS, TITLES
 from egm_studio.engine.settings import Settings, about
@@ -29,6 +37,7 @@ class MethodPanel(QScrollArea):
         self.editors: dict[str, Editor] = {}
         self.sections = {title: Section(title, True) for title in ("Split", "Run")}
         self.advanced = Section("Advanced", False)
+        self.advanced.form.setContentsMargins(0, 0, 0, 0)
         self._column = QVBoxLayout()
         self._column.setContentsMargins(4, 6, 6, 6)
         self._column.setSpacing(6)
@@ -103,6 +112,11 @@ class MethodPanel(QScrollArea):
         if title not in self.sections:
             self.sections[title] = Section(title, False)
             self.advanced.form.addRow(self.sections[title])
+            self.sections[title].form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
+        if isinstance(editor, QComboBox) and title != "Split":
+            editor.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        elif isinstance(editor, QDoubleSpinBox):
+            editor.setMinimumWidth(5 * self.fontInfo().pixelSize())
         label = plain_label(text)
         label.setToolTip(editor.toolTip())
         editor.setAccessibleName(text)
