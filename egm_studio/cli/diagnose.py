@@ -57,7 +57,7 @@ def diagnose(
             "verdict": verdict.sentence,
             **_per_cent("eer", verdict.graph),
             **_per_cent("rectangle_eer", verdict.rectangle),
-            **_per_cent("change", verdict.difference),
+            **_per_cent("false_reject_change", verdict.difference),
             "threshold": diagnosis.threshold,
             "people": [_row_record(row, trials) for row in rows],
             "remedies": list(map(_remedy_record, remedies)),

@@ -70,13 +70,14 @@ class Bench:
         return [_given(face, own[n % len(own)], region) for n, face in enumerate(strangers)]
 
     def strangers(self, person: str, region: Region) -> list[Face]:
-        """Other people who are most ordinary in this region, and so wear nothing there."""
+        """Other people, but not the third who are oddest in this region and may wear something."""
         if region not in self._ordinary:
             inside = region_pixels(region, self.fold.settings.face_scale)
             parts = np.array([face.pixels[inside] / (face.pixels.mean() + 1) for face in self._all])
             oddness = np.abs(parts - np.median(parts, axis=0)).mean(1)
             self._ordinary[region] = [self._all[n] for n in np.argsort(oddness, kind="stable")]
-        return [face for face in self._ordinary[region] if face.photo.person != person][:STRANGERS]
+        others = [face for face in self._ordinary[region] if face.photo.person != person]
+        return spread_over(others[: max(2 * len(others) // 3, STRANGERS)], STRANGERS)
 
     def notes(self, person: str) -> tuple[str, ...]:
         """They name nobody, so that the rows of a whole set can share them."""

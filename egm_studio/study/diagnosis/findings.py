@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from egm_studio.faces.face import Face
-from egm_studio.study.diagnosis.stresses import Stress
+from egm_studio.study.diagnosis.stresses import UNALTERED, Stress
 from egm_studio.study.diagnosis.swaps import SWAPPED
 
 
@@ -51,7 +51,7 @@ class Cell:
     def sentence(self) -> str:
         verb = "is" if self.accepted.accepted == 1 else "are"
         photos = "photo" if self.accepted.of == 1 else "photos"
-        still = "still " if self.stress.region or self.stress.alterations else ""
+        still = "" if self.stress is UNALTERED else "still "
         count = f"{self.accepted} {photos} of {self.person}"
         return f"{self.stress.condition}, {count} {verb} {still}accepted."
 
@@ -74,8 +74,14 @@ class Row:
 
     @property
     def fragility(self) -> float:
-        """The share of altered photos that are rejected, with each stress counting the same."""
-        return 1 - fmean(cell.accepted.share for cell in self.cells.values())
+        """From 0 to 1: the mean of three shares.
+
+        They are the weakest region's rejected photos, its reliance, and the rejected photos of
+        the stresses that are no region.
+        """
+        worst = min(self.regions.values(), key=_weakness)
+        others = fmean(c.accepted.share for c in self.cells.values() if not c.stress.region)
+        return fmean([1 - worst.accepted.share, worst.reliance, 1 - others])
 
     @property
     def weakest(self) -> Cell | None:
@@ -86,11 +92,7 @@ class Row:
         if self.unaltered.accepted.fails:
             return self.unaltered
         failing = [cell for cell in self.cells.values() if cell.accepted.fails]
-        return min(
-            failing,
-            key=lambda c: (not c.stress.region, c.accepted.share, -c.reliance),
-            default=None,
-        )
+        return min(failing, key=lambda c: (not c.stress.region, _weakness(c)), default=None)
 
     @property
     def cause(self) -> str:
@@ -101,11 +103,16 @@ class Row:
             return "rejected unaltered"
         if cell.stress.region:
             return f"rests on {cell.stress.name}"
-        return f"fails with {cell.stress.title}"
+        name = cell.stress.name
+        return f"fails in {name}" if "light" in name else f"fails with {cell.stress.title}"
 
     def __repr__(self) -> str:
         cell = self.weakest
         return cell.sentence if cell else f"No stress rejects most photos of {self.person}."
+
+
+def _weakness(cell: Cell) -> tuple[float, float]:
+    return cell.accepted.share, -cell.reliance
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from egm_studio.engine.samples import FACE_WIDTH
+from egm_studio.engine.samples import FACE_HEIGHT, FACE_MIDDLE, FACE_WIDTH
 from egm_studio.errors import InputError
 from egm_studio.study.regions import region_mask
 from egm_studio.study.shapes import Stroke, covered
@@ -17,7 +17,7 @@ SWAPPED = {
     "mouth": "mouth and beard",
     "background": "background",
 }
-"""Each region's name and title. They divide the face among them."""
+"""Each region's name and title."""
 
 Region = str | tuple[Stroke, ...]
 """One of `SWAPPED`, or the strokes of a painted one."""
@@ -29,7 +29,15 @@ _FEATHER = 1.5
 def region_pixels(region: Region, scale: int = 1) -> np.ndarray:
     """(112·scale, 92·scale), true in the region."""
     if isinstance(region, str):
-        return region_mask(("hair", "forehead") if region == "hair" else (region,), scale)
+        y, x = np.indices((FACE_HEIGHT * scale, FACE_WIDTH * scale)) / scale
+        aside = np.abs(x - FACE_MIDDLE[0])
+        # What is worn reaches past its region, and a graph may rest on the rim that a swap leaves.
+        with_what_is_worn = {
+            "hair": y < 38 + (aside / 16) ** 2,
+            "eyes": (y >= 33) & (y < 65),
+            "mouth": y > np.maximum(73 - (aside / 9) ** 2, 57),
+        }
+        return with_what_is_worn.get(region, region_mask([region], scale))
     pixels = np.any([covered(stroke, scale) for stroke in region], axis=0)
     if not pixels.any():
         raise InputError("The painted region covers no part of the face")

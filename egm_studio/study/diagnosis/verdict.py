@@ -1,22 +1,29 @@
 """Whether learning helped: the cross-validated errors of a graph against its rectangle's."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from statistics import fmean, stdev
 from typing import Literal, NamedTuple
 
-from egm_studio.evaluation.uncertainty import TOO_FEW, Interval, compare, eer_interval
+import numpy as np
+
+from egm_studio.evaluation.result import MethodResult
+from egm_studio.evaluation.uncertainty import CONFIDENCE, FEWEST_CLIENTS, Interval, eer_interval
 from egm_studio.study.diagnosis.cross_validation import cross_validated, rounds_of
 from egm_studio.study.fold import Fold
 
 ROUNDS = 5
+_LEAST_FAR = 0.001
 _ITERATIONS = 1, 2, 3, 5, 8, 12, 20, 35, 60, 120
 
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
-    """`graph` and `rectangle` are cross-validated EERs, and `difference` the first less the second.
+    """`graph` and `rectangle` are cross-validated EERs. `difference` decides the verdict.
 
-    Those that could not be measured are None, and the `sentence` then says why.
+    It is the change that learning makes to the false rejects, averaged over thresholds. What
+    could not be measured is None, and the `sentence` then says why.
     """
 
     learning: Literal["helps", "harms", "unclear"]
@@ -51,25 +58,54 @@ def verdict_on(fold: Fold) -> Verdict:
         return Verdict("unclear", sentence, eer)
     rectangle = cross_validated(fold.using(graph="rectangle"), "the rectangle", ROUNDS)
     assert rectangle
-    difference, before = (
-        compare(graph, rectangle, "eval").difference,
-        eer_interval(rectangle, "eval"),
-    )
-    learning: Literal["helps", "harms", "unclear"] = (
-        "helps" if difference.high < 0 else "harms" if difference.low > 0 else "unclear"
-    )
-    finding = (
+    before, change = eer_interval(rectangle, "eval"), _paired(graph, rectangle)
+    learning: Literal["helps", "harms", "unclear"] = "unclear"
+    if change.high < 0 and eer.estimate <= before.estimate:
+        learning = "helps"
+    elif change.low > 0 and eer.estimate >= before.estimate:
+        learning = "harms"
+    size = f"{100 * change.estimate:+z.2f} points (95% interval {change.span})"
+    opening = (
         "It is unclear whether learning helps" if learning == "unclear" else f"Learning {learning}"
     )
-    change = (
-        f"a change of {100 * difference.estimate:+z.2f} points (95% interval {difference.span})"
-    )
+    finding = f"{opening}: averaged over thresholds, it changes false rejects by {size}."
+    if not change.is_known:
+        finding = (
+            f"There is too little to tell: that takes {FEWEST_CLIENTS} clients with two photos."
+        )
     sentence = (
-        f"{finding}: the cross-validated EER is {eer.estimate:.2%} against the rectangle's "
-        f"{before.estimate:.2%}, on {graph.claims('eval')}"
+        f"{finding} The cross-validated EER is {eer.estimate:.2%} against the rectangle's "
+        f"{before.estimate:.2%}, on {graph.claims('eval')}."
     )
-    sentence += f": {change}." if difference.is_known else f". {TOO_FEW}"
-    return Verdict(learning, sentence, eer, before, difference)
+    return Verdict(learning, sentence, eer, before, change)
+
+
+def mean_false_rejects(result: MethodResult) -> dict[str, float]:
+    """Each client's FRR, averaged over thresholds whose FARs lie evenly on a DET plot's log axis.
+
+    An EER moves only when a claim crosses one threshold, so a few photos measure it poorly.
+    """
+    shares = defaultdict(list)
+    for scores in result.fold_scores("eval"):
+        genuine, impostor = scores.is_genuine, scores.impostor
+        far = 1 - np.searchsorted(impostor, scores.values[genuine]) / len(impostor)
+        rejecting = 1 - np.log(np.maximum(far, _LEAST_FAR)) / np.log(_LEAST_FAR)
+        for client, share in zip(scores.client_index[genuine], rejecting, strict=True):
+            shares[scores.clients[client]].append(share)
+    return {client: fmean(own) for client, own in shares.items()}
+
+
+def _paired(first: MethodResult, second: MethodResult) -> Interval:
+    """The mean difference of `mean_false_rejects`, with Student's interval over the clients."""
+    from scipy.special import stdtrit  # Slow to import, so the window paints first.
+
+    one, other = mean_false_rejects(first), mean_false_rejects(second)
+    changes = [one[client] - other[client] for client in one]
+    mean, count = fmean(changes), len(changes)
+    if count < FEWEST_CLIENTS:
+        return Interval(mean)
+    reach = float(stdtrit(count - 1, (1 + CONFIDENCE) / 2)) * stdev(changes) / count**0.5
+    return Interval(mean, mean - reach, mean + reach)
 
 
 def stops_of(fold: Fold, rounds: int = ROUNDS) -> Iterator[Stop]:
