@@ -127,12 +127,14 @@ def test_keys_click_and_drag_on_a_panel(user):
     assert user.window.side.tabBar().hasFocus()
 
 
-def test_a_first_run_compiles_the_rest_once(user, monkeypatch):
-    warmed = []
-    monkeypatch.setattr(warm_up, "compile_kernels", lambda: warmed.append(True))
+def test_a_first_run_compiles_the_rest_in_the_same_wait(user, monkeypatch):
+    runner, said = user.state.runner, []
+    monkeypatch.setattr(
+        warm_up, "compile_kernels", lambda: said.append(user.window.status.label.text())
+    )
     warm_up.WarmUp(user.window)
     for compiles, count in ((False, 0), (True, 1), (True, 1)):
         if compiles:
-            user.state.runner.progress.emit(COMPILING, 0, 0)
+            runner.progress.emit(COMPILING, 0, 0)
         user.choose("Recompute")
-        assert len(warmed) == count
+        assert said == [f"{COMPILING}…"] * count

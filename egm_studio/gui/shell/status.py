@@ -39,7 +39,13 @@ class StatusBar(QStatusBar):
         self._cancel.setEnabled(busy)
         if busy:
             self._delay.start()
+        elif self._doing == COMPILING:  # The rest of the compiling may follow at once.
+            QTimer.singleShot(0, self, self._rest)
         else:
+            self._rest()
+
+    def _rest(self) -> None:
+        if not self._state.runner.is_busy():
             self._delay.stop()
             self._doing = "Working"
             self.progress.setMaximum(0)
