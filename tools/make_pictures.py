@@ -10,8 +10,8 @@ from PySide6.QtCore import QSettings
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
-from egm_studio.export.figures import timeline_gif
-from egm_studio.figures.learning import learning_scenes
+from egm_studio.export import animations
+from egm_studio.export.material import Material
 from egm_studio.gui.lessons.scripts import eyeglasses
 from egm_studio.gui.shell.window import MainWindow
 from egm_studio.gui.widgets import theme
@@ -39,8 +39,8 @@ def make_pictures(window: MainWindow) -> None:
         state.select(view=view, person=PERSON)
         settle(window)
         save(window, view.lower())
-    scenes = learning_scenes(state.study, state.study.learn(PERSON))
-    (PICTURES / "learning.gif").write_bytes(timeline_gif(scenes))
+    material = Material(state.study, PERSON)
+    (PICTURES / "learning.gif").write_bytes(animations.gif(animations.learning, material))
     for name, step in EYEGLASSES_STEPS.items():
         window.parts["help"].start(eyeglasses.LESSON, step)
         settle(window)

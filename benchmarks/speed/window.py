@@ -27,8 +27,10 @@ from benchmarks.speed import sets
 from benchmarks.speed.event_loop import Stalls, keep_settings_in, wait_until
 from benchmarks.speed.timing import Row, spelled
 from egm_studio.compiled import COMPILING
+from egm_studio.drawing.animation import moment
 from egm_studio.gui.files.request import Request
 from egm_studio.gui.shell.window import MainWindow
+from egm_studio.gui.views.player import Player
 from egm_studio.gui.widgets import theme
 
 _LEFT = Qt.MouseButton.LeftButton
@@ -57,6 +59,7 @@ def rows(folder: Path) -> Iterator[Row]:
         try:
             yield from _clicks(window)
             yield from _frames_of_views(window)
+            yield from _frames_of_plays(window)
             yield from _large_set(window, large)
         finally:
             window.close()
@@ -120,9 +123,9 @@ def _clicks(window: MainWindow, data: str = "sample", times: int = 7) -> Iterato
 
 def _frames_of_views(window: MainWindow) -> Iterator[Row]:
     learn = _turn_to(window, "Learn")
-    yield _frames(
-        "Learn, scrubbing", _dragging(learn.timeline.slider, *_across(learn.timeline.slider))
-    )
+    slider = learn.player.slider
+    yield _frames("Learn, scrubbing", _dragging(slider, *_across(slider)))
+    learn.player.go(slider.maximum())
     yield _frames("Learn, hovering", _hovering(learn.face))
     learn.editing.tools["forbid"].trigger()
     yield _frames("Learn, brushing", _dragging(learn.face, *_across(learn.face, 0.3)))
@@ -145,6 +148,40 @@ def _frames_of_views(window: MainWindow) -> Iterator[Row]:
     plot = evaluate.page.plot
     start = QPoint(plot.to_widget(evaluate.threshold, 0).x(), plot.height() // 2)
     yield _frames("Evaluate, dragging the threshold", _dragging(plot, start, _across(plot, 0.2)[0]))
+
+
+def _frames_of_plays(window: MainWindow) -> Iterator[Row]:
+    """On a projector's screen, where the faces are largest."""
+    size, data = window.size(), "sample, 1920x1080"
+    window.resize(1920, 1080)
+    learn = _turn_to(window, "Learn")
+    yield _frames("Learn, playing", _playing(learn.player), data)
+    learn.slow_motion.trigger()
+    yield _frames("Learn, in slow motion", _playing(learn.player), data)
+    learn.slow_motion.trigger()
+    learn.player.go(learn.player.slider.maximum())
+    match = _turn_to(window, "Match")
+    match.set_mode("match")
+    _settle(window)
+    yield _frames("Match, playing", _playing(match.player), data)
+    probe = match.panels.right
+    match.player.go(1)
+    start = probe.to_widget(*match.claim.graph.nodes.mean(0))
+    yield _frames("Match, dragging", _dragging(probe, start, start + QPoint(90, 60)), data)
+    window.resize(size)
+
+
+def _playing(player: Player) -> Iterator[Callable[[], object]]:
+    """The first beats, which have the most nodes, at 60 frames a second. Pauses draw nothing."""
+    player.go(0)
+    player.play()
+    player.pause()
+    QApplication.processEvents()
+    while player.position < min(6, player.slider.maximum() - 0.5):
+        if moment(player.position)[1] == 1:
+            player.advance(1 / 60)
+        else:
+            yield partial(player.advance, 1 / 60)
 
 
 def _large_set(window: MainWindow, folder: Path) -> Iterator[Row]:

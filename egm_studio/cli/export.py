@@ -9,7 +9,7 @@ import click
 
 from egm_studio.cli import options
 from egm_studio.cli.console import answer, working
-from egm_studio.drawing.sizes import SIZES
+from egm_studio.drawing.sizes import PACES, SIZES, SLIDES
 from egm_studio.errors import InputError
 
 if TYPE_CHECKING:
@@ -52,6 +52,10 @@ def _choice(*values: str) -> click.Choice:
               help="Of the figures; can be repeated. The default is png.")
 @click.option("--size", type=_choice(*SIZES),
               help="Of the figures, with type to match. By default each has a size of its own.")
+@click.option("--pace", type=_choice(*(f"{pace:g}" for pace in PACES)), default="1",
+              help="How many times as fast as usual the animations play.")
+@click.option("--slide", type=_choice(*SLIDES), default="720p",
+              help="The size of the animations. The default is 720p.")
 @click.option("--person", metavar="NAME", help="Whose graph. The default is the first client.")
 @click.option("--method", "methods", multiple=True, metavar="NAME",
               help="A preset or a run; can be repeated. The default is Table I's four, or a "
@@ -68,6 +72,8 @@ def _choice(*values: str) -> click.Choice:
               help="An image of DATA to show the learning on, or any image to match.")
 @click.option("--map", "map_kind", type=_choice("training", "held-out", "ratio", "stability"),
               help="A map under the graph, for learn and animation.")
+@click.option("--opacity", type=click.IntRange(10, 100), default=60, metavar="PER_CENT",
+              help="Of the map. The default is 60.")
 @click.option("--per-pixel", is_flag=True, help="Map the power at every pixel.")
 @click.option("--on-photo", is_flag=True, help="Draw on the original photos, with no map.")
 @click.option("--beside", default="rectangle", metavar="GRAPH",
@@ -84,7 +90,8 @@ def export(
     out: Path, what: list[str], kinds: tuple[str, ...], person: str | None,
     methods: tuple[str, ...], focus: str | None, no_test: bool, image: str | None, map_kind: Any,
     per_pixel: bool, on_photo: bool, beside: Any, step: int | None, node: int | None, force: bool,
-    size: str | None, by: str | None, as_json: bool, **shared: Any,
+    size: str | None, by: str | None, pace: str, slide: str, opacity: int, as_json: bool,
+    **shared: Any,
 ) -> None:
     # fmt: on
     """Write what the window exports, with no display.
@@ -110,12 +117,14 @@ def export(
         study = saved.study if no_test else saved.study.marked_tested()
         if map_kind and on_photo:
             raise InputError("A map lies on the aligned face: give --map or --on-photo, not both")
-        display = Display(None, map_kind, per_pixel, on_photo, _beside(study, beside))
+        display = Display(map=map_kind, per_pixel=per_pixel, opacity=opacity / 100,
+                          on_photo=on_photo, beside=_beside(study, beside))
         file = next((path for path in request.data if path.suffix.lower() == ".egm"), None)
         material = Material(
             study, _person(study, person), test=not no_test, display=display,
             image=_image(study, image), step=step, node=node, saved_as=file,
             overrides=_overrides(request, methods, focus), formats=kinds, size=size, by=by,
+            pace=float(pace), slide=slide,
         )
         files = files_of(material, what)
         outputs, made = Outputs(force, None), dict[str, str | bytes | None]()

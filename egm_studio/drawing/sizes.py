@@ -20,6 +20,14 @@ SIZES = {
     "slide": Size(40 / 3, 7.5, points=18, dpi=144),
 }
 
+# Animations, in pixels: 1280x720, 1920x1080 and 1024x768.
+SLIDES = {
+    "720p": Size(40 / 3, 7.5, points=15, dpi=96),
+    "1080p": Size(40 / 3, 7.5, points=15, dpi=144),
+    "4:3": Size(32 / 3, 8, points=12, dpi=96),
+}
+PACES = (0.25, 0.5, 1.0, 2.0, 4.0)
+
 
 def size_for(name: str, panels: int) -> Size:
     """A slide cannot grow taller, so many panels on it get smaller type."""

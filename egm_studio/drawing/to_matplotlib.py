@@ -1,4 +1,4 @@
-"""Figures as matplotlib figures, PNG, SVG, PDF and animated GIF.
+"""Figures as matplotlib figures, PNG, SVG and PDF.
 
 `render` follows the user's rcParams. Files have a style of their own, and are safe on any thread.
 """
@@ -16,7 +16,6 @@ from matplotlib import font_manager, rcParams, rcParamsDefault
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
-from PIL import Image
 
 from egm_studio import jobs
 from egm_studio.drawing import scene
@@ -29,10 +28,9 @@ from egm_studio.errors import InputError
 
 Inches = tuple[float, float]
 
-_GREYS = np.arange(0, 256, 3, dtype=np.uint8)
-_SIGNATURE = "EGM Studio"  # By which a figure left among the photos is told from a face.
+SIGNATURE = "EGM Studio"  # By which a figure left among the photos is told from a face.
 _METADATA: dict[str, dict] = {
-    "png": {"Software": _SIGNATURE},
+    "png": {"Software": SIGNATURE},
     "svg": {"Date": None},
     "pdf": {"CreationDate": None},
 }
@@ -100,45 +98,8 @@ def to_bytes(
         if kind != "png":
             for image in drawn.findobj(AxesImage):
                 image.set_interpolation("none")  # Embeds the pixels without resampling them.
-        _settle(drawn)
+        settle(drawn)
         drawn.savefig(file, format=kind, dpi=dpi, metadata=_METADATA[kind])
-    return file.getvalue()
-
-
-def to_gif(
-    figures: Sequence[scene.Figure],
-    seconds_each: float = 0.6,
-    dark: bool = False,
-    size: Inches | Size | None = None,
-    dpi: float = 130,
-) -> bytes:
-    """A looping animation of figures with the same panels, which lingers on the last."""
-    if not figures:
-        raise InputError("There is nothing to animate.")
-    with styled(size, dark):  # All take the layout of the wordiest, so that nothing jumps.
-        model = render(max(figures, key=_wordiness), size)
-        _settle(model)
-    frames = []
-    for done, figure in enumerate(figures):
-        jobs.report("Drawing the animation", done, len(figures))
-        with styled(size, dark):
-            drawn = render(figure, size)
-            drawn.set(layout_engine="none", size_inches=model.get_size_inches(), dpi=dpi)
-            for axes, laid_out in zip(drawn.axes, model.axes, strict=False):
-                axes.set_position(laid_out.get_position(original=True))
-            pixels, shape = FigureCanvasAgg(drawn).print_to_buffer()
-        frames.append(_indexed(Image.frombytes("RGBA", shape, pixels).convert("RGB")))
-    durations = [1000 * seconds_each] * (len(frames) - 1) + [3000 * seconds_each]
-    file = io.BytesIO()
-    frames[0].save(
-        file,
-        "GIF",
-        save_all=True,
-        append_images=frames[1:],
-        duration=durations,
-        loop=0,
-        comment=_SIGNATURE,
-    )
     return file.getvalue()
 
 
@@ -172,7 +133,7 @@ def styled(size: Inches | Size | None, dark: bool = False) -> Iterator[None]:
         yield
 
 
-def _settle(drawn: Figure) -> None:
+def settle(drawn: Figure) -> None:
     """Lay the figure out for good. The solver's last digits vary by run, so they are dropped."""
     if engine := drawn.get_layout_engine():
         for _ in range(2):  # Pictures keep their shape, and so move their legends and bars.
@@ -180,11 +141,6 @@ def _settle(drawn: Figure) -> None:
     drawn.set_layout_engine("none")
     for axes in drawn.axes:
         axes.set_position(np.round(axes.get_position(original=True).bounds, 5))
-
-
-def _wordiness(figure: scene.Figure) -> int:
-    labels = (getattr(layer, "label", "") for panel in figure.panels for layer in panel.layers)
-    return len("".join([*labels, *(panel.caption for panel in figure.panels)]))
 
 
 def _has_plot(row: Sequence[scene.Panel]) -> bool:
@@ -221,16 +177,3 @@ def _narrowed(figure: scene.Figure, ems: float) -> scene.Figure:
     fits = [int(ems // (20 if _has_plot(row) else 13)) for row in rows]
     tight = [most for row, most in zip(rows, fits, strict=True) if len(row) > most]
     return replace(figure, columns=max(1, min(tight))) if tight else figure
-
-
-def _indexed(image: Image.Image) -> Image.Image:
-    """`image` in 256 colours, of which a fixed ramp of greys keeps faces smooth and steady."""
-    hues = 256 - len(_GREYS)
-    coloured = image.quantize(hues, Image.Quantize.FASTOCTREE)
-    red, green, blue = map(np.asarray, image.split())
-    grey = hues + np.rint(green * ((len(_GREYS) - 1) / 255)).astype(np.uint8)
-    neutral = (red == green) & (green == blue)
-    indexed = Image.fromarray(np.where(neutral, grey, np.asarray(coloured)))
-    table = bytes(coloured.getpalette() or []).ljust(3 * hues)[: 3 * hues]
-    indexed.putpalette(table + _GREYS.repeat(3).tobytes())
-    return indexed

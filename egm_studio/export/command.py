@@ -25,7 +25,9 @@ def export_command(material: Material, what: str, shows: Shows) -> Command:
         beside = other or (display.beside == "optimum" and display.beside)
         options = as_options([
             ("--image", material.image), ("--step", material.step), ("--node", material.node),
-            ("--map", display.map), ("--beside", beside),
+            ("--map", display.map),
+            ("--opacity", round(100 * display.opacity) if display.map else None),
+            ("--beside", beside),
             ("--per-pixel", display.per_pixel), ("--on-photo", display.on_photo),
         ])  # fmt: skip
     else:

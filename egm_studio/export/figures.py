@@ -1,4 +1,4 @@
-"""The paper's figures, each view's and the animation, drawn with no window."""
+"""The paper's figures and each view's, drawn with no window."""
 
 import re
 from collections.abc import Sequence
@@ -16,13 +16,12 @@ from egm_studio.export.material import Material, flagged
 from egm_studio.figures import paper
 from egm_studio.figures.claim import headline
 from egm_studio.figures.comparisons import breakdown_plot, interval_plot
-from egm_studio.figures.energy import energy_plot
 from egm_studio.figures.errors import CurveKind, curve_plot, set_title
 from egm_studio.figures.eye_placing import Original, aligned_panel, original_panel
 from egm_studio.figures.faces import badge, picture
-from egm_studio.figures.learning import LearningScenes, describe, learning_scenes
-from egm_studio.figures.match_modes import EYE, Content, Mode, Pointer, display_of
-from egm_studio.figures.node import NodeScenes
+from egm_studio.figures.learning import learning_scenes
+from egm_studio.figures.match_modes import Content, Mode, Pointer, display_of
+from egm_studio.figures.node import NodeScenes, title_text
 from egm_studio.figures.overview import overview_figure
 from egm_studio.figures.sweeps import sweep_plot
 from egm_studio.figures.thresholds import histogram_plot, with_rule
@@ -153,9 +152,9 @@ def claim(mode: Mode, material: Material) -> SizedFigure:
     claimed = explain(material.study, material.person, material.image)
     verdict = judge(claimed) if mode == "match" else None
     display = display_of(mode, claimed, verdict, claimed.nearest, material.display.on_photo)
-    contents = display.contents(Pointer(material.node, EYE, display.first_frame))
-    if isinstance(contents[0], str):
-        raise InputError(contents[0])
+    contents = display.contents(Pointer(material.node, material.pixel, display.first_frame))
+    if isinstance(contents[1], str):
+        raise InputError(contents[1])
     return replace(_figure(contents), verdict=headline(claimed, verdict) if verdict else "")
 
 
@@ -169,21 +168,7 @@ def node(material: Material) -> SizedFigure:
     projection = scenes.projection.plot if scenes.projection else None
     plots = scenes.rank, scenes.jets, projection, *scenes.costs
     synthetic = ", with synthetic photos" if study.edits.occluders else ""
-    return _figure(plots, f"Node {site} of {material.person}{synthetic}")
-
-
-def timeline_gif(scenes: LearningScenes) -> bytes:
-    """For each step, the graph beside E_g(r) so far, in 1280x720 pixels."""
-    from egm_studio.drawing.to_matplotlib import to_gif
-
-    learned = scenes.learned
-    if len(learned.steps) == 1:
-        raise InputError("This graph is not learned in steps, so it has no timeline")
-    frames = [
-        Figure([graph.panel, energy_plot(learned, number, scenes.before)], title=describe(step))
-        for number, (step, graph) in enumerate(zip(learned.steps, scenes.steps, strict=True))
-    ]
-    return to_gif(frames, size=(8.0, 4.5), dpi=160)
+    return _figure(plots, title_text(scenes.evidence, study.settings) + synthetic)
 
 
 def _first_split(material: Material) -> tuple[Scores, float, str]:
@@ -200,7 +185,7 @@ def _first_split(material: Material) -> tuple[Scores, float, str]:
 
 def _figure(contents: Sequence[Content], title: str = "") -> SizedFigure:
     panels = [one for one in contents if one and not isinstance(one, str)]
-    return SizedFigure(Figure(panels, 3, title))
+    return SizedFigure(Figure(panels, 2 if len(panels) == 4 else 3, title))
 
 
 def _in_rows(figure: Figure, row_inches: float) -> SizedFigure:

@@ -14,6 +14,7 @@ from egm_studio.evaluation.uncertainty import Interval, eer_interval
 from egm_studio.faces.records import Role
 from egm_studio.figures.errors import Trace
 from egm_studio.figures.learning import Display, LearningScenes, learning_scenes
+from egm_studio.figures.match_modes import EYE
 from egm_studio.study.comparison import CHANGED_AFTER_TEST, charted_runs, guided_test_note
 from egm_studio.study.exports.files import without_folders
 from egm_studio.study.learned import Learned
@@ -50,7 +51,9 @@ class Material:
     `image`, `step` and `node` are as the window's selection has them. `saved_as` is the study's
     file, and `overrides` are the command-line options that turn that file into this study.
     `by` is the column of a breakdown, and `given` a learning to show in place of the study's.
-    `formats` and `size` are those of figures. `notes` gathers why a run or a file is missing.
+    `pixel` is where a jet is shown, and `reference` the one to match, by default the nearest.
+    `formats` and `size` are those of figures, and `pace` and `slide` those of animations.
+    `notes` gathers why a run or a file is missing.
     """
 
     study: Study
@@ -60,12 +63,16 @@ class Material:
     image: str | Path | None = None
     step: int | None = None
     node: int | None = None
+    pixel: tuple[float, float] = EYE
+    reference: int | None = None
     by: str | None = None
     given: Learned | None = None
     saved_as: Path | None = None
     overrides: tuple[str, ...] = ()
     formats: tuple[str, ...] = ("png",)
     size: str | None = None
+    pace: float = 1
+    slide: str = "720p"
     notes: list[str] = field(default_factory=list)
 
     @property

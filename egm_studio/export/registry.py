@@ -5,7 +5,8 @@ from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 
 from egm_studio.errors import InputError
-from egm_studio.export import figures, identification, landing
+from egm_studio.export import animations, figures, identification, landing
+from egm_studio.export.animations import gif
 from egm_studio.export.command import Shows
 from egm_studio.export.material import WARNINGS, Material
 from egm_studio.export.report import report_html
@@ -27,7 +28,7 @@ class Export:
 
     It writes a `figure` under its name in each format, `files` (a function, if their names depend
     on the study), and whatever its `parts` write. It is in File > Export if it has a `menu` text,
-    and is written with no `--what` if it is `usual`.
+    and is written with no `--what` if it is `usual`. An animation is `played_in` a view.
     """
 
     name: str
@@ -39,6 +40,7 @@ class Export:
     parts: tuple[str, ...] = ()
     menu: str = ""
     usual: bool = False
+    played_in: str = ""
 
 
 def files_of(material: Material, names: Iterable[str]) -> Files:
@@ -117,9 +119,21 @@ EXPORTS = {export.name: export for export in (
     Export("paper", "both", "The paper's four figures, of your data", usual=True,
            parts=("figure-6", "figure-8", "figure-9", "figure-11"),
            menu="The paper's Figures 6, 8, 9 and 11"),
-    Export("animation", "graphs", "The learning step by step, as a GIF for slides", usual=True,
-           files={"timeline.gif": lambda m: figures.timeline_gif(m.scenes)},
-           menu="The timeline as a GIF"),
+    Export("animation", "graphs", "The learning acted out, as a GIF for slides", usual=True,
+           files={"timeline.gif": partial(gif, animations.learning)},
+           menu="Expand and erase", played_in="Learn"),
+    Export("slow-motion", "graphs", "One iteration beside the paper's steps, as a GIF",
+           files={"slow-motion.gif": partial(gif, animations.slow_motion)},
+           menu="One iteration in slow motion", played_in="Learn"),
+    Export("match-animation", "graphs", "A claim's match played, as a GIF",
+           files={"match.gif": partial(gif, partial(animations.claim, "match"))},
+           menu="Place, slide, relax", played_in="Match"),
+    Export("annealing-animation", "graphs", "Its annealing, as a GIF",
+           files={"annealing.gif": partial(gif, partial(animations.claim, "annealing"))},
+           menu="The annealing of a match", played_in="Match"),
+    Export("jets-animation", "graphs", "A jet, radius by radius, as a GIF",
+           files={"jets.gif": partial(gif, partial(animations.claim, "jets"))},
+           menu="A jet and its radii", played_in="Match"),
     Export("graph", "graphs", "One person's nodes.csv and iterations.csv", usual=True,
            parts=("nodes", "iterations")),
     Export("nodes", "graphs", "CSV, with a row for each node", menu="This person's nodes",

@@ -10,7 +10,7 @@ from egm_studio.analysis.explanation import GraphMatch
 from egm_studio.drawing.scene import Axis, ColourBar, ImagePanel, Line, Markers, Plot, Rule
 from egm_studio.figures.claim import Backdrop, figure_text, pair_text
 from egm_studio.figures.faces import graph_layers
-from egm_studio.figures.match import cost_scale, surface_plot
+from egm_studio.figures.match import COST_LABEL, cost_scale, surface_plot
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,23 +39,26 @@ class AnnealingScene:
     def surface(self, frame: int) -> Plot | None:
         if not (plot := self._surface):
             return None
-        here = Markers(self.course.shifts[frame], "erased")
+        here = Markers(self.course.shifts[frame], "selected")
         return replace(plot, layers=[*plot.layers, here])
 
     def curve(self, frame: int) -> Plot:
         totals, plot = self._totals[: frame + 1], self._curve
-        so_far = Line(np.arange(frame + 1), totals, "erased")
-        layers = [*plot.layers, so_far, Markers([frame, totals[-1]], "erased")]
-        return replace(plot, layers=layers, title=self._remark(frame))
+        so_far = Line(np.arange(frame + 1), totals)
+        layers = [*plot.layers, so_far, Markers([frame, totals[-1]])]
+        return replace(plot, layers=layers)
 
-    def _remark(self, frame: int) -> str:
+    def words(self, frame: int) -> str:
         """How far the best match met so far, which is annealing's answer, is from the minimum."""
         best, least = self._totals[: frame + 1].min(), self._least
         if np.isclose(best, least, rtol=1e-6):
             gap = "is the minimum"
         else:
             gap = f"is {best / least - 1:.1%} too high" if least else f"is {figure_text(best)}"
-        return f"The best so far {gap}"
+        return (
+            f"Round {frame}. Annealing tries random moves, and puts up with bad ones less and less "
+            f"often. Its best cost so far {gap}."
+        )
 
     @cached_property
     def _totals(self) -> np.ndarray:
@@ -87,5 +90,5 @@ class AnnealingScene:
             graph_layers(points, costs, scale, self.graph.model.template.edges, 0.75),
             title=title,
             caption=f"Shift s = {pair_text(shift)}, cost {figure_text(costs.sum())}",
-            colour_bar=ColourBar(scale, "Node cost"),
+            colour_bar=ColourBar(scale, COST_LABEL),
         )

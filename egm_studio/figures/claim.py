@@ -9,8 +9,10 @@ import numpy as np
 from egm_studio.analysis.explanation import Explanation, Verdict
 from egm_studio.drawing.scene import ImagePanel, Layer, Picture
 from egm_studio.engine.samples import Sample
-from egm_studio.figures.faces import badge, picture
+from egm_studio.engine.scoring.likeness import Likeness
+from egm_studio.figures.faces import badge, framing, picture
 from egm_studio.figures.photo import Photograph
+from egm_studio.figures.places import place_names
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,7 @@ class Backdrop:
     aligned: Picture
     badge: str
     photograph: Photograph | None = None
+    window: tuple[float, float, float, float] | None = None
 
     @cached_property
     def picture(self) -> Picture:
@@ -31,25 +34,32 @@ class Backdrop:
         return self.photograph.place(points) if self.photograph else points
 
     def panel(self, layers: list[Layer], **more: Any) -> ImagePanel:
-        return ImagePanel([self.picture, *layers], badge=self.badge, **more)
+        window = None if self.photograph else self.window
+        return ImagePanel([self.picture, *layers], badge=self.badge, window=window, **more)
 
 
 def backdrops(claim: Explanation, reference: int, on_photos: bool) -> tuple[Backdrop, Backdrop]:
     """Of a reference and the probe. A virtual reference has no photo, so it stays as it is."""
     study, sample, probe = claim.study, claim.client.references[reference], claim.probe
     face, altered = study.faces[sample.origin], claim.is_altered
+    nodes = np.empty((0, 2))
+    if graph := claim.graph:
+        nodes = np.concatenate([graph.nodes, graph.nodes + graph.offsets[reference]])
+    window = framing(sample.inside | probe.inside, nodes)
     return (
         Backdrop(
             reference_name(sample),
             Picture(sample.image) if sample.variant else picture(face),
             badge(study, sample.origin) or ("virtual" if sample.variant else ""),
             Photograph.read(study, face) if on_photos and not sample.variant else None,
+            window,
         ),
         Backdrop(
             probe.photo.path,
             picture(probe),
             "altered" if altered else "" if claim.file else badge(study, probe.photo.path),
             Photograph.read(study, probe, claim.file) if on_photos and not altered else None,
+            window,
         ),
     )
 
@@ -91,32 +101,34 @@ def reasons(claim: Explanation, verdict: Verdict | None, ringed: bool) -> str:
     if not verdict:
         return "Finding the threshold…"
     decision = verdict.decision
-    if decision.threshold is None:
-        return f"The score is {figure_text(decision.score)}, but {decision.rule}."
+    likeness, score, threshold = (
+        Likeness.under(claim.fold.settings),
+        decision.score,
+        decision.threshold,
+    )
+    if threshold is None:
+        return f"The likeness is {likeness.text(score)} of 100, but {decision.rule}."
     text = (
-        f"The score {figure_text(decision.score)} "
-        f"{'reaches' if decision.accepted else 'is below'} the threshold "
-        f"{figure_text(decision.threshold)} ({decision.rule})."
+        f"Likeness {likeness.text(score, threshold)} of 100 "
+        f"{'reaches' if decision.accepted else 'is below'} the threshold, "
+        f"{likeness.text(threshold, score)} ({decision.rule})."
     )
     if not claim.graph:
         return f"{text} The model {claim.fold.settings.model} compares whole faces, with no nodes."
     if not (ringed and len(verdict.weightiest)):
         return text
-    *first, last = (str(site) for site in claim.graph.sites[verdict.weightiest])
-    named = f"node at lattice site {last} speaks"
-    if first:
-        named = f"nodes at lattice sites {', '.join(first)} and {last} speak"
+    places = place_names(claim.graph.nodes[verdict.weightiest], claim.fold.settings.face_scale)
     side = "for" if decision.accepted else "against"
-    return f"{text} The {named} most {side} the claim (ringed in amber)."
+    return f"{text} Most {side} it, ringed: {places}."
 
 
 def cautions(claim: Explanation, verdict: Verdict | None) -> list[str]:
     """What makes this claim a poor guide."""
     notes = list(verdict.decision.notes) if verdict else []
     if not claim.file and claim.fold.split.role_of(claim.probe.photo.path) == "test":
-        notes.append("This is a test image: an edit that it guides spoils the test results.")
+        notes.append("This is a test photo: an edit that it guides spoils the test results.")
     elif claim.is_genuine is False and claim.fold.split.role_of(claim.probe.photo.path) == "train":
-        notes.append(f"This is a training image, which {claim.client.name} was learned against.")
+        notes.append(f"This is a training photo, which {claim.client.name} was learned against.")
     if not claim.study.split.training(claim.client.name):
-        notes.append(f"{claim.client.name} is no client here, so their first images train.")
+        notes.append(f"{claim.client.name} is no client here, so their first photos train.")
     return notes

@@ -22,6 +22,19 @@ def picture(face: Face) -> Picture:
     return Picture(face.pixels, None if face.inside.all() else ~face.inside)
 
 
+def framing(inside: np.ndarray, points: np.ndarray) -> tuple[float, float, float, float]:
+    """The window that leaves out a face's padding, but none of the `points` (n, 2)."""
+    margin, ends = len(inside) / 40, []
+    for axis, size in enumerate(inside.shape[::-1]):
+        share = inside.mean(axis)
+        first, last = np.flatnonzero(share >= share.max() / 2)[[0, -1]]
+        low = (points[:, axis] - margin).min(initial=first - 0.5)
+        high = (points[:, axis] + margin).max(initial=last + 0.5)
+        ends.append((max(float(low), -0.5), min(float(high), size - 0.5)))
+    (x0, x1), (y0, y1) = ends
+    return x0, y0, x1, y1
+
+
 def badge(study: Study, *paths: str) -> str:
     if any(study.edits.occluders_on(path) for path in paths):
         return "synthetic"

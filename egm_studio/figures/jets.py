@@ -11,11 +11,14 @@ from egm_studio.drawing.scene import (
     ColourScale,
     Heatmap,
     ImagePanel,
+    Layer,
     Line,
     Markers,
     Picture,
     Plot,
     Rule,
+    Segments,
+    circles,
 )
 from egm_studio.engine.settings import Settings
 from egm_studio.figures.claim import Backdrop, figure_text, pair_text
@@ -31,6 +34,43 @@ def plane_name(settings: Settings, plane: int) -> str:
         wavelength = 2 * np.pi / settings.gabor_frequencies[scale]
         return f"Waves of {wavelength:.3g} px at {180 * direction / settings.gabor_directions:.0f}°"
     return f"Plane {plane}"
+
+
+def plane_words(settings: Settings, plane: int) -> str:
+    """What one number of a jet is."""
+    lead = f"Number {plane + 1} of the jet's {settings.jet_length} is"
+    if settings.jets == "morphological":
+        radius = settings.scales - plane
+        if not radius:
+            return f"{lead} the grey level at the point itself."
+        kind = "a dilation: the brightest" if radius > 0 else "an erosion: the darkest"
+        rim = ", with a handicap towards its rim" if settings.element == "hemisphere" else ""
+        return f"{lead} {kind} grey in the circle of radius {abs(radius)}{rim}."
+    if settings.jets == "gabor":
+        return f"{lead} the strength, around the circle, of {plane_name(settings, plane).lower()}."
+    return f"{lead} read from this plane, within the circle."
+
+
+def reach_layers(settings: Settings, plane: int, cursor: tuple[int, int], ink: str) -> list[Layer]:
+    """All the radii that a jet sees at `cursor`, that of `plane` in `ink`, and any wave crests."""
+    radii, crests = np.array([settings.jet_reach]), np.empty((0, 2), complex)
+    radius = radii[0]
+    if settings.jets == "morphological":
+        radii, radius = np.arange(1, settings.scales + 1), abs(settings.scales - plane)
+    elif settings.jets == "gabor":
+        scale, direction = divmod(plane, settings.gabor_directions)
+        radii = settings.gabor_width * np.pi / np.array(settings.gabor_frequencies)
+        radius, wavelength = radii[scale], 2 * np.pi / settings.gabor_frequencies[scale]
+        along = wavelength * np.arange(-(radius // wavelength), radius // wavelength + 1)
+        across = np.outer(np.sqrt(radius**2 - along**2), [-1j, 1j])
+        turn = np.exp(1j * np.pi * direction / settings.gabor_directions)
+        crests = complex(*cursor) + turn * (along[:, None] + across)
+    return [
+        circles(cursor, radii, "edge", width=0.35),
+        circles(cursor, [radius], ink, width=1.5),
+        Segments(np.stack([crests.real, crests.imag], -1), ink),
+        Markers(cursor, ink, size=0.4),
+    ]
 
 
 def plane_axis(settings: Settings) -> Axis:
@@ -69,7 +109,7 @@ class JetScene:
         limits = float(fields.jets.min()), float(fields.jets.max())
         # Two unrelated jets set the scale: the reference's, and the probe's upside down.
         unrelated = np.linalg.norm(fields.jets[0] - fields.jets[1, ::-1], axis=2)
-        scale = ColourScale("plasma", (0, float(np.percentile(unrelated, 95)) or 1))
+        scale = ColourScale("cost", (0, float(np.percentile(unrelated, 95)) or 1))
         return cls(settings, backdrops, fields, pictures, limits, scale)
 
     def pixel(self, x: float, y: float) -> tuple[int, int]:
@@ -80,14 +120,15 @@ class JetScene:
     def planes(self, plane: int, cursor: tuple[int, int]) -> list[ImagePanel]:
         return [
             ImagePanel(
-                [picture, Markers(cursor, colour, shape="plus", size=1.5)],
+                [picture, *reach_layers(self.settings, plane, cursor, colour)],
+                window=backdrop.window,
                 title=f"{role}: {backdrop.name}",
                 caption=plane_name(self.settings, plane),
                 badge=backdrop.badge,
             )
             for role, colour, backdrop, picture in zip(
                 ("Reference", "Probe"),
-                ("series-0", "series-4"),
+                ("training", "accent"),
                 self.backdrops,
                 self.pictures[plane],
                 strict=True,
@@ -102,6 +143,7 @@ class JetScene:
         heatmap, (x, y) = self._maps[cursor], cursor
         return ImagePanel(
             [heatmap, Markers(cursor, "selected", shape="ring")],
+            window=self.backdrops[1].window,
             title="Cost over the probe",
             caption=f"{figure_text(heatmap.values[y, x])} at {pair_text(np.array(cursor))}",
             colour_bar=ColourBar(self.scale),
@@ -113,8 +155,8 @@ class JetScene:
         return Plot(
             [
                 Rule(plane, dash="dotted"),
-                Line(planes, reference, "series-0", marker="circle", label="reference"),
-                Line(planes, probe, "series-4", dash="dashed", marker="square", label="probe"),
+                Line(planes, reference, "training", marker="circle", label="reference"),
+                Line(planes, probe, "accent", dash="dashed", marker="square", label="probe"),
             ],
             plane_axis(self.settings),
             Axis("Jet at the cursor", limits=self.limits),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -14,6 +15,7 @@ from egm_studio.drawing.scene import (
     ColourBar,
     ColourScale,
     Figure,
+    Heatmap,
     ImagePanel,
     Layer,
     Markers,
@@ -23,13 +25,14 @@ from egm_studio.drawing.scene import (
     Shape,
 )
 from egm_studio.engine.graphs import edges_of
-from egm_studio.engine.learning.expansion import Step
+from egm_studio.engine.settings import Settings
 from egm_studio.figures.claim import figure_text
 from egm_studio.figures.energy import E_G, energy_plot, gain_remark
-from egm_studio.figures.faces import badge, clearest, picture, power_scale, site_map
+from egm_studio.figures.faces import badge, clearest, framing, picture, power_scale, site_map
 from egm_studio.figures.photo import Photograph
 from egm_studio.study.learned import Learned
 from egm_studio.study.runs import Run
+from egm_studio.study.shapes import widened
 from egm_studio.study.study import Study
 
 Beside = Literal["rectangle", "optimum"] | int
@@ -37,7 +40,7 @@ Beside = Literal["rectangle", "optimum"] | int
 
 _GRAPH_NAMES = {
     "learned": "Learned graph",
-    "rectangle": "Rectangular graph",
+    "rectangle": "Rectangle",
     "optimum": "Lattice optimum",
     "fiducial": "Fiducial points",
 }
@@ -57,6 +60,7 @@ class Display:
     image: str | None = None
     map: MapKind | None = None
     per_pixel: bool = False
+    opacity: float = 0.6
     on_photo: bool = False
     beside: Beside = "rectangle"
 
@@ -80,15 +84,35 @@ class LearningScenes:
     steps: list[GraphPanel]
     before: Learned | None
     is_fixed: bool
+    settings: Settings
+    display: Display
+    power_bar: ColourBar
+    node_size: float
 
-    def description(self, number: int) -> str:
-        """A step in a few words."""
-        step = self.learned.steps[number]
+    @property
+    def summary(self) -> str:
+        """What is shown, for someone who has never seen it."""
+        learned, lead = self.learned, "Each dot is a node: a place where two photos are compared."
         if self.is_fixed:
-            return "A fixed graph: nothing is learned"
-        if number and step is self.learned.steps[-1]:
-            return f"Done after {counted(step.iteration, 'iteration')}"
-        return describe(step)
+            return (
+                f"{lead} This is a fixed graph, so nothing is learned. The brighter a node, the "
+                f"better it tells {learned.person} from other people."
+            )
+        return (
+            f"{lead} Learning moved {counted(len(learned.nodes), 'node')} from an even grid to "
+            f"where {learned.person}'s training photos best stand out from other people's. "
+            "Brighter is better."
+        )
+
+    def with_opacity(self, opacity: float) -> "LearningScenes":
+        """With the map more or less opaque, and nothing computed again."""
+        faded = cache(lambda layer: replace(layer, opacity=opacity))
+
+        def changed(graph: GraphPanel) -> GraphPanel:
+            layers = [faded(one) if isinstance(one, Heatmap) else one for one in graph.panel.layers]
+            return replace(graph, panel=replace(graph.panel, layers=layers))
+
+        return replace(self, beside=changed(self.beside), steps=list(map(changed, self.steps)))
 
     def each_legend(self) -> list[Panel]:
         """The last of the steps' panels for each legend that they have."""
@@ -127,17 +151,20 @@ def learning_scenes(
         beside = painter.whole_graph(nodes, energy, _GRAPH_NAMES[kind])
         beside = replace(beside, panel=replace(beside.panel, colour_bar=None))
     steps = painter.steps(names_run=before is not None)
-    return LearningScenes(learned, image, beside, steps, before, painter.is_fixed)
+    scenes = LearningScenes(
+        learned, image, beside, steps, before, is_fixed=painter.is_fixed, settings=study.settings,
+        display=display, node_size=painter.size,
+        power_bar=same_scale or ColourBar(power_scale(learned.power), _MAP_LABELS["training"]),
+    )  # fmt: skip
+    return scenes.with_opacity(display.opacity)
 
 
-def describe(step: Step) -> str:
-    """A step in a few words."""
-    if step.kind == "start":
-        return f"Start: {len(step.nodes)} nodes"
-    if step.kind == "erase":
-        return f"Iteration {step.iteration}: erase {len(step.erased)}, keep {len(step.nodes)}"
-    expanded = f"expand {len(step.expanded)}, " if len(step.expanded) else ""
-    return f"Iteration {step.iteration}: {expanded}add {len(step.added)}"
+def mask_layers(masked: np.ndarray, reach: int) -> list[Layer]:
+    """What is painted, within all the places whose jets would see it."""
+    return [
+        Region(widened(masked, reach), "selected", label="reach of the mask"),
+        Region(masked, "outline", label="painted"),
+    ]
 
 
 def _optimum(learned: Learned, study: Study) -> np.ndarray:
@@ -180,19 +207,20 @@ class _Painter:
         self._photo = Photograph.read(study, face) if on_photo else None
         self._ground: list[Layer] = [self._photo.picture if self._photo else picture(face)]
         if shown:
-            self._ground.append(site_map(shown.points, shown.values, self.colour_bar.scale, 0.6))
+            self._ground.append(site_map(shown.points, shown.values, self.colour_bar.scale))
         masked = study.edits.masked(learned.person, study.settings.face_scale)
         if masked.any() and not on_photo:
-            self._ground.append(Region(masked, label="forbidden"))
+            self._ground += mask_layers(masked, study.settings.jet_reach)
+        self._window = None if self._photo else framing(face.inside, learned.sites)
         crowding = min(1, study.settings.spacing / study.settings.face_scale / 3) ** 0.5
-        self._size = crowding * (_face_share(self._photo, face.pixels) if self._photo else 1)
+        self.size = crowding * (_face_share(self._photo, face.pixels) if self._photo else 1)
 
     def whole_graph(
         self, nodes: np.ndarray, energy: float, title: str, remark: str = ""
     ) -> GraphPanel:
         ((points, distance),) = self._placed([nodes])
         layers = self._graph(points, nodes, edges_of(self._learned.sites[nodes]))
-        panel = self._panel(layers, title, f"{E_G} {figure_text(energy)}", distance or remark)
+        panel = self._panel(layers, title, _power_text(energy), distance or remark)
         return GraphPanel(panel, nodes, points)
 
     def steps(self, names_run: bool) -> list[GraphPanel]:
@@ -219,12 +247,12 @@ class _Painter:
                     self._mark(erased, "erased", "cross", 0.65),
                 ]
             remark = distance or (self.gain if step is learned.steps[-1] else "")
-            panel = self._panel(layers, title, f"{E_G} {figure_text(step.energy)}", remark)
+            panel = self._panel(layers, title, _power_text(step.energy), remark)
             panels.append(GraphPanel(panel, step.nodes, points))
         return panels
 
     def _mark(self, points: np.ndarray, event: str, shape: Shape, size: float) -> Markers:
-        return Markers(points, event, shape=shape, size=size * self._size, label=event)
+        return Markers(points, event, shape=shape, size=size * self.size, label=event)
 
     def _placed(self, graphs: Sequence[np.ndarray]) -> list[tuple[np.ndarray, str]]:
         return [
@@ -238,7 +266,7 @@ class _Painter:
     def _graph(
         self, points: np.ndarray, nodes: np.ndarray, edges: np.ndarray, weight: float = 1
     ) -> list[Layer]:
-        learned, unit = self._learned, weight * self._size
+        learned, unit = self._learned, weight * self.size
         pinned = learned.pinned[nodes]
 
         def markers(chosen: np.ndarray, shape: Shape, label: str) -> Markers:
@@ -257,11 +285,16 @@ class _Painter:
         hides_drawing = self._photo and self._study.edits.occluders_on(self._image)
         return ImagePanel(
             [*self._ground, *map(_unlisted_if_empty, layers)],
+            window=self._window,
             title=title,
             caption="  ·  ".join(filter(None, caption)),
             badge="matched as synthetic" if hides_drawing else badge(self._study, self._image),
             colour_bar=self.colour_bar,
         )
+
+
+def _power_text(energy: float) -> str:
+    return f"Graph power {E_G} {figure_text(energy)}"
 
 
 def _unlisted_if_empty(layer: Layer) -> Layer:

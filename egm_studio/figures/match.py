@@ -22,11 +22,14 @@ from egm_studio.drawing.scene import (
     Rule,
     Segments,
 )
+from egm_studio.engine.scoring.likeness import Likeness
 from egm_studio.figures.claim import Backdrop, figure_text, pair_text
 from egm_studio.figures.faces import graph_layers
-from egm_studio.figures.thresholds import score_axis
+from egm_studio.figures.places import place_name
 
-_BINS = 30
+COST_LABEL = "Node cost: red is a poor match"
+
+_BINS, _NODE_SIZE = 30, 0.65
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,50 +63,58 @@ class MatchScene:
         shift, cost = graph.shifts[self.reference], graph.costs[self.reference, node]
         move = graph.offsets[self.reference, node] - shift
         rings = [
-            Markers(points[node], "selected", shape="ring", size=size)
-            for points, size in zip(self.points, (1.7, 1.7, 1.1), strict=True)
+            Markers(points[node], "selected", shape="ring", size=1.1) for points in self.points
         ]
-        site = f"Site {graph.sites[node]} at {pair_text(graph.nodes[node])}"
-        place = f"{self._distance}\n{site} costs {figure_text(cost)}"
-        found = f"{self._shift}\nThis node moved by δ = {pair_text(move)}"
+        place = place_name(graph.nodes[node], self.claim.fold.settings.face_scale)
+        found = f"On {place}: cost {figure_text(cost)}, moved by δ = {pair_text(move)}"
         return (
-            replace(reference, layers=[*reference.layers, rings[0]], caption=place),
+            replace(reference, layers=[*reference.layers, rings[0]]),
             replace(probe, layers=[*probe.layers, rings[1]], caption=found),
             replace(costs, layers=[*costs.layers, rings[2]]),
         )
 
-    @property
-    def _distance(self) -> str:
-        return f"Distance {figure_text(self.claim.distances[self.reference])}"
+    def probe_caption(self, shift: np.ndarray) -> str:
+        return f"Shifted by s = {pair_text(shift)}. Drag the graph or a node"
 
-    @property
-    def _shift(self) -> str:
-        return f"Graph shifted by s = {pair_text(self.graph.shifts[self.reference])}"
+    def deformed(
+        self, shift: np.ndarray, moves: np.ndarray, costs: np.ndarray, arrived: float = 1
+    ) -> list[Layer]:
+        """The graph on the probe, with a trail behind each node that has moved by itself.
+
+        Until it has `arrived`, it hovers above the face: larger, and faint.
+        """
+        nodes, place = self.graph.nodes, self.backdrops[1].place
+        homes = nodes + shift + 0.3 * (1 - arrived) * (nodes - nodes.mean(0))
+        points, moved = place(homes + moves), moves.any(1)
+        trails = np.stack([place(homes), points], 1)[moved]
+        return [
+            Segments(points[self.graph.model.template.edges], width=0.8, opacity=0.85 * arrived),
+            Segments(trails, "outline", width=3.2),
+            Segments(trails, "selected", width=1.6),
+            Markers(points, values=costs, scale=self._scale, size=_NODE_SIZE, opacity=arrived),
+        ]
 
     @cached_property
-    def surface(self) -> Plot | None:
-        chosen = Markers(self.graph.shifts[self.reference], "selected", shape="ring", size=1.2)
-        return surface_plot(self.graph, self.reference, [chosen])
+    def _scale(self) -> ColourScale:
+        return cost_scale(self.graph.costs)
 
     @cached_property
     def _plain(self) -> tuple[ImagePanel, ImagePanel, Plot]:
         graph, (reference, probe) = self.graph, self.backdrops
         costs, shift = graph.costs[self.reference], graph.shifts[self.reference]
-        scale, edges = cost_scale(graph.costs), graph.model.template.edges
-        lines, nodes = graph_layers(self.points[1], costs, scale, edges, 0.75)
-        moves = np.stack([probe.place(graph.nodes + shift), self.points[1]], 1)
-        layers = [lines, Segments(moves, "added", width=3), nodes]
+        layers = self.deformed(shift, graph.offsets[self.reference] - shift, costs)
+        edges = graph.model.template.edges
         return (
             reference.panel(
-                graph_layers(self.points[0], costs, scale, edges, 0.75),
+                graph_layers(self.points[0], costs, self._scale, edges),
                 title=f"Reference: {reference.name}",
-                caption=f"{self._distance}. Click a node",
-                colour_bar=ColourBar(scale, "Node cost"),
+                caption=f"Distance {figure_text(self.claim.distances[self.reference])}",
             ),
             probe.panel(
                 [*layers, Markers(self.points[1][self._weightiest], "expanded", shape="ring")],
                 title=f"Probe: {probe.name}",
-                caption=f"{self._shift}\nGreen: each node's own move δ",
+                caption=self.probe_caption(shift),
+                colour_bar=ColourBar(self._scale, COST_LABEL),
             ),
             self._cost_plot(),
         )
@@ -129,7 +140,7 @@ class MatchScene:
 
 
 def cost_scale(costs: np.ndarray) -> ColourScale:
-    return ColourScale("plasma", (0, float(costs.max()) or 1))
+    return ColourScale("cost", (0, float(costs.max()) or 1))
 
 
 def surface_plot(graph: GraphMatch, reference: int, marks: Sequence[Layer]) -> Plot | None:
@@ -139,12 +150,12 @@ def surface_plot(graph: GraphMatch, reference: int, marks: Sequence[Layer]) -> P
         return None
     cells = np.empty((2 * reach + 1, 2 * reach + 1))
     cells[shifts[:, 1] + reach, shifts[:, 0] + reach] = costs
-    scale, edge = ColourScale("viridis", (float(costs.min()), float(costs.max()))), reach + 0.5
+    scale, edge = ColourScale("cost", (float(costs.min()), float(costs.max()))), reach + 0.5
     return Plot(
         [Heatmap(cells, scale, extent=(-edge, -edge, edge, edge)), *marks],
         Axis("s right", "px", limits=(-edge, edge), integer=True),
         Axis("s down", "px", limits=(edge, -edge), integer=True),
-        title="Cost by shift s",
+        title="Least cost after each shift s",
         colour_bar=ColourBar(scale),
     )
 
@@ -163,17 +174,18 @@ def whole_faces(
 
 def score_plot(claim: Explanation, verdict: Verdict) -> Plot | None:
     """The score among the evaluation set's, if there are any."""
-    classes = {"genuine": verdict.genuine, "impostor": verdict.impostor}
+    likeness = Likeness.under(claim.fold.settings)
+    classes = {"genuine": likeness.of(verdict.genuine), "impostor": likeness.of(verdict.impostor)}
     if not all(map(len, classes.values())):
         return None
-    score, threshold = verdict.decision.score, verdict.decision.threshold
-    ends = [score, *verdict.genuine[[0, -1]], *verdict.impostor[[0, -1]]]
-    axis, edges = score_axis("Score on the evaluation set", min(ends), max(ends), _BINS)
+    score, threshold = float(likeness.of(verdict.decision.score)), verdict.decision.threshold
+    axis = Axis("Likeness, among the evaluation set's claims", limits=(0, 100))
+    edges = np.linspace(0, 100, _BINS + 1)
     layers: list[Layer] = [
         Histogram(edges, 100 * np.histogram(own, edges)[0] / len(own), kind, label=kind)
         for kind, own in classes.items()
     ]
     if threshold is not None:
-        layers.append(Rule(threshold, dash="dashed", text="threshold"))
+        layers.append(Rule(float(likeness.of(threshold)), dash="dashed", text="threshold"))
     layers.append(Markers([score, 0], "selected", shape="diamond", size=1.3, label="this"))
     return Plot(layers, axis, Axis("Claims", "%"))

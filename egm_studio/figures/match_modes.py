@@ -1,6 +1,7 @@
 """The three ways of looking at a claim. Each is made on a worker, and then only draws."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -8,11 +9,14 @@ import numpy as np
 from egm_studio.analysis.annealing_course import annealing_course
 from egm_studio.analysis.explanation import Explanation, Verdict
 from egm_studio.analysis.jet_fields import jet_fields
-from egm_studio.drawing.scene import Panel
+from egm_studio.drawing.animation import Animation, moment
+from egm_studio.drawing.scene import Figure, Panel
+from egm_studio.engine.arrays import compute_jets
 from egm_studio.figures.annealing import AnnealingScene
 from egm_studio.figures.claim import backdrops
-from egm_studio.figures.jets import JetScene
+from egm_studio.figures.jets import JetScene, plane_words
 from egm_studio.figures.match import MatchScene, score_plot, whole_faces
+from egm_studio.figures.matching_play import JUDGED, SECONDS, MatchingPlay, Posture
 
 Mode = Literal["match", "annealing", "jets"]
 Content = Panel | str | None
@@ -20,20 +24,27 @@ Content = Panel | str | None
 
 EYE = 29.0, 48.0
 
+_ANNEALING_SECONDS, _PLANE_SECONDS = 7, 0.6
+
 
 @dataclass(frozen=True)
 class Pointer:
-    """What the user points at: a lattice `site`, a `pixel` of the face and the player's `frame`."""
+    """What the user points at: a lattice `site`, a `pixel` of the face and the player's `position`.
+
+    `hand` is the graph as the user has dragged it.
+    """
 
     site: int | None
     pixel: tuple[float, float]
-    frame: int
+    position: float
+    hand: Posture | None = None
 
 
 class Display:
-    """Fixed contents. `frames` is the length of the player, which starts at `first_frame`."""
+    """Fixed contents: two faces and two plots. The player has a beat for each of `seconds`."""
 
-    frames = first_frame = 0
+    seconds: Sequence[float] = ()
+    first_frame = 0
 
     def __init__(self, *contents: Content) -> None:
         self._contents = list(contents)
@@ -41,35 +52,68 @@ class Display:
     def contents(self, pointer: Pointer) -> list[Content]:
         return self._contents
 
+    def words(self, pointer: Pointer) -> str:
+        """What is happening, or "" where the verdict's reasons say it."""
+        return ""
+
+    def animation(self, pointer: Pointer) -> Animation:
+        """The player's frames, as the two faces and the last plot."""
+
+        def figure_at(position: float) -> Figure:
+            now = replace(pointer, position=position)
+            first, second, _, last = self.contents(now)
+            panels = [one for one in (first, second, last) if isinstance(one, Panel)]
+            return Figure(panels, title=self.words(now))
+
+        return Animation(self.seconds, figure_at, smooth=False)
+
 
 class NodesDisplay(Display):
-    def __init__(self, scene: MatchScene, scores: Content) -> None:
-        self.scene, self._scores = scene, scores
+    seconds, first_frame = SECONDS, JUDGED
+
+    def __init__(self, play: MatchingPlay, scores: Content) -> None:
+        self.play, self.scene, self._scores = play, play.scene, scores
 
     def contents(self, pointer: Pointer) -> list[Content]:
-        reference, probe, costs = self.scene.marking(self.scene.graph.index_of(pointer.site))
-        return [reference, probe, self.scene.surface, costs, self._scores]
+        play, at, node = self.play, pointer.position, self.scene.graph.index_of(pointer.site)
+        reference, probe, costs = self.scene.marking(node)
+        if moment(at)[0] == JUDGED:
+            return [reference, probe, costs, self._scores]
+        probe = play.probe(at, pointer.hand, node)
+        return [reference, probe, play.surface(at, pointer.hand), play.meter(at, pointer.hand)]
+
+    def words(self, pointer: Pointer) -> str:
+        return self.play.words(pointer.position, pointer.hand)
+
+    def animation(self, pointer: Pointer) -> Animation:
+        return replace(super().animation(pointer), seconds=SECONDS[:JUDGED], smooth=True)
 
 
 class AnnealingDisplay(Display):
     def __init__(self, scene: AnnealingScene) -> None:
-        self._scene, self.frames = scene, len(scene.course.costs)
-        self.first_frame = self.frames - 1
+        self._scene, rounds = scene, len(scene.course.costs)
+        self.seconds, self.first_frame = [_ANNEALING_SECONDS / rounds] * rounds, rounds - 1
 
     def contents(self, pointer: Pointer) -> list[Content]:
-        scene, frame = self._scene, pointer.frame
-        return [scene.face(frame), scene.exact, scene.surface(frame), scene.curve(frame)]
+        scene, frame = self._scene, moment(pointer.position)[0]
+        return [scene.exact, scene.face(frame), scene.surface(frame), scene.curve(frame)]
+
+    def words(self, pointer: Pointer) -> str:
+        return self._scene.words(moment(pointer.position)[0])
 
 
 class JetsDisplay(Display):
     def __init__(self, scene: JetScene) -> None:
-        self._scene, self.frames = scene, len(scene.pictures)
-        self.first_frame = self.frames // 3
+        self._scene, planes = scene, len(scene.pictures)
+        self.seconds, self.first_frame = [_PLANE_SECONDS] * planes, planes // 3
 
     def contents(self, pointer: Pointer) -> list[Content]:
-        scene, plane = self._scene, pointer.frame
+        scene, plane = self._scene, moment(pointer.position)[0]
         cursor = scene.pixel(*np.multiply(pointer.pixel, scene.settings.face_scale))
         return [*scene.planes(plane, cursor), scene.likeness(cursor), scene.jets(plane, cursor)]
+
+    def words(self, pointer: Pointer) -> str:
+        return plane_words(self._scene.settings, moment(pointer.position)[0])
 
 
 def display_of(
@@ -82,11 +126,15 @@ def display_of(
         if verdict:
             scores = score_plot(claim, verdict) or "There is no evaluation set to compare with."
         if graph:
-            return NodesDisplay(MatchScene(claim, graph, reference, faces, verdict), scores)
+            scene = MatchScene(claim, graph, reference, faces, verdict)
+            jets = compute_jets(claim.sample.image, settings)
+            return NodesDisplay(MatchingPlay(scene, jets), scores)
         return Display(*whole_faces(claim, reference, faces), None, scores)
     if not graph:
         lacking = "jets" if mode == "jets" else "graph to anneal"
-        return Display(f"The model {settings.model} compares whole faces and has no {lacking}.")
+        return Display(
+            None, f"The model {settings.model} compares whole faces and has no {lacking}."
+        )
     if mode == "jets":
         return JetsDisplay(JetScene.of(settings, faces, jet_fields(claim, reference)))
     course = annealing_course(claim, reference)

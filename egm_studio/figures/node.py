@@ -22,6 +22,7 @@ from egm_studio.engine.settings import Settings
 from egm_studio.faces.face import Face
 from egm_studio.figures.claim import figure_text
 from egm_studio.figures.jets import plane_axis
+from egm_studio.figures.places import place_name
 from egm_studio.study.study import Study
 
 _BINS = 24
@@ -30,16 +31,21 @@ _MOST_PATCHES = 10  # Of impostors.
 _EVENTS: dict[str, Shape] = {"added": "plus", "expanded": "triangle", "erased": "cross"}
 
 
+def title_text(evidence: NodeEvidence, settings: Settings) -> str:
+    learned = evidence.learned
+    return f"{learned.person}: {place_name(learned.sites[evidence.site], settings.face_scale)}"
+
+
 def power_text(evidence: NodeEvidence) -> str:
     learned, site = evidence.learned, evidence.site
     power, held_out = learned.power, learned.held_out_power
 
     def rated(values: np.ndarray) -> str:
         place = 1 + (values > values[site]).sum()
-        return f"{figure_text(values[site])}, rank {place} of {len(values)} sites"
+        return f"{figure_text(values[site])}, rank {place} of {len(values)}"
 
-    second = "no evaluation images" if held_out is None else rated(held_out)
-    return f"Training p: {rated(power)}\nHeld-out p: {second}"
+    second = "no evaluation photos" if held_out is None else rated(held_out)
+    return f"Power p in training: {rated(power)}\nIn evaluation: {second}"
 
 
 def history_text(evidence: NodeEvidence) -> str:
@@ -52,7 +58,7 @@ def history_text(evidence: NodeEvidence) -> str:
     story = f"{', '.join(parts or ['never in the graph']).capitalize()}."
     if learned.allowed[site] or learned.pinned[site]:
         return story
-    return f"{story} This site is forbidden, or outside a training photo, where p is 0."
+    return f"{story} This place is forbidden, or outside a training photo, where p is 0."
 
 
 def step_places(evidence: NodeEvidence) -> np.ndarray:
@@ -115,7 +121,7 @@ def cost_plots(evidence: NodeEvidence) -> list[Plot]:
     sets = [("Training", evidence.genuine, evidence.impostor, learned.power)]
     if learned.held_out_power is not None:
         held_out = evidence.held_out_genuine, evidence.held_out_impostor
-        sets.append(("Held-out", *held_out, learned.held_out_power))
+        sets.append(("Evaluation", *held_out, learned.held_out_power))
     costs = np.concatenate([matches.costs for _, *both, _ in sets for matches in both])
     top = 1.05 * float(costs.max()) or 1
     edges = np.geomspace(np.clip(0.95 * costs.min(), top / 1e5, top / 10), top, _BINS + 1)
@@ -162,9 +168,9 @@ def projection_scene(evidence: NodeEvidence) -> ProjectionScene | None:
         return None
     classes: list[tuple[LocalMatches, str, Shape, float, str]] = [
         (evidence.impostor, "impostor", "circle", 0.4, "impostor"),
-        (evidence.held_out_impostor, "impostor", "ring", 0.4, "impostor, held out"),
+        (evidence.held_out_impostor, "impostor", "ring", 0.4, "impostor, evaluation"),
         (evidence.genuine, "genuine", "circle", 0.9, "genuine"),
-        (evidence.held_out_genuine, "genuine", "diamond", 1.1, "genuine, held out"),
+        (evidence.held_out_genuine, "genuine", "diamond", 1.1, "genuine, evaluation"),
     ]
     layers, points, paths = [], [], []
     for matches, colour, shape, size, label in classes:
@@ -179,7 +185,7 @@ def projection_scene(evidence: NodeEvidence) -> ProjectionScene | None:
         layers,
         *map(Axis, plane.names),
         title="Discriminant projection",
-        caption="Click a point to select its image",
+        caption="Click a point to select its photo",
     )
     return ProjectionScene(plot, np.concatenate(points), np.concatenate(paths))
 

@@ -41,3 +41,7 @@ class Photograph:
     def place(self, points: np.ndarray) -> np.ndarray:
         """Points (..., 2) of the aligned face, in `picture`."""
         return in_photo(points, self.from_face)
+
+    def on_face(self, offset: np.ndarray) -> np.ndarray:
+        """A movement (2,) in `picture`, as one on the aligned face."""
+        return np.linalg.solve(self.from_face[:, :2], offset)

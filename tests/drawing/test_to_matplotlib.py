@@ -1,14 +1,12 @@
-import io
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
 import pytest
-from PIL import Image
 
 from egm_studio.drawing import palette, scene
-from egm_studio.drawing.to_matplotlib import render, to_bytes, to_gif
+from egm_studio.drawing.to_matplotlib import render, to_bytes
 from egm_studio.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -84,12 +82,6 @@ def test_degenerate_data_is_drawn_without_complaint(values, log):
     axis = scene.Axis(log=log)
     plot = scene.Plot(layers, axis, axis, colour_bar=scene.ColourBar(scale))
     assert to_bytes(scene.Figure([plot, scene.ImagePanel(layers)]), "png", dpi=30)[1:4] == b"PNG"
-
-
-def test_gif_has_one_frame_for_each_figure():
-    figures = [scene.Figure([scene.ImagePanel([FACE], caption=f"Step {i}")]) for i in range(3)]
-    with Image.open(io.BytesIO(to_gif(figures, 0.5, dpi=60))) as gif:
-        assert (gif.n_frames, gif.info["duration"], gif.info["loop"]) == (3, 500, 0)
 
 
 def test_a_plot_is_ordinary_axes_that_obey_rcparams():

@@ -17,7 +17,6 @@ import egm_studio as egm
 from egm_studio.drawing.scene import Markers
 from egm_studio.errors import InputError
 from egm_studio.evaluation.result import FoldScores, MethodResult
-from egm_studio.export.figures import timeline_gif
 from egm_studio.export.material import CHANGED, WARNINGS, Material
 from egm_studio.export.registry import EXPORTS, files_of, make
 from egm_studio.export.report import report_html
@@ -137,12 +136,16 @@ def test_names_stay_text_in_figures_and_file_names(material):
     assert people == {"<b>", "'=1+1", "a_b$c$", "../x"}
 
 
-def test_the_animation_has_a_frame_for_each_step(study):
-    scenes = Material(study.using(max_iterations=1), "<b>").scenes
-    gif = Image.open(io.BytesIO(timeline_gif(scenes)))
-    assert (gif.n_frames, gif.size) == (3, (1280, 720))
-    with pytest.raises(InputError, match="no timeline"):
-        timeline_gif(Material(study.using("nmegm"), "<b>").scenes)
+@pytest.mark.parametrize("name", [name for name, export in EXPORTS.items() if export.played_in])
+def test_each_animation_moves_at_its_pace_and_size(study, name):
+    small = study.using(max_iterations=1, expansions=1, sweeps=4, scales=1)
+    material = Material(small, "<b>", pace=4, slide="4:3")
+    (content,) = make(material, files_of(material, [name])).values()
+    gif = Image.open(io.BytesIO(content))
+    assert gif.size == (1024, 768) and gif.info["duration"] == 250 and gif.n_frames >= 3
+    faces = Material(study.using("eigenfaces"), "<b>")
+    with pytest.raises(InputError, match="no graph"):
+        make(faces, files_of(faces, [name]))
 
 
 def test_nothing_of_the_test_set_is_exported_unless_it_was_asked_for(study):

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from egm_studio.cli import main
 from egm_studio.drawing.axes import spans
+from egm_studio.gui.files.animation_dialog import AnimationDialog
 from egm_studio.gui.files.figure_dialog import FigureDialog
 from egm_studio.gui.files.on_screen import shot_of
 from egm_studio.gui.widgets import theme
@@ -159,8 +160,13 @@ def test_the_animation_and_the_report(user, answer):
     user.state.change("Shorten", user.state.study.using(max_iterations=1))
     user.wait()
     answer("timeline.gif")
-    user.choose("The timeline as a GIF…")
-    assert Image.open("timeline.gif").n_frames == len(user.window.views["Learn"].scenes.steps)
+    user.choose("Expand and erase…")
+    dialog = user.window.findChild(AnimationDialog)
+    user.pick(dialog.pace, "4×")
+    user.pick(dialog.slide, "4:3: 1024 × 768")
+    user.click(dialog.export)
+    gif = Image.open("timeline.gif")
+    assert gif.size == (1024, 768) and gif.info["duration"] == 250 and gif.n_frames > 3
     answer("report.html")
     user.choose("HTML report…")
     report = Path("report.html").read_text(encoding="utf-8")

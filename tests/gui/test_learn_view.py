@@ -22,10 +22,6 @@ def nodes_drawn(canvas):
     return {tuple(point) for point in np.concatenate(coloured).tolist()}
 
 
-def marked(canvas, label):
-    return next(layer.points for layer in layers(canvas, Markers) if layer.label == label)
-
-
 def curve(learn, label):
     return list(next(line.y for line in layers(learn.energy, Line) if line.label == label))
 
@@ -48,32 +44,58 @@ def test_opens_on_the_sample_with_both_graphs(user, learn):
 
 
 def test_the_timeline_by_keys_and_mouse(user, learn, qtbot):
-    learned = learn.scenes.learned
+    learned, player = learn.scenes.learned, learn.player
     steps, sites = learned.steps, learned.sites
+    assert "Each dot is a node" in learn.words.text() and not learn.strip.isVisible()
+    for _ in range(2):
+        qtbot.keyClick(player.speed, Qt.Key.Key_Down)
+    assert player.pace == 4
     user.press("Home")
-    assert nodes_drawn(learn.face) == nodes_drawn(learn.beside)
+    assert nodes_drawn(learn.face) == as_set(sites[steps[0].nodes]) and learn.strip.isVisible()
     assert curve(learn, "training") == learned.energy[:1]
     user.press("Right")
-    assert len(marked(learn.face, "expanded")) == user.state.study.settings.expansions
-    assert as_set(marked(learn.face, "added")) == as_set(sites[steps[1].added])
+    qtbot.waitUntil(lambda: not player.is_playing)
+    assert nodes_drawn(learn.face) == as_set(sites[steps[1].nodes])
+    assert f"adds {len(steps[1].added)} neighbours" in learn.words.text()
     assert layers(learn.energy, Rule)[0].value == 0.5
-    user.click(learn.timeline.buttons[3])
-    assert as_set(marked(learn.face, "erased")) == as_set(sites[steps[2].erased])
+    user.click(player.forward)
     assert curve(learn, "training") == learned.energy[:2]
     user.press("Left")
     assert learn.step == 1
-    slider = learn.timeline.slider
+    slider = player.slider
     user.click(slider, QPoint(slider.width() // 2, 5))
     assert learn.step == (len(steps) - 1) // 2
     height = learned.energy[0]
     user.drag(learn.energy, (learn.step / 2, height), (0.3, height), (1, height))
     assert learn.step == slider.value() == 2
     user.press("Space")
-    qtbot.waitUntil(lambda: learn.step == 3)
+    qtbot.waitUntil(lambda: learn.step >= 4)
     user.press("Space")
-    assert not learn.timeline.is_playing
+    assert not player.is_playing
     user.press("End")
-    assert nodes_drawn(learn.face) == as_set(learned.nodes)
+    assert nodes_drawn(learn.face) == as_set(learned.nodes) and learn.images.isVisible()
+
+    user.press("S")
+    lit = []
+    for _ in range(6):
+        lit.append(learn.paper_steps.currentItem().text()[0])
+        user.press("Right")
+    assert lit == list("123456") and learn.paper_steps.isVisible() and learn.step == 1
+    user.press("S")
+    assert player.frame == 1 and not learn.paper_steps.isVisible()
+
+
+def test_nodes_are_chosen_and_moved_by_keyboard(user, learn):
+    learned = learn.scenes.learned
+    nodes = sorted(learned.graphs[-1], key=lambda site: -learned.power[site])
+    for keys, place in (("N", 0), ("N", 1), ("Shift+N", 0), ("Shift+N", -1)):
+        user.press(keys)
+        assert user.state.selection.node == nodes[place]
+    user.press("Shift+Down")
+    moved = user.state.selection.node
+    dx, dy = learned.sites[moved] - learned.sites[nodes[-1]]
+    assert dx == 0 < dy and learn.scenes.learned.pinned[moved]
+    assert nodes[-1] not in learn.scenes.learned.graphs[-1]
 
 
 def test_zoom_is_linked(learn):
@@ -84,7 +106,7 @@ def test_zoom_is_linked(learn):
     still = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
     QApplication.sendEvent(learn.face, QWheelEvent(at, at, QPoint(), QPoint(0, 360), *still, False))
     assert span(learn.beside) > 1.5 * before
-    assert span(learn.beside) == pytest.approx(span(learn.face), abs=1)
+    assert learn.beside.zoomed_spans == learn.face.zoomed_spans
 
 
 def test_graphs_are_matched_onto_any_image(user, learn):
@@ -143,6 +165,7 @@ def test_a_brush_stroke_keeps_out_every_node_whose_jet_touches_it(user, learn):
     near = widened(covered(mask.shape), 9)
     after = learn.scenes.learned.nodes
     assert mask.person == "s1" and near[before[:, 1], before[:, 0]].any()
+    np.testing.assert_array_equal(layers(learn.face, Region)[0].mask, near)
     assert len(after) == 64 and not near[after[:, 1], after[:, 0]].any()
     user.press("Ctrl+Z")
     assert nodes_drawn(learn.face) == as_set(before)
@@ -197,6 +220,8 @@ def test_maps_lie_under_the_graph(user, learn):
 
     user.press("M")
     assert np.allclose(np.nan_to_num(cells()).ravel(), learned.power)
+    user.qtbot.keyClick(learn.options.opacity, Qt.Key.Key_PageUp)
+    assert layers(learn.face, Heatmap)[0].opacity == layers(learn.beside, Heatmap)[0].opacity == 0.7
     user.choose("Per pixel")
     assert cells().shape == (85, 64)
     assert np.allclose(np.nan_to_num(cells()[::3, ::3]).ravel(), learned.power, rtol=1e-4)
@@ -241,20 +266,22 @@ def test_the_legend_lists_what_is_drawn_and_the_face_stays_put(user, learn):
     user.press("Home")
     assert not legend(learn.face) and learn.face.to_widget(90, 110) == corner
     user.press("Right")
-    assert legend(learn.face) == {"added", "expanded"}
     assert learn.face.to_widget(90, 110) == corner
     user.press("Ctrl+B")
     user.choose("Hair")
     user.click_at(learn.face, *min(nodes_drawn(learn.face)))
     user.press("P")
-    assert legend(learn.face) - legend(learn.beside) == {"forbidden", "pinned"}
+    assert legend(learn.face) - legend(learn.beside) == {"reach of the mask", "painted", "pinned"}
 
 
 def test_a_fixed_graph_shows_no_gain(user, learn):
     user.pick(user.window.method.editors["preset"], "nmegm")
     user.choose("Eyeglasses")
-    assert "fixed graph" in learn.timeline.description.text()
-    assert "gain" not in learn.face.panel.caption and legend(learn.face) == {"forbidden"}
+    assert "fixed graph" in learn.words.text()
+    assert "gain" not in learn.face.panel.caption and legend(learn.face) == {
+        "reach of the mask",
+        "painted",
+    }
 
 
 def test_m_goes_through_every_map(user, learn):

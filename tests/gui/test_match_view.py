@@ -3,14 +3,14 @@
 import shutil
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
 from egm_studio.analysis.explanation import first_probe
 from egm_studio.bundled import SAMPLE
-from egm_studio.drawing.scene import Line, Markers
+from egm_studio.drawing.scene import Bars, Line, Markers
 from egm_studio.drawing.to_matplotlib import to_bytes
 from egm_studio.engine.arrays import compute_jets
+from egm_studio.figures.places import place_name
 
 
 def layers(view, kind):
@@ -38,7 +38,10 @@ def test_choosing_claims_and_following_nodes(user):
     closest = max(claims, key=lambda claim: claim.score)
     assert state.selection.image == closest.probe and pickers.whose.currentText() == closest.person
     assert view.verdict.decision.score == closest.score
-    assert str(view.claim.graph.sites[view.verdict.weightiest[0]]) in view.summary.reasons.text()
+    assert (
+        place_name(view.claim.graph.nodes[view.verdict.weightiest[0]])
+        in view.summary.reasons.text()
+    )
 
     graph = view.claim.graph
     hover(user, panels.left, *graph.nodes[-1])
@@ -63,37 +66,71 @@ def test_choosing_claims_and_following_nodes(user):
     to_photo = view.claim.probe.to_photo
     expected = aligned @ to_photo[:, :2].T + to_photo[:, 2]
     np.testing.assert_allclose(layers(panels.right, Markers)[0].points, expected)
-    assert b"<svg" in to_bytes(view.figure(), "svg") and len(view.figure().panels) == 5
+    assert b"<svg" in to_bytes(view.figure(), "svg") and len(view.figure().panels) == 4
+
+
+def test_the_student_drags_the_graph_and_the_matcher_finishes(user):
+    view = user.go_to("Match")
+    probe, graph, nearest = view.panels.right, view.claim.graph, view.claim.nearest
+    found = graph.nodes + graph.offsets[nearest]
+
+    def drawn():
+        return layers(probe, Markers)[0].points
+
+    def cost():
+        return layers(view.panels.bottom_plot, Bars)[-1].heights[0]
+
+    user.drag(probe, found[-1], found[-1] - 3, found[-1] - (5, 6))
+    np.testing.assert_array_equal(drawn(), [*found[:-1], found[-1] - (5, 6)])
+    assert "further than it may" in view.summary.reasons.text()
+    one_node = cost()
+    inside = np.mgrid[35:60, 35:80].reshape(2, -1).T
+    free = inside[np.linalg.norm(inside[:, None] - drawn(), axis=2).min(1).argmax()]
+    user.drag(probe, free, free + 2, free + np.array([4, 0]))
+    user.press("Shift+Down")
+    np.testing.assert_array_equal(drawn()[:-1], found[:-1] + np.array([4, 1]))
+    assert cost() > one_node > view.claim.distances[nearest]
+    user.press("Space")
+    user.qtbot.waitUntil(lambda: view.summary.reasons.text().startswith("Slide"))
+    assert view.hand and np.abs(drawn() - found).max() > 1
+    view.player.advance(60)
+    assert view.hand is None and not view.player.is_playing
+    np.testing.assert_array_equal(drawn(), found)
+    user.press("N")
+    assert user.state.selection.node == graph.sites[graph.costs[nearest].argmin()]
 
 
 def test_annealing_and_jets(user):
     view = user.go_to("Match")
     panels, player = view.panels, view.player
-    assert "amber" in view.summary.reasons.text()
-    user.press("Ctrl+K")
-    assert "amber" not in view.summary.reasons.text()
+    assert "ringed" in view.summary.reasons.text()
+    user.press("Alt+2")
+    user.press("Space")
+    assert "ringed" not in view.summary.reasons.text()
     assert view.mode == "annealing" and player.is_playing
     user.qtbot.waitUntil(lambda: 0 < player.frame < 80)
     user.click(player.button)
     assert not player.is_playing
-    user.qtbot.keyClick(player.slider, Qt.Key.Key_Home)
-    np.testing.assert_array_equal(layers(panels.left, Markers)[0].points, view.claim.graph.nodes)
-    user.click_at(panels.wide, 60, np.mean(panels.wide.panel.y.limits))
-    costs = layers(panels.wide, Line)[0].y
+    user.press("Home")
+    np.testing.assert_array_equal(layers(panels.right, Markers)[0].points, view.claim.graph.nodes)
+    user.click_at(panels.bottom_plot, 60, np.mean(panels.bottom_plot.panel.y.limits))
+    costs = layers(panels.bottom_plot, Line)[0].y
     assert len(costs) == 61 and costs[0] > costs[-1] >= view.claim.distances.min() - 1e-4
 
     user.press("Alt+3")
     hover(user, panels.right, 40, 70)
     jets = compute_jets(view.claim.probe.pixels, view.claim.fold.settings)
-    np.testing.assert_allclose(layers(panels.wide, Line)[1].y, jets[70, 40])
-    user.qtbot.keyClick(player.slider, Qt.Key.Key_End)
+    np.testing.assert_allclose(layers(panels.bottom_plot, Line)[1].y, jets[70, 40])
+    user.press("End")
     assert panels.right.panel.caption == "Erosion, σ = 9"
+    circle = layers(panels.right, Line)[1]
+    np.testing.assert_allclose(np.hypot(circle.x - 40, circle.y - 70)[:-1], 9)
     assert (panels.right.panel.layers[0].pixels <= view.claim.probe.pixels).all()
 
     use(user, "eigenfaces")
-    assert view.mode == "match" and not player.isVisible()
+    assert view.mode == "match" and not player.isEnabled()
     assert not any(user.window.menus.find(mode).isEnabled() for mode in ("Annealing", "Jets"))
-    assert "whole faces" in view.summary.reasons.text() and panels.wide.panel
+    assert "whole faces" in view.summary.reasons.text() and panels.bottom_plot.panel
     use(user, "nmegm")
     assert user.window.menus.find("Jets").isEnabled()
 
@@ -114,8 +151,8 @@ def test_a_photo_from_outside_and_a_file_that_is_none(user, tmp_path):
 
     (tmp_path / "notes.jpg").write_text("not a photo")
     user.state.select(image=tmp_path / "notes.jpg")
-    assert view.panels.left.outdated and view.figure() is None
+    assert view.panels.right.outdated and view.figure() is None
     user.wait()
-    assert "notes.jpg" in view.panels.left.message and not view.summary.headline.text()
+    assert "notes.jpg" in view.panels.right.message and not view.summary.headline.text()
     user.click_row(view.pickers.list, 0)
     assert view.claim.is_genuine and view.panels.left.panel

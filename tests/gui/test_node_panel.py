@@ -1,5 +1,7 @@
 """The node inspector, driven as a user drives it."""
 
+from PySide6.QtCore import Qt
+
 from egm_studio.figures.claim import figure_text
 
 
@@ -20,6 +22,13 @@ def test_inspecting_a_node(user):
     for plot, power in powers.items():
         assert figure_text(power[site]) in panel.power.text()
         assert plot.panel.caption.endswith(f"p2 = {figure_text(power[site])}")
+
+    small = panel.projection.width() * panel.projection.height()
+    user.click(panel.enlarge)
+    assert panel.projection.width() * panel.projection.height() > 2 * small
+    user.qtbot.keyClick(panel.projection.window(), Qt.Key.Key_Escape)
+    user.wait()
+    assert panel.projection.window() is user.window and panel.projection.isVisible()
 
     evidence = panel.evidence
     user.click_at(panel.rank, 1, 30)

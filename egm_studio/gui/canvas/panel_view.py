@@ -130,7 +130,7 @@ class PanelView(QWidget):
         self._share_zoom()
 
     def link_to(self, other: "PanelView") -> None:
-        """Pan and zoom together from now on, with equal margins so that faces are of one size."""
+        """Pan and zoom together from now on, and at equal heights with equal margins too."""
         group = list(dict.fromkeys(self._linked + other._linked))
         for view in group:
             view._linked = group
@@ -186,6 +186,7 @@ class PanelView(QWidget):
         self._margins = np.max([self._surface.margins(panel) for panel in panels], axis=0)
         linked = filter(shiboken6.isValid, self._linked)
         peers = [view for view in linked if type(view._panel) is type(self._panel)]
+        peers = [view for view in peers if abs(view.height() - self.height()) <= 1]
         margins = np.max([view._margins for view in peers], axis=0)
         for view in [self] if np.array_equal(before, self._margins) else peers:
             assert view._panel

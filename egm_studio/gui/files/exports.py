@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from io import BytesIO
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PIL import Image
 from PySide6.QtGui import QGuiApplication, QImage
@@ -15,9 +15,11 @@ from egm_studio.export.command import export_command, inspect_command
 from egm_studio.export.figures import SizedFigure
 from egm_studio.export.material import Material
 from egm_studio.export.registry import EXPORTS, Drawer, Export, figure_files, files_of
+from egm_studio.gui.files.animation_dialog import AnimationDialog
 from egm_studio.gui.files.export_writer import ExportWriter
 from egm_studio.gui.files.figure_dialog import FigureDialog
-from egm_studio.gui.files.on_screen import learn_material, shot_of, view_material
+from egm_studio.gui.files.on_screen import learn_material, match_material, shot_of, view_material
+from egm_studio.gui.views.graph_view import GraphView
 from egm_studio.gui.views.landing.view import LandingView, comparison_of
 from egm_studio.gui.views.view import View
 from egm_studio.jobs import report
@@ -46,7 +48,8 @@ class Exports:
         for export in EXPORTS.values():
             if export.menu:
                 write = partial(self._with_material, partial(self._export, export))
-                add(f"{export.menu}…", write, tip=export.about)
+                where = "File/Export/Animation" if export.played_in else "File/Export"
+                menus.add(where, f"{export.menu}…", write, tip=export.about)
         menus["Edit"].addSeparator()
         copy = partial(menus.add, "Edit")
         copy(
@@ -107,7 +110,8 @@ class Exports:
     def _export(self, export: Export, material: Material) -> None:
         owner, notes = material.study.data.name, []
         if export.shows == "graphs":
-            owner, material = material.person, learn_material(self._window, material)
+            as_shown = match_material if export.played_in == "Match" else learn_material
+            owner, material = material.person, as_shown(self._window, material)
         elif export.shows != "splits" and not material.may_test:
             notes.append(_UNTESTED)
         if export.name == "report" and not self._is_saved:
@@ -117,10 +121,27 @@ class Exports:
         def write(sized: Material) -> None:
             self._writer.export(title, safe_file_name(owner), sized, files, *filter(None, notes))
 
-        if figure := EXPORTS[(export.parts or [export.name])[0]].figure:
+        if export.played_in:
+            self._ask_pace(title, export.played_in, material, write)
+        elif figure := EXPORTS[(export.parts or [export.name])[0]].figure:
             self._ask_size(title, figure, material, write)
         else:
             write(material)
+
+    def _ask_pace(
+        self, title: str, view: str, material: Material, write: Callable[[Material], None]
+    ) -> None:
+        dialog = AnimationDialog(
+            self._window, title, cast(GraphView, self._window.views[view]).player.pace
+        )
+
+        def accept() -> None:
+            write(
+                replace(material, pace=dialog.pace.currentData(), slide=dialog.slide.currentData())
+            )
+
+        dialog.accepted.connect(accept)
+        dialog.open()
 
     def _ask_size(
         self, title: str, figure: Drawer, material: Material, write: Callable[[Material], None]

@@ -59,6 +59,16 @@ def learn_material(window: MainWindow, material: Material) -> Material:
     return replace(material, display=view.options.display, image=image, step=selection.step)
 
 
+def match_material(window: MainWindow, material: Material) -> Material:
+    """With the probe, reference, node and jet of the Match view."""
+    view, selection = window.views["Match"], window.state.selection
+    assert isinstance(view, MatchView)
+    return replace(
+        material, display=Display(on_photo=view.on_photos.isChecked()), image=selection.image,
+        node=selection.node, pixel=view.pixel, reference=view.reference,
+    )  # fmt: skip
+
+
 def view_material(window: MainWindow, material: Material) -> tuple[Material, str]:
     """The material as the view in front shows it, and its `--what`, which Photos has none of."""
     selection = window.state.selection
@@ -66,9 +76,7 @@ def view_material(window: MainWindow, material: Material) -> tuple[Material, str
         case LearnView():
             return learn_material(window, material), "learn"
         case MatchView():
-            display = Display(on_photo=view.on_photos.isChecked())
-            looks = replace(material, display=display, image=selection.image, node=selection.node)
-            return looks, view.mode
+            return match_material(window, material), view.mode
         case EvaluateView():
             what = _EVALUATE_PAGES.get(view.plot_name, "table")
             by = view.groups.columns.currentData() if what == "breakdown" else None

@@ -73,6 +73,6 @@ class Staging:
         if view is self._evaluate:
             self._evaluate.set_threshold(pose.threshold)
         elif view is self._learn and pose.plays:
-            self._learn.timeline.toggle()
+            self._learn.player.play()
         elif view is self._match and pose.plays:
             self._match.play()

@@ -6,8 +6,6 @@ from PySide6.QtWidgets import QLabel
 from egm_studio.gui.shell.state import State
 
 CAPTIONS = {
-    "Learn": "Each dot is a node: a place where a photo is compared with {person}'s. The yellower "
-    "it is, the better it tells {person} from other people.",
     "Match": "A photo claims to show {person}. The nodes look for their places on it, and the "
     "claim is accepted if what they find is alike enough.",
     "Evaluate": "A strict threshold turns clients away, and a lax one lets impostors in. The "

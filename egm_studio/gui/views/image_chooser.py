@@ -37,6 +37,7 @@ class ImageChooser(QWidget):
         self.form = QFormLayout()
         self.form.addRow(label, self.whose)
         self.form.setVerticalSpacing(4)
+        self.form.setHorizontalSpacing(4)
         column = QVBoxLayout(self)
         column.setContentsMargins(6, 4, 4, 0)
         column.setSpacing(2)

@@ -1,5 +1,7 @@
 """A line of text for numbers that follow the mouse."""
 
+import html
+
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -10,8 +12,11 @@ from egm_studio.gui.widgets import theme
 class Readout(QWidget):
     """A line that changes in every frame. A QLabel would have the whole window laid out anew."""
 
-    def __init__(self, colour: str = "text", weight: QFont.Weight = QFont.Weight.Normal) -> None:
+    def __init__(
+        self, colour: str = "text", weight: QFont.Weight = QFont.Weight.Normal, lines: int = 1
+    ) -> None:
         super().__init__()
+        self._lines = lines
         self._text, self._colour, self._weight = "", colour, weight
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
@@ -19,12 +24,15 @@ class Readout(QWidget):
         return self._text
 
     def setText(self, text: str) -> None:
-        self._text = text
-        self.setAccessibleName(text)
-        self.update()
+        if text != self._text:
+            self._text = text
+            self.setAccessibleName(text)
+            if self._lines > 1:  # Where the lines are too short for it.
+                self.setToolTip(f"<p>{html.escape(text)}</p>")
+            self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(0, self.fontMetrics().height())
+        return QSize(0, self._lines * self.fontMetrics().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         font = self.font()
@@ -32,6 +40,9 @@ class Readout(QWidget):
         with QPainter(self) as painter:
             painter.setFont(font)
             painter.setPen(theme.colour(self._colour if self.isEnabled() else "disabled"))
+            if self._lines > 1:
+                painter.drawText(self.rect(), Qt.TextFlag.TextWordWrap, self._text)
+                return
             mode = Qt.TextElideMode.ElideRight
             text = painter.fontMetrics().elidedText(self._text, mode, self.width())
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)

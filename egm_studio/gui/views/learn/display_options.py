@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QSlider
 
 from egm_studio.figures.learning import Display, has_graph
 from egm_studio.gui.widgets.plain_text import menu_text
@@ -17,11 +17,11 @@ _MAPS = {
     None: ("No map", "The face alone"),
     "training": ("Power on training images", "p at every site, as the learner sees it"),
     "held-out": ("Power on held-out images", "p at every site, from the evaluation set alone"),
-    "ratio": ("Held-out over training power", "Orange where the training images flatter a site"),
+    "ratio": ("Held-out over training power", "Red where the training photos flatter a place"),
     "stability": ("Stability", "Where nodes land when other images of the person train"),
 }
 _BESIDE = {
-    "rectangle": "Rectangular graph",
+    "rectangle": "Rectangle",
     "optimum": "Lattice optimum",
 }
 
@@ -30,6 +30,7 @@ class DisplayOptions(QObject):
     """Keeps `display` and its menu entries in step."""
 
     changed = Signal()
+    faded = Signal()
 
     def __init__(self, parent: QObject, add_action: Callable[..., QAction]) -> None:
         super().__init__(parent)
@@ -46,6 +47,14 @@ class DisplayOptions(QObject):
             self._beside.addAction(self._choice("Beside", text, "beside", graph))
         tip = "Show the graphs on the original photo"
         self.on_photo = self._switch("", "Original photo", "on_photo", "R", "image-outline", tip)
+        self.opacity = QSlider(Qt.Orientation.Horizontal)
+        self.opacity.setRange(10, 100)
+        self.opacity.setMaximumWidth(90)
+        self.opacity.setObjectName("learn.opacity")
+        self.opacity.setAccessibleName("Opacity of the map")
+        self.opacity.setToolTip("Opacity of the map")
+        self.opacity.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.opacity.valueChanged.connect(self._fade)
         self._runs: dict[int, str] = {}
         self._current = -1
         self._set()
@@ -83,8 +92,14 @@ class DisplayOptions(QObject):
         if self.display.beside not in _BESIDE:
             self._set(beside="rectangle")
 
+    def _fade(self, per_cent: int) -> None:
+        self._set(opacity=per_cent / 100)
+        self.faded.emit()
+
     def _set(self, **changes: Any) -> None:
         self.display = replace(self.display, **changes)
+        with QSignalBlocker(self.opacity):
+            self.opacity.setValue(round(100 * self.display.opacity))
         self.per_pixel.setEnabled(self.display.map not in (None, "stability"))
         for (name, value), action in self._actions.items():
             action.setChecked(getattr(self.display, name) == value)

@@ -71,7 +71,7 @@ class Editing:
 
         what_if = partial(add_action, submenu="What if")
         for shape, text in _OCCLUDERS.items():
-            what_if(f"{text} on the training images", partial(self._draw, shape, self.training))
+            what_if(f"{text} in training and evaluation", partial(self._draw, shape, self._seen))
         self.image_actions = [
             *(
                 add_action(f"Use for {use}", partial(self._assign, role), submenu="Chosen images")
@@ -99,6 +99,23 @@ class Editing:
                 return [photo.path for photo in study.fold_of(person).split.training(person)]
         return []
 
+    def _seen(self) -> list[str]:
+        """The selected person's training and evaluation photos, and never their test photos."""
+        study, person = self._state.shown, self._state.selection.person
+        probes = study.split.probes("eval") if study else ()
+        return [*self.training(), *(photo.path for photo in probes if photo.person == person)]
+
+    def nudge(self, direction: np.ndarray) -> None:
+        """Move the selected node to the nearest free site that way."""
+        site, learned = self._state.selection.node, self.learned
+        if learned and site is not None and site in learned.graphs[-1]:
+            offsets = learned.sites - learned.sites[site]
+            ahead, aside = offsets @ direction, np.abs(offsets @ direction[::-1])
+            free = ahead > aside
+            free[learned.graphs[-1]] = False
+            if free.any():
+                self.move(site, learned.sites[free][(ahead + 10 * aside)[free].argmin()])
+
     def stroke(self, points: Sequence[Place]) -> None:
         """Apply a stroke of the current brush."""
         stroke = Stroke(points=tuple(map(self._place, points)), radius=self.brush)
@@ -107,7 +124,7 @@ class Editing:
         else:
             self._forbid(stroke, erases=self.tool == "allow")
 
-    def move(self, site: int, to: Place) -> None:
+    def move(self, site: int, to: Place | np.ndarray) -> None:
         """Move a node to the nearest site, and pin it there."""
         if learned := self.learned:
             target = int(((learned.sites - to) ** 2).sum(1).argmin())

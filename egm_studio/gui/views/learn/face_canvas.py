@@ -4,16 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from egm_studio.drawing.scene import Layer, Markers, Picture, Region, Segments, Text
+from egm_studio.drawing.scene import Layer, Markers, Picture, Region, Segments, Text, circles
 from egm_studio.engine.samples import FACE_WIDTH
 from egm_studio.figures.claim import figure_text
 from egm_studio.figures.learning import GraphPanel
+from egm_studio.figures.places import place_name
 from egm_studio.gui.canvas.panel_view import Drag, PanelView
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.views.learn.editing import Editing
 from egm_studio.study.shapes import Stroke, covered
 
-_STROKE_COLOURS = {"forbid": "warning", "allow": "accepted", "draw": "outline"}
+_STROKE_COLOURS = {"forbid": "outline", "allow": "selected", "draw": "outline"}
 
 
 class FaceCanvas(PanelView):
@@ -43,7 +44,7 @@ class FaceCanvas(PanelView):
                 self.graph.points[[] if node is None else [node]],
                 "selected",
                 shape="ring",
-                size=1.7,
+                size=1.1,
             )
             panel = self.graph.panel
             self.show_panel(replace(panel, layers=[*panel.layers, ring, *layers]))
@@ -67,18 +68,19 @@ class FaceCanvas(PanelView):
 
     def _hover_at(self, x: float, y: float) -> None:
         if self._paints:
-            self._draw_passing([self._dab(self._dab_pixels([(x, y)]))])
+            self._draw_passing(self._dab(self._dab_pixels([(x, y)]), x, y))
         elif (node := self._node_at(x, y)) != self._hovered:
             self._draw_passing([] if node is None else self._label(node), node)
 
     def _label(self, node: int) -> list[Layer]:
         learned = self._editing.learned
-        assert self.graph and learned
-        text = f"p {figure_text(learned.power[node])}"
+        assert self.graph and learned and self._state.shown
+        place = place_name(learned.sites[node], self._state.shown.settings.face_scale)
+        text = f"On {place}: p {figure_text(learned.power[node])}"
         if learned.held_out_power is not None:
-            text += f", held out {figure_text(learned.held_out_power[node])}"
+            text += f" in training, {figure_text(learned.held_out_power[node])} in evaluation"
         x, y = self.graph.points[node]
-        return [Markers([(x, y)], "selected", shape="ring", size=1.5), Text(x, y, text)]
+        return [Markers([(x, y)], "selected", shape="ring", size=1.1), Text(x, y, text)]
 
     def _claim(self, x: float, y: float) -> Drag | None:
         if self._paints:
@@ -106,7 +108,7 @@ class FaceCanvas(PanelView):
             nonlocal painted
             points.append((x, y))
             painted = painted | self._dab_pixels(points[-2:])
-            self._draw_passing([self._dab(painted)])
+            self._draw_passing(self._dab(painted, x, y))
 
         return Drag(extend, lambda x, y: self._editing.stroke([*points, (x, y)]))
 
@@ -117,5 +119,10 @@ class FaceCanvas(PanelView):
         on_standard_face = tuple((x / scale, y / scale) for x, y in points)
         return covered(Stroke(points=on_standard_face, radius=self._editing.brush), scale)
 
-    def _dab(self, pixels: np.ndarray) -> Region:
-        return Region(pixels, _STROKE_COLOURS[self._editing.tool])
+    def _dab(self, pixels: np.ndarray, x: float, y: float) -> list[Layer]:
+        """The paint and, around a brush that forbids, how far it will keep nodes away."""
+        layers: list[Layer] = [Region(pixels, _STROKE_COLOURS[self._editing.tool])]
+        if self._editing.tool == "forbid" and (study := self._state.shown):
+            reach = self._editing.brush * study.settings.face_scale + study.settings.jet_reach
+            layers.append(circles((x, y), [reach], "selected", dash="dashed", width=0.7))
+        return layers

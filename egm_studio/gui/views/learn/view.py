@@ -1,11 +1,12 @@
-"""The Learn view: two graphs on a face, the timeline of the learning, and E_g(r)."""
+"""The Learn view: a person's graph on their face, and how it was learned, acted out."""
 
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QHideEvent, QShowEvent
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QListView, QToolBar, QVBoxLayout
 
 from egm_studio.drawing.scene import Figure
@@ -14,17 +15,19 @@ from egm_studio.faces.records import Role
 from egm_studio.figures.energy import energy_plot
 from egm_studio.figures.faces import clearest
 from egm_studio.figures.learning import LearningScenes, learning_scenes
+from egm_studio.figures.learning_play import LearningPlay
 from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.shell.menus import Menus, menu_button, tool_button
 from egm_studio.gui.shell.state import Selection, State
+from egm_studio.gui.views.arrangement import Arrangement
+from egm_studio.gui.views.graph_view import GraphView
 from egm_studio.gui.views.image_chooser import ImageChooser
-from egm_studio.gui.views.learn.arrangement import Arrangement
 from egm_studio.gui.views.learn.display_options import DisplayOptions
 from egm_studio.gui.views.learn.editing import Editing
 from egm_studio.gui.views.learn.face_canvas import FaceCanvas
-from egm_studio.gui.views.learn.timeline import Timeline
-from egm_studio.gui.views.view import View
+from egm_studio.gui.views.learn.paper_steps import PaperSteps
 from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.gui.widgets.readout import Readout
 from egm_studio.study.learned import Learned
 from egm_studio.study.study import Study
 
@@ -37,8 +40,8 @@ _TOOLBAR_MENUS = {
 }
 
 
-class LearnView(View):
-    """`scenes` is what is on screen, or None while that is outdated."""
+class LearnView(GraphView):
+    """`scenes` is what is on screen and `play` acts it out. Both are None while outdated."""
 
     name = "Learn"
     follows = ("person", "image")
@@ -46,29 +49,33 @@ class LearnView(View):
     def __init__(self, state: State, menus: Menus) -> None:
         super().__init__(state, menus)
         self.scenes: LearningScenes | None = None
-        self._keyed: list[QAction] = []
-        self.timeline = Timeline(self._add)
+        self.play: LearningPlay | None = None
+        tip = "Take one node at a time, beside the paper's steps"
+        self.slow_motion = self.add_keyed("Slow motion", self._slow_down, "S", "snail", tip, True)
         menus["Learn"].addSeparator()
-        self.options = DisplayOptions(self, self._add)
+        self.options = DisplayOptions(self, self.add_keyed)
         menus["Learn/Map"].insertSeparator(self.options.per_pixel)
         menus["Learn"].addSeparator()
         tip = "Choose someone else to see the graphs matched onto an impostor"
         order: tuple[Role | None, ...] = ("train", "eval", "test", None)
-        self.images = ImageChooser(state, "Show on images of", tip, order, across=5)
+        self.images = ImageChooser(state, "Photos of", tip, order, across=3)
         self.images.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.images.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.editing = Editing(state, self._add, lambda: self.images.chosen)
+        self.editing = Editing(state, self.add_keyed, lambda: self.images.chosen)
         self.images.list.addActions(self.editing.image_actions)
         self.beside, self.face = FaceCanvas(state, self.editing), FaceCanvas(state, self.editing)
         self.face.link_to(self.beside)
-        self.energy = PanelView(zoomable=False)
+        self.energy, self.strip = PanelView(zoomable=False), PanelView(zoomable=False)
+        self.paper_steps, self.words = PaperSteps(), Readout(lines=2)
+        self._plotted: int | None = None
         self.notes = plain_label(role="warning", wrap=True)
         self.notes.setContentsMargins(10, 4, 10, 0)
         self.notes.hide()
         self._lay_out()
         self.show_problem("Learning the first graph…")
 
-        self.timeline.moved.connect(self._follow_timeline)
+        self.player.moved.connect(self._follow_player)
+        self.options.faded.connect(self._fade_map)
         self.energy.rule_dragged.connect(self._go_to_iteration)
         self.energy.clicked.connect(lambda x, y: self._go_to_iteration(x))
         self.options.changed.connect(self.recompute)
@@ -103,21 +110,31 @@ class LearnView(View):
         self.run(learn, self._show_scenes, self._show_progress)
 
     def show_selection(self, before: Selection) -> None:
-        if not (scenes := self.scenes):
+        if not (scenes := self.scenes) or not self.play:
             return
-        display = self.options.display
-        is_current = scenes.before is None
-        self.beside.show_graph(scenes.beside, is_current, is_current and not display.on_photo)
-        self.face.show_graph(scenes.steps[self.step], True, not display.on_photo)
-        self.energy.show_panel(energy_plot(scenes.learned, self.step, scenes.before))
-        self.timeline.show_step(self.step, len(scenes.steps), scenes.description(self.step))
-        for action in self.editing.node_actions:
-            action.setEnabled(self.state.selection.node is not None)
+        script, is_current = self.play.script, scenes.before is None
+        if script.beats[self.player.frame].step != self.step:
+            self.player.set_beats(script.seconds, script.last_beat_of(self.step))
+        if before.step == self.state.selection.step or before.node != self.state.selection.node:
+            editable = is_current and not self.options.display.on_photo
+            self.beside.show_graph(scenes.beside, is_current, editable)
+            for action in self.editing.node_actions:
+                action.setEnabled(self.state.selection.node is not None)
+        self._draw()
+
+    def nodes_in_order(self) -> list[int]:
+        if not (self.scenes and self.face.graph):
+            return []
+        nodes = self.face.graph.nodes
+        return nodes[np.argsort(-self.scenes.learned.power[nodes], kind="stable")].tolist()
+
+    def nudge(self, direction: np.ndarray) -> None:
+        self.editing.nudge(direction)
 
     def show_outdated(self) -> None:
-        self.scenes = self.editing.learned = None
-        self.timeline.pause()
-        for canvas in (self.beside, self.face, self.energy):
+        self.scenes = self.play = self.editing.learned = self._plotted = None
+        self.player.pause()
+        for canvas in (self.beside, self.face, self.energy, self.strip):
             canvas.set_outdated()
 
     def show_problem(self, message: str) -> None:
@@ -126,7 +143,9 @@ class LearnView(View):
         self.face.show_message(message)
         self.face.graph = self.beside.graph = None
         self.energy.show_message("")
-        self.timeline.show_step(0, 0, "")
+        self.player.set_beats(())
+        self.words.setText("")
+        self._show_parts(acting=False, slow=False)
         self.notes.hide()
 
     def figure(self) -> Figure | None:
@@ -138,40 +157,22 @@ class LearnView(View):
         last, step = len(self.scenes.steps) - 1 if self.scenes else 0, self.state.selection.step
         return last if step is None else min(step, last)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
-        for action in self._keyed:
-            action.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        for action in self._keyed:  # Other views need the arrow keys and letters.
-            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-
-    def _add(
-        self,
-        text: str,
-        run: Callable[..., object],
-        keys: str = "",
-        icon: str = "",
-        tip: str = "",
-        checkable: bool = False,
-        submenu: str = "",
-    ) -> QAction:
-        menu = f"Learn/{submenu}" if submenu else "Learn"
-        action = self.add_action(
-            menu, text, run, shortcut=keys, icon=icon, tip=tip, checkable=checkable
-        )
-        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self._keyed.append(action)
-        return action
-
     def _lay_out(self) -> None:
-        faces = Arrangement([self.beside, self.face], self.timeline, self.images, self.energy)
-        self.toolbar = self._toolbar()
-        column = QVBoxLayout(self)
+        plots = self.paper_steps, self.strip, self.energy
+        self._arrangement = Arrangement(self.face, self.beside, self.images, plots)
+        self.toolbar, slow = self._toolbar(), tool_button(self.slow_motion, with_text=True)
+        self.player.row.addWidget(slow)
+        for part in ("face", "beside", "images", "energy", "strip", "paper_steps", "words"):
+            getattr(self, part).setObjectName(f"learn.{part}")
+        slow.setObjectName("learn.slow_motion")
+        column, words = QVBoxLayout(self), QVBoxLayout()
+        words.setContentsMargins(10, 6, 10, 0)
+        words.addWidget(self.words)
         column.addWidget(self.toolbar)
+        column.addLayout(words)
         column.addWidget(self.notes)
-        column.addWidget(faces, 1)
+        column.addWidget(self._arrangement, 1)
+        column.addWidget(self.player)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
 
@@ -180,20 +181,24 @@ class LearnView(View):
         if has_graph != self.toolbar.isEnabled():
             self.editing.tools["select"].trigger()
             self.toolbar.setEnabled(has_graph)
-            for action in self._keyed:
+            for action in self.keyed:
                 action.setEnabled(has_graph or action in self.editing.image_actions)
 
     def _toolbar(self) -> QToolBar:
         bar = QToolBar()
-        for action in self.editing.tools.values():
-            bar.addWidget(tool_button(action))
-        bar.addSeparator()
-        for action in self.editing.node_actions:
-            bar.addWidget(tool_button(action))
+        for tool, action in self.editing.tools.items():
+            bar.addWidget(button := tool_button(action))
+            button.setObjectName(f"learn.{tool}_tool")
         bar.addSeparator()
         for name, (picture, tip) in _TOOLBAR_MENUS.items():
-            bar.addWidget(menu_button(name, picture, tip, self.menus[f"Learn/{name}"]))
+            bar.addWidget(button := menu_button(name, picture, tip, self.menus[f"Learn/{name}"]))
+            button.setObjectName(f"learn.{name.lower().replace(' ', '_')}")
+            if name == "Map":
+                self._opacity: QAction = bar.addWidget(self.options.opacity)
+                self._opacity.setVisible(False)
         bar.addWidget(tool_button(self.options.on_photo))
+        for action in self.editing.node_actions:  # They appear once a node is selected.
+            action.enabledChanged.connect(bar.addWidget(tool_button(action)).setVisible)
         return bar
 
     def _show_progress(self, learned: Learned) -> None:
@@ -204,13 +209,60 @@ class LearnView(View):
         self.notes.setText(" ".join(scenes.learned.notes))
         self.notes.setVisible(bool(scenes.learned.notes))
         self.beside.show()
-        self.face.keep_room_for(scenes.each_legend())
-        self.show_selection(self.state.selection)
+        self._opacity.setVisible(bool(scenes.display.map))
+        self._arrangement.set_equals(scenes.display.beside != "rectangle")
+        self.face.keep_room_for([*scenes.each_legend(), scenes.steps[0].panel])
+        self.slow_motion.setEnabled(scenes.settings.graph == "learned")
+        self._fade_map()
 
-    def _follow_timeline(self) -> None:
+    def _fade_map(self) -> None:
         if self.scenes:
-            step = self.timeline.frame
-            self.state.select(step=None if step == len(self.scenes.steps) - 1 else step)
+            self.scenes = self.scenes.with_opacity(self.options.display.opacity)
+            self._stage()
+
+    def _stage(self) -> None:
+        if self.scenes:
+            self.play = LearningPlay(self.scenes, self.slow_motion.isChecked())
+            self.paper_steps.show_steps(self.play.steps)
+            self.player.set_beats(
+                self.play.script.seconds, self.play.script.last_beat_of(self.step)
+            )
+            self.show_selection(self.state.selection)
+
+    def _slow_down(self, slow: bool) -> None:
+        """A finished learning has nothing left to watch, so slow motion begins it again."""
+        self._stage()
+        if slow and self.state.selection.step is None:
+            self.player.go(0)
+
+    def _draw(self) -> None:
+        assert self.play and self.scenes
+        play, position, step = self.play, self.player.position, self.step
+        slow, acting = play.script.is_slow, not play.is_over(position)
+        self._show_parts(acting or slow, slow)
+        self.face.show_graph(play.face(position), True, not self.options.display.on_photo)
+        self.words.setText(play.words(position))
+        if acting or slow:
+            self.strip.show_panel(play.strip(position))
+            self.paper_steps.light(play.script.beats[self.player.frame].lit)
+        if step != self._plotted:
+            self._plotted = step
+            self.energy.show_panel(energy_plot(self.scenes.learned, step, self.scenes.before))
+
+    def _show_parts(self, acting: bool, slow: bool) -> None:
+        shown = {self._arrangement.top: not acting, self.strip: acting}
+        for part, is_shown in (shown | {self.paper_steps: slow, self.energy: not slow}).items():
+            if part.isVisibleTo(self) != is_shown:  # Any touch of a layout repaints everything.
+                part.setVisible(is_shown)
+
+    def _follow_player(self) -> None:
+        if self.play and self.scenes:
+            step = self.play.script.beats[self.player.frame].step
+            if step == self.step:
+                self._draw()
+            else:
+                self.state.select(step=None if step == len(self.scenes.steps) - 1 else step)
 
     def _go_to_iteration(self, iteration: float) -> None:
-        self.timeline.go(round(2 * iteration))
+        if self.play:
+            self.player.go(self.play.script.last_beat_of(round(2 * iteration)))

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, Signal
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from egm_studio.drawing.scene import Figure
 from egm_studio.engine.samples import Sample
@@ -11,11 +11,11 @@ from egm_studio.figures.claim import reference_name
 from egm_studio.figures.match_modes import Content
 from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.shell.state import State
+from egm_studio.gui.views.arrangement import Arrangement
 from egm_studio.gui.views.image_chooser import ImageChooser
 from egm_studio.gui.widgets.editors import chooser, offer, show_value
 
 _NEAREST = ""
-_LOW = 2.1  # Wider than this many heights, as under large type, the plots go beside the faces.
 
 
 class _Cell(PanelView):
@@ -24,32 +24,24 @@ class _Cell(PanelView):
         return False
 
 
-class ClaimPanels(QWidget):
-    """The faces `left` and `right`, the `pickers`, and the plots `small`, `wide` and `corner`."""
+class ClaimPanels(Arrangement):
+    """The faces `left` and, large, `right`, the `pickers`, `top_plot` and `bottom_plot`."""
 
     def __init__(self, pickers: QWidget) -> None:
-        super().__init__()
-        self.views: list[PanelView] = [_Cell(self) for _ in range(5)]
-        self.left, self.right, self.small, self.wide, self.corner = self.views
+        views: list[PanelView] = [_Cell() for _ in range(4)]
+        super().__init__(views[1], views[0], pickers, views[2:])
+        self.views = views
+        self.left, self.right, self.top_plot, self.bottom_plot = views
         self.left.link_to(self.right)
-        self._column, self._upper, self._lower = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout()
-        self._beside, self._last = QVBoxLayout(), QVBoxLayout()
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(0)
-        self._column.addLayout(self._upper, 8)
-        self._column.addLayout(self._lower)
-        self._upper.addWidget(self.left, 4)
-        self._upper.addWidget(self.right, 4)
-        self._upper.addLayout(self._beside)
-        self._upper.addLayout(self._last)
-        self._last.addWidget(pickers, 1)
-        self.small.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
-        self._is_low = False
-        self.show_contents([""])
+        for view, name in zip(
+            views, ("reference", "probe", "top_plot", "bottom_plot"), strict=True
+        ):
+            view.setObjectName(f"match.{name}")
+        self.show_contents([None, ""])
 
     def figure(self, title: str) -> Figure | None:
         panels = [view.panel for view in self.views if view.panel]
-        return Figure(panels, 3, title) if panels else None
+        return Figure(panels, 2, title) if panels else None
 
     def show_contents(self, contents: Sequence[Content]) -> None:
         """In the order of `views`. Only those that are new objects are drawn again."""
@@ -57,7 +49,6 @@ class ClaimPanels(QWidget):
         for view, content in zip(self.views, contents, strict=True):
             if view.isHidden() != (content is None):  # Any touch of a layout repaints everything.
                 view.setVisible(content is not None)
-                self._arrange()
             if content is None or isinstance(content, str):
                 if view.panel or view.message != (content or ""):
                     view.show_message(content or "")
@@ -68,25 +59,6 @@ class ClaimPanels(QWidget):
         for view in self.views:
             view.set_outdated()
 
-    def resizeEvent(self, event: QEvent) -> None:
-        if self._is_low != (self.width() > _LOW * self.height()):
-            self._is_low = not self._is_low
-            self._arrange()
-
-    def _arrange(self) -> None:
-        plots = self.small, self.wide, self.corner
-        widths = 8, 24 if self.corner.isHidden() else 13, 11
-        places: list[tuple[QBoxLayout, int]] = [(self._lower, width) for width in widths]
-        if self._is_low:
-            places = [(self._last, 1), (self._beside, 1), (self._beside, 1)]
-        for view, (layout, stretch) in zip(plots, places, strict=True):
-            for other in (self._lower, self._beside, self._last):
-                other.removeWidget(view)
-            layout.addWidget(view, stretch)
-        shown = not all(view.isHidden() for view in plots)
-        self._column.setStretchFactor(self._lower, 5 * (shown and not self._is_low))
-        self._upper.setStretchFactor(self._beside, 5 * (shown and self._is_low))
-
 
 class Pickers(ImageChooser):
     """The probe is the selection's image. The reference is the view's own affair."""
@@ -95,7 +67,7 @@ class Pickers(ImageChooser):
 
     def __init__(self, state: State) -> None:
         tip = "Whose image makes the claim. Anyone else is an impostor."
-        super().__init__(state, "Probe", tip, ("eval", None, "train", "test"), across=4)
+        super().__init__(state, "Probe", tip, ("eval", None, "train", "test"), across=3)
         self.reference = chooser({_NEAREST: "Nearest"}, lambda _: self.reference_chosen.emit())
         self.reference.setToolTip("The training image whose graph is matched. The nearest decides.")
         self.form.insertRow(0, "Reference", self.reference)

@@ -1,12 +1,13 @@
 """The decision on a claim, in words."""
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
 from egm_studio.analysis.explanation import Explanation, Verdict
 from egm_studio.figures.claim import cautions, headline, reasons
 from egm_studio.gui.widgets.icons import icon
 from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.gui.widgets.readout import Readout
 
 
 class VerdictBar(QWidget):
@@ -17,8 +18,8 @@ class VerdictBar(QWidget):
         self._mark = QLabel()
         self._icon = icon("help-circle-outline", "muted")
         self.headline = plain_label(role="title")
-        self.reasons = plain_label(role="muted", wrap=True)
-        self.reasons.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.reasons = Readout(lines=2)
+        self._why = self._narration = ""
         self.cautions = plain_label(role="warning", wrap=True)
         grid = QGridLayout(self)
         grid.setContentsMargins(10, 4, 10, 0)
@@ -34,20 +35,27 @@ class VerdictBar(QWidget):
         """`ringed` tells whether the nodes that weigh most are drawn."""
         self._icon = icon("help-circle-outline", "muted")
         if verdict and verdict.decision.supported and not claim.is_reference:
-            accepted = verdict.decision.accepted
-            if claim.is_genuine not in (None, accepted):
-                self._icon = icon("alert", "warning")
-            elif accepted:
-                self._icon = icon("check-circle", "accepted")
+            if claim.is_genuine is None:
+                name = "account-check" if verdict.decision.accepted else "account-off"
+                self._icon = icon(name, "text")
+            elif claim.is_genuine == verdict.decision.accepted:
+                self._icon = icon("check-circle", "right")
             else:
-                self._icon = icon("close-circle", "rejected")
+                self._icon = icon("close-circle", "wrong")
         why = reasons(claim, verdict, ringed)
         self._say(headline(claim, verdict), why, cautions(claim, verdict))
 
     def fail(self, message: str) -> None:
-        self.reasons.setText(f"There is no threshold: {message}")
+        self._why = f"There is no threshold: {message}"
+        self.narrate(self._narration)
+
+    def narrate(self, words: str) -> None:
+        """What the player shows, in place of the reasons unless it is ""."""
+        self._narration = words
+        self.reasons.setText(words or self._why)
 
     def clear(self) -> None:
+        self._narration = ""
         self._say("", "", [])
 
     def changeEvent(self, event: QEvent) -> None:
@@ -55,7 +63,8 @@ class VerdictBar(QWidget):
 
     def _say(self, title: str, why: str, notes: list[str]) -> None:
         self.headline.setText(title)
-        self.reasons.setText(why)
+        self._why = why
+        self.narrate(self._narration)
         self.cautions.setText(" ".join(notes))
         self.cautions.setVisible(bool(notes))
         self._mark.setVisible(bool(title))
@@ -64,5 +73,4 @@ class VerdictBar(QWidget):
 
     def _restyle(self) -> None:
         lines = 2 * self.fontMetrics().lineSpacing()
-        self.reasons.setMinimumHeight(lines)
         self._mark.setPixmap(self._icon.pixmap(lines))

@@ -3,12 +3,13 @@
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QVBoxLayout
 
 from egm_studio.analysis.explanation import Explanation, Verdict, explain, hardest_probe, judge
 from egm_studio.drawing.scene import Figure
-from egm_studio.figures.claim import reference_name
+from egm_studio.engine.samples import FACE_HEIGHT, FACE_WIDTH
 from egm_studio.figures.match_modes import (
     EYE,
     Display,
@@ -18,26 +19,31 @@ from egm_studio.figures.match_modes import (
     Pointer,
     display_of,
 )
+from egm_studio.figures.matching_play import JUDGED, PLACED, Posture
+from egm_studio.gui.canvas.panel_view import Drag
 from egm_studio.gui.shell.menus import Menus, tool_button
 from egm_studio.gui.shell.state import Selection, State
+from egm_studio.gui.views.graph_view import GraphView
+from egm_studio.gui.views.match.hand import grab
 from egm_studio.gui.views.match.panels import ClaimPanels, Pickers
 from egm_studio.gui.views.match.verdict import VerdictBar
-from egm_studio.gui.views.player import Player
-from egm_studio.gui.views.view import View
 from egm_studio.study.study import Study
 
 _MODES: dict[Mode, tuple[str, str, str]] = {
-    "match": ("Nodes", "graph-outline", "Where each node went, and what it cost"),
+    "match": ("Matching", "graph-outline", "Place, slide, relax: play it, or drag the graph"),
     "annealing": ("Annealing", "thermometer", "Simulated annealing beside the exact minimum"),
     "jets": ("Jets", "layers-triple-outline", "The planes, and the jet under the cursor"),
 }
 
 
-class MatchView(View):
-    """Lessons drive it through `set_mode`, `point_at`, `show_frame` and `play`."""
+class MatchView(GraphView):
+    """Lessons drive it through `set_mode`, `point_at`, `show_frame` and `play`.
+
+    `hand` is the graph as the user has dragged it, until the matcher has finished from there.
+    """
 
     name = "Match"
-    follows = ("person", "image")
+    follows = ("person", "image", "altered")
 
     def __init__(self, state: State, menus: Menus) -> None:
         super().__init__(state, menus)
@@ -46,27 +52,35 @@ class MatchView(View):
         self.verdict: Verdict | None = None
         self._display: Display | None = None
         self._hovered: int | None = None
-        self._pixel = EYE
+        self.pixel = EYE
+        self.hand: Posture | None = None
         self._frames: dict[Mode, int] = {}
         self._wants_play = False
         self._mode_actions: dict[Mode, QAction] = {}
         tools = self._add_tools()
         self.summary, self.pickers = VerdictBar(), Pickers(state)
         self.panels = ClaimPanels(self.pickers)
-        self.player = Player(self._play, "Round or plane")
-        self.player.hide()
+        self.panels.right.claim_drag = self._grab
+        self.summary.setObjectName("match.verdict")
+        self.pickers.setObjectName("match.photos")
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 4, 0, 2)
         column.setSpacing(2)
         column.addLayout(tools)
         for part in (self.summary, self.panels, self.player):
             column.addWidget(part, part is self.panels)
-        self.player.moved.connect(lambda: self.show_frame(self.player.frame))
+        self.player.moved.connect(self._follow_player)
         self.pickers.reference_chosen.connect(self._prepare)
-        for place, view in enumerate(self.panels.views[:4]):
+        for place, view in enumerate(self.panels.views):
             view.hovered.connect(partial(self._hover, place))
             view.clicked.connect(partial(self._click, place))
             view.left.connect(partial(self._highlight, None))
+
+    @property
+    def reference(self) -> int | None:
+        """The index of the reference that the user has chosen, or None for the nearest."""
+        chosen = self.pickers.reference.currentIndex()
+        return chosen - 1 if self.claim and chosen > 0 else None
 
     def set_mode(self, mode: Mode) -> None:
         """A method that has no graph stays in the first mode."""
@@ -81,28 +95,44 @@ class MatchView(View):
 
     def point_at(self, x: float, y: float) -> None:
         """Put the jet explorer's cursor at a point of the face, as if that were 92x112."""
-        self._pixel = x, y
+        self.pixel = x, y
         self._draw()
 
     def show_frame(self, frame: int) -> None:
-        """Show a round of annealing or a plane of the jets, whichever the mode has."""
+        """Show a beat of the match, a round of annealing or a plane of the jets, by the mode."""
         self._frames[self.mode] = frame
-        self._draw()
+        if self._display:
+            self.player.go(frame)
 
     def play(self) -> None:
-        """Play the planes in the jet explorer, and otherwise annealing, once it is ready."""
-        if self.mode == "match":
-            self.set_mode("annealing")
+        """Play what the mode shows, once it is ready."""
         self._wants_play = self._display is None
-        if self._display and self._display.frames:
+        if not self._wants_play:
             self.player.play()
+
+    def nodes_in_order(self) -> list[int]:
+        if not isinstance(self._display, NodesDisplay):
+            return []
+        scene = self._display.scene
+        return scene.graph.sites[np.argsort(scene.graph.costs[scene.reference])].tolist()
+
+    def nudge(self, direction: np.ndarray) -> None:
+        """With no node selected, the whole graph moves. Among the jets, the cursor does."""
+        if isinstance(self._display, JetsDisplay):
+            self.point_at(*np.clip(self.pixel + direction, 0, (FACE_WIDTH, FACE_HEIGHT)))
+        elif isinstance(self._display, NodesDisplay):
+            play = self._display.play
+            node = play.scene.graph.index_of(self.state.selection.node)
+            self._hold(play.posture(self.player.position, self.hand).moved(node, direction), node)
 
     def refresh(self, study: Study) -> None:
         person, image = self.state.selection.person, self.state.selection.image
         assert person
         self._offer_modes()
         self.pickers.show_image(study, image)
-        self.run(partial(explain, study, person, image), self._show_claim)
+        self.run(
+            partial(explain, study, person, self.state.selection.altered or image), self._show_claim
+        )
 
     def show_selection(self, before: Selection) -> None:
         if before.node != self.state.selection.node:
@@ -116,8 +146,8 @@ class MatchView(View):
 
     def show_problem(self, message: str) -> None:
         self._dim()
-        self.panels.show_contents([message])
-        self.player.hide()
+        self.panels.show_contents([None, message])
+        self.player.set_beats(())
         if not self.claim:
             self.summary.clear()
 
@@ -129,7 +159,7 @@ class MatchView(View):
         return not self.state.study or self.state.study.settings.model == "graph"
 
     def _offer_modes(self) -> None:
-        for action in (self._mode_actions["annealing"], self._mode_actions["jets"], self._play):
+        for action in (self._mode_actions["annealing"], self._mode_actions["jets"]):
             action.setEnabled(self._has_graph)
         self.set_mode(self.mode)
 
@@ -142,9 +172,9 @@ class MatchView(View):
                 text, lambda _, mode=mode: self.set_mode(mode),
                 shortcut=f"Alt+{number}", icon=icon, tip=tip, checkable=True,
             )  # fmt: skip
-            row.addWidget(tool_button(group.addAction(action), with_text=True))
+            row.addWidget(button := tool_button(group.addAction(action), with_text=True))
+            button.setObjectName(f"match.{mode}_mode")
         self._mode_actions[self.mode].setChecked(True)
-        self._play = add("Play annealing or planes", self._toggle, shortcut="Ctrl+K", icon="play")
         self.on_photos = add(
             "Match on the original photos", lambda _: self._prepare(),
             icon="image-outline", checkable=True,
@@ -157,7 +187,8 @@ class MatchView(View):
         ):
             tip = f"Match the evaluation set's {tip} score"
             action = add(text, partial(self._find, genuine), shortcut=keys, icon=icon, tip=tip)
-            row.addWidget(tool_button(action, with_text=True))
+            row.addWidget(button := tool_button(action, with_text=True))
+            button.setObjectName(f"match.{text.lower().replace(' ', '_')}")
         row.addWidget(
             tool_button(add("Match a photo file…", self._ask, icon="folder-open-outline"))
         )
@@ -181,12 +212,6 @@ class MatchView(View):
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
-    def _toggle(self) -> None:
-        if self.player.is_playing:
-            self.player.pause()
-        else:
-            self.play()
-
     def _show_claim(self, claim: Explanation) -> None:
         self.claim = claim
         self.pickers.show_references(claim.client.references)
@@ -207,49 +232,75 @@ class MatchView(View):
             return
         if dim:
             self._dim()
-        names, chosen = map(reference_name, claim.client.references), self.pickers.chosen_reference
-        reference = list(names).index(chosen) if chosen else claim.nearest
+        reference = claim.nearest if self.reference is None else self.reference
         choices = self.mode, claim, self.verdict, reference, self.on_photos.isChecked()
         self.run(partial(display_of, *choices), self._show_display, part="display")
 
     def _show_display(self, display: Display) -> None:
-        self._display = display
-        self.player.setVisible(display.frames > 0)
-        self.player.setEnabled(True)
-        self.player.label.setText("Plane" if self.mode == "jets" else "Round")
+        """The verdict's arrival brings a new display of the same match, which plays on."""
+        is_new, self._display = self._display is None, display
+        if is_new:
+            frame = self._frames.get(self.mode, display.first_frame)
+            self.player.set_beats(display.seconds, frame, smooth=self.mode == "match")
         self._draw()
         if self._wants_play:
             self.play()
 
     def _dim(self) -> None:
-        self._display = self._hovered = None
+        if self.hand:
+            self._frames.pop("match", None)
+        self._display = self._hovered = self.hand = None
         self.player.pause()
         self.player.setEnabled(False)
         self.panels.set_outdated()
 
     def _draw(self) -> None:
-        if not (display := self._display):
-            return
-        frame = min(max(self._frames.get(self.mode, display.first_frame), 0), display.frames - 1)
-        site = self.state.selection.node if self._hovered is None else self._hovered
-        self.panels.show_contents(display.contents(Pointer(site, self._pixel, frame)))
-        if display.frames:
-            self.player.set_frames(display.frames, frame)
+        if display := self._display:
+            site = self.state.selection.node if self._hovered is None else self._hovered
+            pointer = Pointer(site, self.pixel, self.player.position, self.hand)
+            self.panels.show_contents(display.contents(pointer))
+            self.summary.narrate(display.words(pointer))
+
+    def _follow_player(self) -> None:
+        if self._display:
+            self._frames[self.mode] = self.player.frame
+            if not PLACED <= self.player.frame < JUDGED:
+                self.hand = None
+            self._draw()
+
+    def _grab(self, x: float, y: float) -> Drag | None:
+        if not isinstance(self._display, NodesDisplay) or not self.player.frame:
+            return None
+        play = self._display.play
+        posture = play.posture(self.player.position, self.hand)
+        return grab(self.panels.right, play, posture, (x, y), self._hold)
+
+    def _hold(self, posture: Posture, node: int | None) -> None:
+        if isinstance(self._display, NodesDisplay):
+            sites, was_placed = self._display.scene.graph.sites, self.player.position == PLACED
+            self.hand, self._hovered = posture, None if node is None else int(sites[node])
+            if was_placed:
+                self._draw()
+            else:
+                self.player.go(PLACED)
 
     def _site_at(self, place: int, x: float, y: float) -> int | None:
-        if (
-            not isinstance(self._display, NodesDisplay)
-            or self.panels.views[place] is self.panels.small
-        ):
+        display, view = self._display, self.panels.views[place]
+        if not isinstance(display, NodesDisplay) or view is self.panels.bottom_plot:
             return None
-        scene = self._display.scene
-        node = self.panels.views[place].nearest(scene.points[min(place, 2)], x, y)
+        scene, points = display.scene, display.scene.points[place]
+        if self.player.frame < JUDGED and view is not self.panels.left:
+            if view is self.panels.top_plot:
+                return None
+            offsets = display.play.posture(self.player.position, self.hand).offsets
+            points = scene.backdrops[1].place(scene.graph.nodes + offsets)
+        node = view.nearest(points, x, y, ems=0.7)
         return None if node is None else int(scene.graph.sites[node])
 
     def _hover(self, place: int, x: float, y: float) -> None:
         if not isinstance(self._display, JetsDisplay):
             self._highlight(self._site_at(place, x, y))
-        elif self.claim and self.panels.views[place] is not self.panels.wide:
+        elif self.claim and self.panels.views[place] is not self.panels.bottom_plot:
             scale = self.claim.fold.settings.face_scale
             self.point_at(x / scale, y / scale)
 
@@ -261,8 +312,5 @@ class MatchView(View):
     def _click(self, place: int, x: float, y: float) -> None:
         if (site := self._site_at(place, x, y)) is not None:
             self.state.select(node=site)
-        elif (
-            self._display and self._display.frames and self.panels.views[place] is self.panels.wide
-        ):
-            self.player.pause()
-            self.show_frame(round(x))
+        elif self.mode != "match" and self.panels.views[place] is self.panels.bottom_plot:
+            self.player.go(round(x))

@@ -6,18 +6,18 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QEvent, QModelIndex, QSize, Qt
+from PySide6.QtCore import QModelIndex, QSize, Qt
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QStackedLayout, QVBoxLayout, QWidget
 
 from egm_studio.analysis.node_evidence import NodeEvidence
 from egm_studio.drawing.scene import Figure
 from egm_studio.faces.face import Face
 from egm_studio.figures import node as figures
-from egm_studio.figures.claim import pair_text
 from egm_studio.figures.node import NodeScenes
 from egm_studio.gui.canvas.panel_view import PanelView
-from egm_studio.gui.shell.menus import Menus
+from egm_studio.gui.shell.menus import Menus, icon_button
 from egm_studio.gui.shell.state import Selection, State
+from egm_studio.gui.views.node.plot_board import PlotBoard
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.plain_text import plain_label
 from egm_studio.gui.widgets.thumbnails import FaceList, Thumbnail
@@ -27,8 +27,7 @@ if TYPE_CHECKING:
     from egm_studio.gui.shell.window import MainWindow
 
 _HOW_TO = (
-    "Click a node of a graph in the Learn or the Match view to see why it has its "
-    "discriminant power."
+    "Click a node in Learn or Match, or press N there, to see why it has its discriminant power."
 )
 
 
@@ -48,17 +47,21 @@ class NodeView(View):
         self.plots = [PanelView(zoomable=False) for _ in range(5)]
         self.rank, self.jets, self.costs, self.held_out_costs, self.projection = self.plots
         self.own, self.impostors = self._strips = FaceList(ems=4.1), FaceList(ems=4.1)
+        self._board = PlotBoard(self.plots)
+        self.enlarge = icon_button("arrow-expand", "Show all the plots, large", "Enlarge the plots")
+        self.enlarge.setObjectName("node.enlarge")
+        self.enlarge.clicked.connect(self._board.enlarge)
         self._page = QWidget()
         self._page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         column = QVBoxLayout(self._page)
         column.setContentsMargins(8, 6, 2, 6)
         column.setSpacing(4)
         for part in (
-            *(self.title, self.notes, self.power),
+            *(self.title, self.notes, self.power, self.history, self.enlarge),
             plain_label("Own patches, with their costs", "heading", wrap=True),
             self.own,
             plain_label("Nearest impostors' patches", "heading", wrap=True),
-            *(self.impostors, self.rank, self.history, *self.plots[1:]),
+            *(self.impostors, self._board),
         ):
             column.addWidget(part)
         column.addStretch()
@@ -70,7 +73,6 @@ class NodeView(View):
         self._stack = QStackedLayout(self)
         self._stack.addWidget(self.message)
         self._stack.addWidget(self.scroller)
-        self._size_plots()
         self.rank.clicked.connect(self._choose_step)
         self.projection.clicked.connect(self._choose_point)
         for strip in self._strips:
@@ -104,6 +106,7 @@ class NodeView(View):
 
     def show_problem(self, message: str) -> None:
         self.message.setText(message)
+        self._board.large.reject()
         self._stack.setCurrentWidget(self.message)
 
     def figure(self) -> Figure | None:
@@ -114,21 +117,13 @@ class NodeView(View):
         """The plots take the width that there is, and must not widen the dock."""
         return self.minimumSizeHint()
 
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.FontChange:
-            self._size_plots()
-
-    def _size_plots(self) -> None:
-        for view, ems in zip(self.plots, (17, 17, 16, 16, 23), strict=True):
-            view.setFixedHeight(ems * self.fontInfo().pixelSize())
-
     def _show(self, findings: NodeScenes) -> None:
         self._findings, evidence = findings, findings.evidence
-        place = pair_text(evidence.learned.sites[evidence.site])
-        self.title.setText(f"Lattice site {evidence.site} of {evidence.learned.person}")
+        self.title.setText(figures.title_text(evidence, findings.study.settings))
+        self._board.large.setWindowTitle(self.title.text())
         self.notes.setText(" ".join(evidence.learned.notes))
         self.notes.setVisible(bool(evidence.learned.notes))
-        self.power.setText(f"Place on the face: {place}\n{figures.power_text(evidence)}")
+        self.power.setText(figures.power_text(evidence))
         self.history.setText(figures.history_text(evidence))
         for strip, patches in zip(self._strips, findings.patches, strict=True):
             strip.show_thumbnails([_thumbnail(findings.study, *patch) for patch in patches])

@@ -1,0 +1,58 @@
+"""The layout of Learn and Match: one face at the full height, and the rest in a column."""
+
+from collections.abc import Sequence
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+
+_FACE_SHAPE = 92 / 112
+_WORDS_EMS, _BAR_EMS, _NARROWEST_EMS = 4, 6.5, 19  # Above and below a face; beside it; the column.
+_MOST_SHARE = 0.55
+
+
+class Arrangement(QWidget):
+    """The column has the `chooser` and the `second` face in its `top`, and the `plots` below."""
+
+    def __init__(
+        self, face: QWidget, second: QWidget, chooser: QWidget, plots: Sequence[QWidget]
+    ) -> None:
+        super().__init__()
+        self._face, self._second, self._are_equals = face, second, False
+        self.top, self._side = QWidget(), QWidget()
+        self._whole, self._pair = QHBoxLayout(self), QHBoxLayout(self.top)
+        column = QVBoxLayout(self._side)
+        self._pair.addWidget(chooser)
+        self._pair.addWidget(second, 1)
+        column.addWidget(self.top, 4 if len(plots) == 2 else 3)
+        for plot in plots:
+            column.addWidget(plot, 3)
+        self._whole.addWidget(self._side)
+        self._whole.addWidget(face)
+        for part in (self.top, self._side, face, second, *plots):
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        for layout in (self._whole, self._pair, column):
+            layout.setContentsMargins(0, 0, 0, 0)
+            layout.setSpacing(0)
+
+    def set_equals(self, are_equals: bool) -> None:
+        """Give the second face the size of the first, so that two graphs can be compared."""
+        if are_equals != self._are_equals:
+            self._are_equals = are_equals
+            if are_equals:
+                self._whole.insertWidget(1, self._second)
+            else:
+                self._pair.addWidget(self._second, 1)
+            self._share_width()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_width()
+
+    def _share_width(self) -> None:
+        em, width, faces = self.fontInfo().pixelSize(), self.width(), 1 + self._are_equals
+        wanted = _FACE_SHAPE * (self.height() - _WORDS_EMS * em) + _BAR_EMS * em
+        each = max(
+            1, round(min(wanted, _MOST_SHARE * width, (width - _NARROWEST_EMS * em) / faces))
+        )
+        self._whole.setStretchFactor(self._side, max(1, width - faces * each))
+        for face in (self._face, self._second):
+            self._whole.setStretchFactor(face, each)
