@@ -12,7 +12,7 @@ from egm_studio.engine.learning.costs import References, references_at
 from egm_studio.engine.plugins import MEASURES
 from egm_studio.engine.samples import Sample
 from egm_studio.engine.transforms.discriminant import (
-    irregular_transform,
+    discriminants,
     principal_components,
     regular_transform,
     scatter,
@@ -135,7 +135,7 @@ def _plane(genuine: np.ndarray, impostor: np.ndarray) -> Plane | None:
     regular = regular_transform(*scatters, 2)[0]
     if regular.any():
         named = {"First regular direction": regular[0]}
-        named["First irregular direction"] = irregular_transform(*scatters, 1)[0, 0]
+        named["First irregular direction"] = discriminants(*scatters, 0, 1)[1][0, 0]
         named |= zip(["Second regular direction"], regular[1:], strict=False)
     else:
         components = principal_components(np.concatenate([own, others], 2), 2)[0]

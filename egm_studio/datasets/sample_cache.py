@@ -66,7 +66,7 @@ def _file() -> Path:
 
 
 def _key(photos: Sequence[Photo]) -> str:
-    versions = PIL.__version__, skimage.__version__, np.__version__
+    versions = [library.__version__ for library in (PIL, skimage, np)]
     key = hashlib.sha256(repr((versions, [(one.path, one.eyes) for one in photos])).encode())
     for file in (*sorted(_CODE), *(SAMPLE / photo.path for photo in photos)):
         key.update(file.read_bytes())

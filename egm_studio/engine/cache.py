@@ -2,7 +2,9 @@
 
 import dataclasses
 import threading
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -13,6 +15,7 @@ from pydantic import BaseModel
 from egm_studio.engine.samples import Sample, digest
 from egm_studio.engine.settings import Stage
 
+Item = TypeVar("Item")
 Value = TypeVar("Value")
 Computes = Callable[..., Value]
 
@@ -32,14 +35,23 @@ class Cache:
             return self._values.get(key)
 
     def keep(self, key: Hashable, value: Value) -> Value:
-        if _bytes_of(value) <= self._values.maxsize:
-            with self._lock:
-                self._values[key] = value
+        with self._lock, suppress(ValueError):  # It is larger than the whole budget.
+            self._values[key] = value
         return value
 
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         value = self.find(key)
         return self.keep(key, compute()) if value is None else value
+
+    def get_each(
+        self, keys: Mapping[Item, Hashable], compute: Callable[[list[Item]], Iterable[Value]]
+    ) -> list[Value]:
+        """A value for each item of `keys`. Those that are missing are computed in one call."""
+        values = {item: self.find(key) for item, key in keys.items()}
+        if missing := [item for item, value in values.items() if value is None]:
+            for item, value in zip(missing, compute(missing), strict=True):
+                values[item] = self.keep(keys[item], value)
+        return list(values.values())
 
     def clear(self) -> None:
         with self._lock:
@@ -52,6 +64,12 @@ class Caches:
 
     jets: Cache = dataclasses.field(default_factory=lambda: Cache(700))
     trained: Cache = dataclasses.field(default_factory=lambda: Cache(300))
+    matches: Cache = dataclasses.field(default_factory=lambda: Cache(200))
+    layouts: deque[Sequence[Sample]] = dataclasses.field(default_factory=lambda: deque(maxlen=8))
+
+    def clear(self) -> None:
+        for store in (self.jets, self.trained, self.matches, self.layouts):
+            store.clear()
 
 
 def key_of(*values: object) -> str:
@@ -70,13 +88,10 @@ def cached_each(stage: Stage) -> Callable[[Computes[Iterable[Value]]], Computes[
         @wraps(function)
         def recall(gallery: Any, items: Sequence[object], *arguments: object) -> list[Value]:
             shared = key_of(gallery, gallery.settings.key(stage), arguments)
-            keys = [(function, shared, key_of(item)) for item in items]
-            values = list(map(gallery.caches.trained.find, keys))
-            if missing := [index for index, value in enumerate(values) if value is None]:
-                found = function(gallery, [items[index] for index in missing], *arguments)
-                for index, value in zip(missing, found, strict=True):
-                    values[index] = gallery.caches.trained.keep(keys[index], value)
-            return values
+            return gallery.caches.trained.get_each(
+                {index: (function, shared, key_of(item)) for index, item in enumerate(items)},
+                lambda missing: function(gallery, [items[index] for index in missing], *arguments),
+            )
 
         return recall
 

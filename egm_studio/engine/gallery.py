@@ -84,7 +84,7 @@ class Gallery:
         """Who is in each training image."""
         return np.array([sample.person for sample in self.training])
 
-    @property
+    @cached_property
     def matcher(self) -> Matcher:
         return Matcher(self.settings, self.seed)
 
@@ -106,7 +106,7 @@ class Gallery:
 
     def run(self, samples: Sequence[Sample], tasks: Sequence[Task], label: str) -> list[np.ndarray]:
         """Each task's results on the jets of `samples`."""
-        return run_tasks(samples, self.settings, tasks, label, self.caches.jets)
+        return run_tasks(samples, self.settings, tasks, label, self.caches)
 
     def with_virtual(self, samples: Sequence[Sample]) -> list[Sample]:
         return [*samples, *virtual_samples(samples, self.settings, self.seed)]

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from egm_studio.engine._blocks.passes import Task, block_of
+from egm_studio.engine._blocks.passes import Task
+from egm_studio.engine._blocks.store import block_of
 from egm_studio.engine.gallery import Gallery
 from egm_studio.engine.learning.costs import References, search_for
 from egm_studio.engine.matching.annealing import anneal
@@ -78,4 +79,4 @@ def local_matches(
 
 
 def _block(gallery: Gallery, sample: Sample) -> np.ndarray:
-    return block_of([sample], gallery.settings, gallery.caches.jets)
+    return block_of([sample], gallery.settings, gallery.caches)

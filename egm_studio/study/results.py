@@ -19,5 +19,4 @@ class Results(Cache):
 
     def clear(self) -> None:
         super().clear()
-        self.engine.jets.clear()
-        self.engine.trained.clear()
+        self.engine.clear()

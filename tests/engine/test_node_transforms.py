@@ -6,7 +6,7 @@ from sklearn.decomposition import PCA
 from egm_studio.engine.jets.compute import jet_block
 from egm_studio.engine.settings import Settings
 from egm_studio.engine.transforms.discriminant import (
-    irregular_transform,
+    discriminants,
     principal_components,
     regular_transform,
     scatter,
@@ -87,8 +87,8 @@ def test_irregular_transform_agrees_with_scipy():
     b, w = scatters(*jets())
     null = linalg.null_space(b[0], 1e-9)
     expected = (null @ linalg.eigh(null.T @ w[0] @ null)[1]).T[::-1]
-    assert_same_directions(irregular_transform(b, w, 14)[0], expected)
-    assert not irregular_transform(*scatters(*jets(60)), 3).any()
+    assert_same_directions(discriminants(b, w, 0, 14)[1][0], expected)
+    assert not discriminants(*scatters(*jets(60)), 0, 3)[1].any()
 
 
 def test_every_genuine_training_jet_falls_on_one_point():
@@ -107,7 +107,7 @@ def test_fusion_follows_its_equations(measured_from):
     matched = Matched(SMALL.changed(transform="fd", measured_from=measured_from))
     b, w = scatters(matched.genuine.transpose(1, 2, 0), matched.impostor.transpose(1, 2, 0))
     costs = 0
-    for transform in (regular_transform(b, w, 3), irregular_transform(b, w, 3)):
+    for transform in discriminants(b, w, 3, 3):
         part = np.linalg.norm(np.einsum("ldm,rnlm->rnld", transform, matched.gaps), axis=3)
         costs = costs + part / part[:, :-1].mean((0, 1))
     matched.check(costs)

@@ -78,13 +78,13 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
 @intrinsic
 def splat(_: Any, number: Any) -> Any:
     """The same number in every lane."""
+    return _lanes(types.float32), lambda context, builder, _, args: _splat(builder, args[0])
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        blank = ir.Constant(_VECTOR, ir.Undefined)
-        first = builder.insert_element(blank, args[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, blank, _INDICES(None))
 
-    return _lanes(types.float32), generate
+def _splat(builder: Any, number: Any) -> Any:
+    blank = ir.Constant(_VECTOR, ir.Undefined)
+    first = builder.insert_element(blank, number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, blank, _INDICES(None))
 
 
 @intrinsic
@@ -138,6 +138,9 @@ def _llvm_call(name: str) -> Callable[..., Any]:
     return generate
 
 
+_multiply_add = _llvm_call("fmuladd")
+
+
 @intrinsic
 def sqrt(_: Any, value: Any) -> Any:
     return _lanes(_lanes), _llvm_call("sqrt")
@@ -146,7 +149,58 @@ def sqrt(_: Any, value: Any) -> Any:
 @intrinsic
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """`a * b + c`."""
-    return _lanes(_lanes, _lanes, _lanes), _llvm_call("fmuladd")
+    return _lanes(_lanes, _lanes, _lanes), _multiply_add
+
+
+def _table_of_sums(squares_gaps: bool, splats: bool) -> Any:
+    """An intrinsic `(array, starts, others, other_starts, length)`; the starts are tuples.
+
+    Entry [j][i] sums, over `length` steps, a term of the runs from `starts[i]` and from
+    `other_starts[j]`. If it `splats`, `others` is read a number at a time. Nothing is checked.
+    This is the innermost loop of all matching, whose sums numba would not keep in registers.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        def pointers(array: int, kind: Any) -> list[Any]:
+            data = context.make_array(signature.args[array])(context, builder, args[array]).data
+            data = builder.bitcast(data, kind.as_pointer())
+            return [builder.gep(data, [i]) for i in cgutils.unpack_tuple(builder, args[array + 1])]
+
+        def read(pointer: Any, step: Any, kind: Any) -> Any:
+            value = builder.load(builder.gep(pointer, [step]), align=4, typ=kind)
+            return value if kind == _VECTOR else _splat(builder, value)
+
+        other_kind = ir.FloatType() if splats else _VECTOR
+        ours, theirs = pointers(0, _VECTOR), pointers(2, other_kind)
+        table = [[cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in ours] for _ in theirs]
+        rows = list(zip(theirs, table, strict=True))
+        # Only AVX-512 has the registers for all rows at once.
+        has_room = "+avx512f" in context.codegen().magic_tuple()[2]
+        for together in [rows] if has_room else [[row] for row in rows]:
+            with cgutils.for_range(builder, args[4]) as loop:
+                runs = [read(pointer, loop.index, _VECTOR) for pointer in ours]
+                for pointer, sums in together:
+                    other = read(pointer, loop.index, other_kind)
+                    for run, total in zip(runs, sums, strict=True):
+                        factors = [builder.fsub(run, other)] * 2 if squares_gaps else [run, other]
+                        terms = [*factors, builder.load(total)]
+                        builder.store(_multiply_add(context, builder, None, terms), total)
+        packed = [cgutils.pack_array(builder, list(map(builder.load, sums))) for sums in table]
+        return cgutils.pack_array(builder, packed)
+
+    def typed(_: Any, array: Any, starts: Any, others: Any, other_starts: Any, length: Any) -> Any:
+        if not (_holds_lanes(array) and _holds_lanes(others)):
+            return None
+        ours, theirs = (types.UniTuple(types.intp, len(one)) for one in (starts, other_starts))
+        table = types.UniTuple(types.UniTuple(_lanes, len(ours)), len(theirs))
+        return table(array, ours, others, theirs, types.intp), generate
+
+    return intrinsic(typed)
+
+
+squared_distances = _table_of_sums(squares_gaps=True, splats=False)
+squared_distances_to = _table_of_sums(squares_gaps=True, splats=True)
+dot_products_with = _table_of_sums(squares_gaps=False, splats=True)
 
 
 def _binary(build: Callable[[Any, Any, Any], Any]) -> Any:

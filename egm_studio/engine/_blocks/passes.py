@@ -3,18 +3,20 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
 
 from egm_studio.engine._blocks.lanes import LANES
-from egm_studio.engine.cache import Cache
-from egm_studio.engine.jets.compute import jet_block
+from egm_studio.engine._blocks.store import block_of, laid_out
+from egm_studio.engine.cache import Caches
 from egm_studio.engine.samples import Sample
-from egm_studio.engine.settings import Settings, Stage
+from egm_studio.engine.settings import Settings
 from egm_studio.jobs import checkpoint, parallel_map
 
 Item = TypeVar("Item")
+Index = slice | np.ndarray
 
 WORKING_MEMORY = 250 * 2**20
 """Bytes that one step of a job may hold beside the caches."""
@@ -31,30 +33,23 @@ class Task:
     columns: np.ndarray
 
 
-def block_of(samples: Sequence[Sample], settings: Settings, cache: Cache) -> np.ndarray:
-    """The jets of up to 16 samples, cached."""
-    key = tuple(sample.key for sample in samples), settings.key(Stage.JETS)
-    return cache.get(key, lambda: jet_block([sample.image for sample in samples], settings))
-
-
 def run_tasks(
-    samples: Sequence[Sample], settings: Settings, tasks: Sequence[Task], label: str, cache: Cache
+    samples: Sequence[Sample], settings: Settings, tasks: Sequence[Task], label: str, caches: Caches
 ) -> list[np.ndarray]:
     """Each task's results, with its columns as the last axis.
 
     Each block is made once and only if needed, so memory does not grow with the samples.
     """
-    visits: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
+    layout, positions = laid_out(samples, caches)
+    visits: dict[int, list[tuple[int, Index, Index]]] = defaultdict(list)
     for number, task in enumerate(tasks):
-        bounds = np.searchsorted(task.columns, np.arange(0, len(samples) + LANES, LANES)).tolist()
-        for index in range(len(bounds) - 1):
-            if bounds[index] < bounds[index + 1]:
-                visits[index].append((number, bounds[index], bounds[index + 1]))
+        for index, columns, lanes in _by_block(positions[task.columns]):
+            visits[index].append((number, columns, lanes))
     results: dict[int, np.ndarray] = {}
 
     def visit(index: int) -> None:
-        block = block_of(samples[index * LANES : (index + 1) * LANES], settings, cache)
-        for number, first, last in visits[index]:
+        block = block_of(layout[index * LANES : (index + 1) * LANES], settings, caches)
+        for number, columns, lanes in visits[index]:
             checkpoint()
             task = tasks[number]
             part = task.work(block)
@@ -62,14 +57,24 @@ def run_tasks(
                 results.setdefault(
                     number, np.empty((*part.shape[:-1], len(task.columns)), part.dtype)
                 )
-            wanted = slice(None) if last - first == LANES else task.columns[first:last] % LANES
-            results[number][..., first:last] = part[..., wanted]
+            results[number][..., columns] = part[..., lanes]
 
     block_bytes = samples[0].pixels.size * settings.jet_length * LANES * 4 if tasks else 1
     most_at_once = max(2, 2 * WORKING_MEMORY // block_bytes)
     for _ in parallel_map(visit, sorted(visits), label, most_at_once):
         pass
     return [results[number] for number in range(len(tasks))]
+
+
+def _by_block(positions: np.ndarray) -> Iterator[tuple[int, Index, Index]]:
+    """For each run of `positions` that lie in one block: the block, the run and its lanes."""
+    blocks, lanes = np.divmod(positions, LANES)
+    bounds = np.flatnonzero(np.diff(blocks, prepend=-1, append=-1)).tolist()
+    breaks = np.cumsum(np.diff(lanes, prepend=0) != 1).tolist()
+    for first, last in pairwise(bounds):
+        is_unbroken = breaks[first] == breaks[last - 1]
+        own = slice(lanes[first], lanes[last - 1] + 1) if is_unbroken else lanes[first:last]
+        yield int(blocks[first]), slice(first, last), own
 
 
 def batches(items: Sequence[Item], bytes_of: Callable[[Item], int]) -> Iterator[list[Item]]:

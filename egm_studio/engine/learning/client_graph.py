@@ -66,12 +66,16 @@ def final_graphs(
     """Where each client's `Learning` ends. A fixed graph is known without rating any site."""
     if gallery.settings.graph in ("rectangle", "fiducial"):
         return [_fixed(gallery, own) for own in constraints]
-    graphs = []
-    for parts in zip(clients, constraints, training_power(gallery, clients), strict=True):
+    return _learned(gallery, list(zip(clients, constraints, strict=True)))
+
+
+@cached_each(Stage.GRAPH)
+def _learned(gallery: Gallery, pairs: Sequence[tuple[Client, Constraints]]) -> Iterator[np.ndarray]:
+    powers = training_power(gallery, [client for client, _ in pairs])
+    for pair, power in zip(pairs, powers, strict=True):
         checkpoint()
-        *_, last = Learning(gallery, *parts).steps()
-        graphs.append(last.nodes)
-    return graphs
+        *_, last = Learning(gallery, *pair, power).steps()
+        yield last.nodes
 
 
 def measure_for(gallery: Gallery, client: Client) -> str:

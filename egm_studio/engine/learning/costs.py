@@ -6,15 +6,20 @@ the images serves every iteration of the learner, the power map and the lattice 
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
 from egm_studio.engine._blocks.passes import Task
+from egm_studio.engine._blocks.store import remembered_each
+from egm_studio.engine.cache import key_of
 from egm_studio.engine.gallery import Client, Gallery, genuine_only
 from egm_studio.engine.matching.local_search import LocalSearch
 from egm_studio.engine.matching.template import Template
 from egm_studio.engine.samples import Sample
+
+_MOST_REMEMBERED = 160
+"""Up to so many training images, as under M2VTS, all costs fit the cache and serve other folds."""
 
 Claims = Callable[[], tuple[np.ndarray, np.ndarray]]
 """Gives a client's genuine and impostor costs, (P, claims) each: large, so made on demand."""
@@ -33,11 +38,32 @@ class References:
     template: Template
     mean: np.ndarray | None = None
 
+    @cached_property
+    def key(self) -> str:
+        return key_of(self.rectangle, self.template, self.mean)
+
 
 def references_at(
     gallery: Gallery, clients: Sequence[Client], points: np.ndarray, about_mean: bool = False
 ) -> list[References]:
     """Read the clients' references at `points`. For the mean, match them into each other."""
+    if gallery.site_metric:
+        return _read(gallery, clients, points, about_mean)
+    # With no metric they depend on nobody else's images, and so serve other folds too.
+    shared, cache = key_of(gallery.matcher, points, about_mean), gallery.caches.trained
+    kept = cache.get_each(
+        {client: (References, shared, client.key) for client in clients},
+        lambda missing: [
+            (own.rectangle, own.template, own.mean)
+            for own in _read(gallery, missing, points, about_mean)
+        ],
+    )
+    return [References(client, *parts) for client, parts in zip(clients, kept, strict=True)]
+
+
+def _read(
+    gallery: Gallery, clients: Sequence[Client], points: np.ndarray, about_mean: bool
+) -> list[References]:
     metric, count = gallery.site_metric, len(clients)
     rectangles = gallery.templates(clients, [gallery.lattice.sites[gallery.start]] * count, metric)
     templates = gallery.templates(clients, [points] * count, metric)
@@ -63,9 +89,13 @@ def search_for(gallery: Gallery, *references: References) -> LocalSearch:
 def training_costs(gallery: Gallery, references: Sequence[References]) -> list[Claims]:
     """Each client's costs on the training images."""
     gallery.impostors(references[0].client)  # Refuses a gallery of one person.
-    tasks = [Task(search_for(gallery, own).costs, own.client.columns) for own in references]
-    genuine = gallery.run(references[0].client.pool, tasks, "Matching genuine images")
     everyone = _costs(gallery, references, gallery.training, np.arange(len(gallery.training)))
+    if len(pool := references[0].client.pool) == len(gallery.training):
+        pairs = zip(references, everyone, strict=True)
+        genuine = [costs[..., own.client.columns] for own, costs in pairs]
+    else:
+        tasks = [Task(search_for(gallery, own).costs, own.client.columns) for own in references]
+        genuine = gallery.run(pool, tasks, "Matching genuine images")
     return [
         partial(_claims, genuine_only(own.client, near).T, far, gallery.people != own.client.name)
         for own, near, far in zip(references, genuine, everyone, strict=True)
@@ -92,8 +122,22 @@ def _costs(
     columns: np.ndarray,
 ) -> list[np.ndarray]:
     """(R, P, columns) for each client."""
-    task = Task(search_for(gallery, *references).costs, columns)
+    search_of = lru_cache(2)(partial(search_for, gallery))
+
+    def work(block: np.ndarray) -> np.ndarray:
+        def search(some: Sequence[References]) -> list[np.ndarray]:
+            return [part.copy() for part in _by_client(search_of(*some).costs(block), some)]
+
+        keys = {own: (gallery.matcher.key, own.key) for own in references}
+        return np.concatenate(remembered_each(block, keys, search))
+
+    is_small = len(gallery.training) <= _MOST_REMEMBERED and not gallery.site_metric
+    task = Task(work if is_small else search_of(*references).costs, columns)
     (costs,) = gallery.run(samples, [task], "Measuring discriminant power")
+    return _by_client(costs, references)
+
+
+def _by_client(costs: np.ndarray, references: Sequence[References]) -> list[np.ndarray]:
     return np.split(costs, np.cumsum([len(own.client.columns) for own in references])[:-1])
 
 

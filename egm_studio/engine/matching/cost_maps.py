@@ -1,10 +1,22 @@
 """The jet cost (2) of every node at every place that it may take. Nearly all time is spent here."""
 
+from typing import Any
+
 import numpy as np
+from numba.extending import register_jitable
 
 from egm_studio.compiled import kernel
 from egm_studio.engine._blocks import lanes
-from egm_studio.engine._blocks.lanes import LANES, load, multiply_add, splat, sqrt, store
+from egm_studio.engine._blocks.lanes import (
+    LANES,
+    dot_products_with,
+    load,
+    multiply_add,
+    splat,
+    sqrt,
+    squared_distances_to,
+    store,
+)
 from egm_studio.engine.matching.template import UNIT_FLOOR, Template
 
 _GROUP = 4  # Places that are summed side by side, so that the processor's pipelines stay full.
@@ -89,10 +101,11 @@ def _map_windows(
     unit: bool,
     mapped: np.ndarray,
 ) -> None:
+    centred = np.empty((_GROUP, block.shape[2], LANES), np.float32)
     for index in range(len(nodes)):
         for first in range(0, len(starts), _GROUP):
-            a, b, c, d = _four(starts, first, index)
-            _map_group(block, a, b, c, d, centre, matrix, nodes[index], unit, mapped[index, first:])
+            group, node = _four(starts, first, index), nodes[index]
+            _map_group(block, group, centre, matrix, node, unit, centred, mapped[index, first:])
 
 
 @kernel
@@ -107,60 +120,67 @@ def _fill_maps(
     maps: np.ndarray,
 ) -> None:
     references, count, length = jets.shape
-    places, last = len(window), len(window) - 1
+    places, step = len(window), count * length
     starts = _window_starts(block, nodes, window)
+    centred = np.empty((_GROUP, block.shape[2], LANES), np.float32)
     mapped = np.empty((1, _GROUP, length, LANES), np.float32)
     source = mapped if len(matrix) else block
+    in_threes = references - references % 3
     for node in range(count):
         for first in range(0, places, _GROUP):
-            a, b, c, d = _four(starts, first, node)
+            group = _four(starts, first, node)
             if len(matrix):
-                _map_group(block, a, b, c, d, centre, matrix, node, unit, mapped[0])
-                a, b, c, d = 0, length, 2 * length, 3 * length
-            for reference in range(references):
-                sum_a = sum_b = sum_c = sum_d = splat(0)
-                for m in range(length):
-                    wanted = splat(jets[reference, node, m])
-                    gap_a, gap_b = load(source, a + m) - wanted, load(source, b + m) - wanted
-                    gap_c, gap_d = load(source, c + m) - wanted, load(source, d + m) - wanted
-                    sum_a = multiply_add(gap_a, gap_a, sum_a)
-                    sum_b = multiply_add(gap_b, gap_b, sum_b)
-                    sum_c = multiply_add(gap_c, gap_c, sum_c)
-                    sum_d = multiply_add(gap_d, gap_d, sum_d)
-                row = (reference * count + node) * places
-                store(maps, row + first, sum_a)
-                store(maps, row + min(first + 1, last), sum_b)
-                store(maps, row + min(first + 2, last), sum_c)
-                store(maps, row + min(first + 3, last), sum_d)
+                _map_group(block, group, centre, matrix, node, unit, centred, mapped[0])
+                group = 0, length, 2 * length, 3 * length
+            row, spare = node * places + first, places - 1 - first
+            for reference in range(0, in_threes, 3):
+                jet = reference * step + node * length
+                three = jet, jet + step, jet + 2 * step
+                a, b, c = squared_distances_to(source, group, jets, three, length)
+                _store_four(maps, reference * count * places + row, spare, a)
+                _store_four(maps, (reference + 1) * count * places + row, spare, b)
+                _store_four(maps, (reference + 2) * count * places + row, spare, c)
+            for reference in range(in_threes, references):
+                jet = reference * step + node * length
+                (a,) = squared_distances_to(source, group, jets, (jet,), length)
+                _store_four(maps, reference * count * places + row, spare, a)
+
+
+@register_jitable(forceinline=True, _nrt=False)
+def _store_four(maps: np.ndarray, first: int, spare: int, sums: Any) -> None:
+    """A short group repeats its last place, so that is stored again."""
+    store(maps, first, sums[0])
+    store(maps, first + min(1, spare), sums[1])
+    store(maps, first + min(2, spare), sums[2])
+    store(maps, first + min(3, spare), sums[3])
 
 
 @kernel
 def _map_group(
     block: np.ndarray,
-    a: int,
-    b: int,
-    c: int,
-    d: int,
+    starts: tuple[int, int, int, int],
     centre: np.ndarray,
     matrix: np.ndarray,
     node: int,
     unit: bool,
+    centred: np.ndarray,
     mapped: np.ndarray,
 ) -> None:
-    """Apply a node's metric to the four jets that start at `a`, `b`, `c` and `d`."""
-    _, length, plain_length = matrix.shape
-    for row in range(length):
-        sum_a = sum_b = sum_c = sum_d = splat(0)
-        for m in range(plain_length):
-            weight, middle = splat(matrix[node, row, m]), splat(centre[node, m])
-            sum_a = multiply_add(load(block, a + m) - middle, weight, sum_a)
-            sum_b = multiply_add(load(block, b + m) - middle, weight, sum_b)
-            sum_c = multiply_add(load(block, c + m) - middle, weight, sum_c)
-            sum_d = multiply_add(load(block, d + m) - middle, weight, sum_d)
-        store(mapped, row, sum_a)
-        store(mapped, length + row, sum_b)
-        store(mapped, 2 * length + row, sum_c)
-        store(mapped, 3 * length + row, sum_d)
+    """Apply a node's metric to the four jets at `starts`."""
+    _, length, plain = matrix.shape
+    for index, start in enumerate(starts):
+        for m in range(plain):
+            store(centred, index * plain + m, load(block, start + m) - splat(centre[node, m]))
+    group = 0, plain, 2 * plain, 3 * plain
+    for first in range(0, length, 3):
+        rows = first, min(first + 1, length - 1), min(first + 2, length - 1)
+        top = node * length
+        weights = (top + rows[0]) * plain, (top + rows[1]) * plain, (top + rows[2]) * plain
+        a, b, c = dot_products_with(centred, group, matrix, weights, plain)
+        for index in range(_GROUP):
+            store(mapped, index * length + rows[0], a[index])
+            store(mapped, index * length + rows[1], b[index])
+            store(mapped, index * length + rows[2], c[index])
     if unit:
         for first in range(0, _GROUP * length, length):
             energy = splat(UNIT_FLOOR)

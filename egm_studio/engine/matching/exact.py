@@ -4,7 +4,7 @@ import numpy as np
 
 from egm_studio.compiled import kernel
 from egm_studio.engine._blocks import lanes
-from egm_studio.engine._blocks.lanes import LANES, load, minimum, splat, sqrt, store
+from egm_studio.engine._blocks.lanes import LANES, if_less, load, minimum, splat, sqrt, store
 
 
 def cost_surface(maps: np.ndarray, reach: np.ndarray) -> np.ndarray:
@@ -25,10 +25,10 @@ def best_places(maps: np.ndarray, reach: np.ndarray, shifts: np.ndarray) -> np.n
     return places
 
 
-def costs_at(maps: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """The values (R, L, lanes) of `maps` at `places`."""
+def costs_at(maps: np.ndarray, places: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+    """The values (R, L, lanes) at `places` of each reference's map, or of the one in `rows`."""
     costs = np.empty(places.shape, np.float32)
-    _read(maps, places, costs)
+    _read(maps, np.arange(len(places)) if rows is None else rows, places, costs)
     return costs
 
 
@@ -37,38 +37,57 @@ def _add_minima(maps: np.ndarray, reach: np.ndarray, totals: np.ndarray) -> None
     references, count, places, _ = maps.shape
     shifts, moves = reach.shape
     for reference in range(references):
-        for node in range(count):
+        for node in range(0, count, 4):  # Four at a time keep the pipelines full.
             row = (reference * count + node) * places
+            spare = count - 1 - node
+            b, c, d = min(1, spare) * places, min(2, spare) * places, min(3, spare) * places
             for shift in range(shifts):
-                # Two running minima halve the wait for the previous comparison.
-                even, odd = load(maps, row + reach[shift, moves - 1]), splat(np.inf)
-                for move in range(0, moves - 1, 2):
-                    even = minimum(even, load(maps, row + reach[shift, np.uint64(move)]))
-                    odd = minimum(odd, load(maps, row + reach[shift, np.uint64(move + 1)]))
-                total = reference * shifts + shift
-                store(totals, total, load(totals, total) + sqrt(minimum(even, odd)))
+                least_a = least_b = least_c = least_d = splat(np.inf)
+                for move in range(moves):
+                    place = row + reach[shift, move]
+                    least_a = minimum(least_a, load(maps, place))
+                    least_b = minimum(least_b, load(maps, place + b))
+                    least_c = minimum(least_c, load(maps, place + c))
+                    least_d = minimum(least_d, load(maps, place + d))
+                total = load(totals, reference * shifts + shift) + sqrt(least_a)
+                total = total + sqrt(least_b) if spare > 0 else total
+                total = total + sqrt(least_c) if spare > 1 else total
+                total = total + sqrt(least_d) if spare > 2 else total
+                store(totals, reference * shifts + shift, total)
 
 
 @kernel
 def _settle(maps: np.ndarray, reach: np.ndarray, shifts: np.ndarray, places: np.ndarray) -> None:
-    # Costs are not negative, so their bits sort as they do. With the move below them, one
-    # integer minimum finds the least cost and the smallest move without a branch.
-    bits = maps.view(np.uint32)
+    # Each lane has its own translation, so all places are tried and those out of reach barred.
+    _, count, size, _ = maps.shape
+    bars, moves = np.empty((size, LANES), np.float32), np.empty((size, LANES), np.float32)
+    chosen, never = np.empty(LANES, np.float32), splat(np.inf)
     for reference in range(len(shifts)):
-        for node in range(maps.shape[1]):
+        bars.fill(np.inf)
+        moves.fill(np.inf)
+        for lane in range(LANES):
+            for move in range(reach.shape[1]):
+                place = reach[shifts[reference, lane], move]
+                bars[place, lane], moves[place, lane] = 0, move
+        for node in range(count):
+            row = (reference * count + node) * size
+            least = first = never
+            for place in range(size):
+                least = minimum(least, load(maps, row + place) + load(bars, place))
+            for place in range(size):
+                tied = if_less(least, load(maps, row + place), never, load(moves, place))
+                first = minimum(first, tied)
+            store(chosen, 0, first)
             for lane in range(LANES):
                 shift = np.uint64(shifts[reference, lane])
-                best = np.int64(2**62)
-                for move in range(reach.shape[1]):
-                    cost = np.int64(bits[reference, node, reach[shift, move], lane])
-                    best = min(best, cost << 16 | move)
-                places[reference, node, lane] = reach[shift, best & 0xFFFF]
+                places[reference, node, lane] = reach[shift, np.uint64(np.int32(chosen[lane]))]
 
 
 @kernel
-def _read(maps: np.ndarray, places: np.ndarray, costs: np.ndarray) -> None:
+def _read(maps: np.ndarray, rows: np.ndarray, places: np.ndarray, costs: np.ndarray) -> None:
     for reference in range(len(places)):
+        own = maps[rows[reference]]
         for node in range(places.shape[1]):
             for lane in range(LANES):
-                place = places[reference, node, lane]
-                costs[reference, node, lane] = maps[reference, node, place, lane]
+                place = np.uint64(places[reference, node, lane])
+                costs[reference, node, lane] = own[node, place, lane]

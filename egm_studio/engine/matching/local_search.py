@@ -1,11 +1,13 @@
 """Step 5's search (11) at many sites, where each match's translation is already known.
 
 A block's images differ in their translations, so with images in the lanes every place of the window
-would have to be tried. Here the lanes are turned to hold 16 sites of one image instead, which share
-a translation, and only the few places within δ_max are tried.
+has to be tried. For many references it pays to turn the lanes to hold 16 sites of one image, which
+share a translation, so that only the places within δ_max are tried. Both ways give the same bits.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,16 +16,19 @@ from egm_studio.engine._blocks import lanes
 from egm_studio.engine._blocks.lanes import (
     LANES,
     if_less,
-    load,
-    multiply_add,
     splat,
+    squared_distances,
     store,
     transpose,
 )
-from egm_studio.engine.matching.cost_maps import jets_found, window_jets
+from egm_studio.engine.matching.cost_maps import cost_maps, jets_found, window_jets
+from egm_studio.engine.matching.exact import best_places, costs_at
 from egm_studio.engine.matching.matcher import Matcher
 from egm_studio.engine.matching.template import Template
 from egm_studio.jobs import checkpoint
+
+_SITES_AT_ONCE = 48  # Their cost maps stay in the processor's cache.
+_TURNING = 8  # Turning a place takes as long as trying it for this many references.
 
 
 class LocalSearch:
@@ -40,15 +45,9 @@ class LocalSearch:
         templates: Sequence[Template],
         means: Sequence[np.ndarray | None] = (),
     ) -> None:
-        self._matcher, self._rectangles, self._sites = matcher, rectangles, templates[0]
-        self._jets = self._centres = _by_group([template.jets for template in templates])
-        if any(mean is not None for mean in means):
-            self._centres = _by_group(
-                [
-                    template.jets if mean is None else np.broadcast_to(mean, template.jets.shape)
-                    for template, mean in zip(templates, means, strict=True)
-                ]
-            )
+        self._matcher, self._rectangles, self._templates = matcher, rectangles, templates
+        self._sites, self._means = templates[0], means or [None] * len(templates)
+        self._has_means = any(mean is not None for mean in means)
 
     def costs(self, block: np.ndarray) -> np.ndarray:
         """(R, P, lanes)."""
@@ -63,22 +62,83 @@ class LocalSearch:
         return jets_found(block, self._sites.nodes, self.offsets(block))
 
     def _run(self, block: np.ndarray, locate: bool) -> np.ndarray:
-        groups, references, length, _ = self._jets.shape
-        search, count = self._matcher.search, len(self._sites.nodes)
+        search = self._matcher.search
         shifts = np.concatenate([self._matcher.shifts(one, block) for one in self._rectangles])
-        needed, reach = np.unique(search.reach[shifts], return_inverse=True)
-        reach, window = reach.reshape(references, LANES, -1), search.window[needed]
-        apart = self._centres is not self._jets and not locate
+        used, shifts = np.unique(shifts, return_inverse=True)
+        needed, reach = np.unique(search.reach[used], return_inverse=True)
+        shifts, reach = shifts.reshape(-1, LANES), reach.reshape(len(used), -1).astype(np.uint16)
+        wasted = len(shifts) * (len(needed) - 2 * len(search.moves))
+        run = self._turned if wasted > _TURNING * len(needed) else self._straight
+        return run(block, needed, reach, shifts, locate)
+
+    def _straight(
+        self,
+        block: np.ndarray,
+        needed: np.ndarray,
+        reach: np.ndarray,
+        shifts: np.ndarray,
+        locate: bool,
+    ) -> np.ndarray:
+        window, (parts, rows) = self._matcher.search.window[needed], self._parts
+        found = []
+        for part in parts:
+            checkpoint()
+            maps = cost_maps(
+                replace(part, jets=part.jets[: len(rows)]) if locate else part, block, window
+            )
+            places = best_places(maps, reach, shifts)
+            found.append(needed[places] if locate else costs_at(maps, places, rows))
+        return np.concatenate(found, 1)
+
+    def _turned(
+        self,
+        block: np.ndarray,
+        needed: np.ndarray,
+        reach: np.ndarray,
+        shifts: np.ndarray,
+        locate: bool,
+    ) -> np.ndarray:
+        jets, window = self._grouped, self._matcher.search.window[needed]
+        (groups, references, *_), (_, count, length) = jets.shape, self._sites.jets.shape
+        order = np.argsort(shifts, 0, kind="stable")  # Neighbours read the same places.
+        apart = self._has_means and not locate
         found = lanes.empty(references, groups * LANES)
-        turned, results = lanes.empty(len(needed), LANES, length), lanes.empty(references, LANES)
+        turned, results = lanes.empty(LANES, len(needed), length), lanes.empty(references, LANES)
         for group in range(groups):
             checkpoint()
             sites = np.minimum(np.arange(group * LANES, (group + 1) * LANES), count - 1)
             _turn(*window_jets(self._sites, sites, block, window), turned)
-            jets, centres = self._jets[group], self._centres[group]
-            _search(turned, reach, needed, jets, centres, apart, locate, results)
+            _search(turned, reach, shifts, order, jets[group], apart, locate, results)
             _turn_back(results, group, found)
-        return found[:, :count]
+        return needed[found[:, :count].astype(np.intp)] if locate else found[:, :count]
+
+    @cached_property
+    def _parts(self) -> tuple[list[Template], np.ndarray]:
+        """A few sites each, with the means after the references; and each reference's cost row."""
+        jets = [template.jets for template in self._templates]
+        rows: list[int] = []
+        references = sum(map(len, jets))
+        for template, mean in zip(self._templates, self._means, strict=True):
+            count = len(template.jets)
+            if mean is None:
+                rows += range(len(rows), len(rows) + count)
+            else:
+                rows += [references + len(jets) - len(self._templates)] * count
+                jets.append(mean[None])
+        whole = replace(self._sites, jets=np.concatenate(jets, dtype=np.float32))
+        firsts = range(0, len(whole.nodes), _SITES_AT_ONCE)
+        return [whole[first : first + _SITES_AT_ONCE] for first in firsts], np.array(rows)
+
+    @cached_property
+    def _grouped(self) -> np.ndarray:
+        """The references' jets, each followed by its mean if any has one."""
+        parts = [template.jets for template in self._templates]
+        if self._has_means:
+            parts = [
+                np.dstack([jets, jets if mean is None else np.broadcast_to(mean, jets.shape)])
+                for jets, mean in zip(parts, self._means, strict=True)
+            ]
+        return _by_group(parts)
 
 
 def _by_group(parts: Sequence[np.ndarray]) -> np.ndarray:
@@ -93,12 +153,12 @@ def _by_group(parts: Sequence[np.ndarray]) -> np.ndarray:
 
 @kernel
 def _turn(source: np.ndarray, starts: np.ndarray, turned: np.ndarray) -> None:
-    """From images in the lanes to sites in the lanes: `turned` is (places, images, D, sites)."""
-    places, _, length, _ = turned.shape
+    """From images in the lanes to sites in the lanes: `turned` is (images, places, D, sites)."""
+    _, places, length, _ = turned.shape
     for place in range(places):
         rows = starts[place]
         for m in range(length):
-            transpose(source, rows, m, turned, place * LANES * length + m, length)
+            transpose(source, rows, m, turned, place * length + m, places * length)
 
 
 @kernel
@@ -113,42 +173,39 @@ def _turn_back(results: np.ndarray, group: int, found: np.ndarray) -> None:
 def _search(
     turned: np.ndarray,
     reach: np.ndarray,
-    names: np.ndarray,
+    shifts: np.ndarray,
+    order: np.ndarray,
     jets: np.ndarray,
-    centres: np.ndarray,
     apart: bool,
     locate: bool,
     results: np.ndarray,
 ) -> None:
-    """The cost at each site's best place or, to `locate` it, that place's entry in `names`.
+    """The cost at each site's best place or, to `locate` it, that place.
 
-    Costs are measured from `centres` if those are `apart` from the `jets`.
+    Each of the `jets` is followed by the one that costs are measured from, if that is `apart`.
     """
-    length = turned.shape[2]
-    references, _, moves = reach.shape
+    _, places, length, _ = turned.shape
+    last = reach.shape[1] - 1
     for image in range(LANES):
-        for reference in range(references):
+        first = image * places
+        for reference in order[:, image]:
+            shift, row = shifts[reference, image], reference * jets.shape[1]
             least, result = splat(np.inf), splat(0)
-            for move in range(0, moves, 2):  # Two at a time keep the pipelines full.
-                place_a = reach[reference, image, move]
-                place_b = reach[reference, image, min(move + 1, moves - 1)]
-                a, b = (place_a * LANES + image) * length, (place_b * LANES + image) * length
-                gap_a = gap_b = cost_a = cost_b = splat(0)
-                for m in range(length):
-                    jet_a, jet_b = load(turned, a + m), load(turned, b + m)
-                    wanted = load(jets, reference * length + m)
-                    gap_a = multiply_add(jet_a - wanted, jet_a - wanted, gap_a)
-                    gap_b = multiply_add(jet_b - wanted, jet_b - wanted, gap_b)
-                    if apart:
-                        centre = load(centres, reference * length + m)
-                        cost_a = multiply_add(jet_a - centre, jet_a - centre, cost_a)
-                        cost_b = multiply_add(jet_b - centre, jet_b - centre, cost_b)
-                if locate:
-                    cost_a, cost_b = splat(names[place_a]), splat(names[place_b])
-                elif not apart:
-                    cost_a, cost_b = gap_a, gap_b
-                result = if_less(gap_a, least, cost_a, result)
-                least = if_less(gap_a, least, gap_a, least)
-                result = if_less(gap_b, least, cost_b, result)
-                least = if_less(gap_b, least, gap_b, least)
+            for move in range(0, last + 1, 4):  # Four at a time keep the pipelines full.
+                a, b = reach[shift, move], reach[shift, min(move + 1, last)]
+                c, d = reach[shift, min(move + 2, last)], reach[shift, min(move + 3, last)]
+                starts = (
+                    (first + a) * length, (first + b) * length,
+                    (first + c) * length, (first + d) * length,
+                )  # fmt: skip
+                if apart:
+                    gaps, costs = squared_distances(
+                        turned, starts, jets, (row, row + length), length
+                    )
+                else:
+                    (gaps,) = squared_distances(turned, starts, jets, (row,), length)
+                    costs = (splat(a), splat(b), splat(c), splat(d)) if locate else gaps
+                for index in range(4):
+                    result = if_less(gaps[index], least, costs[index], result)
+                    least = if_less(gaps[index], least, gaps[index], least)
             store(results, reference * LANES + image, result)

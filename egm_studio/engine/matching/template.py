@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from egm_studio.engine.cache import key_of
 from egm_studio.engine.graphs import edges_of
 
 UNIT_FLOOR = 1e-12
@@ -20,6 +21,9 @@ class Metric:
     centre: np.ndarray
     matrix: np.ndarray
     unit: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "matrix", np.ascontiguousarray(self.matrix, np.float32))
 
     def __getitem__(self, nodes: np.ndarray | slice) -> "Metric":
         return Metric(self.centre[nodes], self.matrix[nodes], self.unit)
@@ -56,6 +60,10 @@ class Template:
     def mapped(self, jets: np.ndarray) -> np.ndarray:
         """Plain jets (..., L, M) as this template's costs see them."""
         return self.metric(jets) if self.metric else jets
+
+    @cached_property
+    def key(self) -> str:
+        return key_of(self.nodes, self.jets, self.metric)
 
     @cached_property
     def edges(self) -> np.ndarray:

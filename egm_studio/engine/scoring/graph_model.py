@@ -40,12 +40,14 @@ class GraphModel:
 
     def matched_jets(self, block: np.ndarray) -> np.ndarray:
         """The plain jets (R, L, M, lanes) that matching finds."""
-        offsets = self.matcher.match(self.template, block).offsets
+        offsets = self.matcher.offsets(self.template, block)
         return jets_found(block, self.template.nodes, offsets)
 
     def distances(self, block: np.ndarray) -> np.ndarray:
         """The distance of each image to the client, (lanes,)."""
-        if self.projection or self.weights is not None or self._by_node:
+        if self.projection:
+            return self.total(self.weighted(self.projection.costs(self.matched_jets(block))))
+        if self.weights is not None or self._by_node:
             return self.total(self.match(block).costs)
         return self.matcher.distances(self.template, block).min(0)
 

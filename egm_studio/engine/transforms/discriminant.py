@@ -17,15 +17,15 @@ def scatter(jets: np.ndarray, mean: np.ndarray) -> np.ndarray:
 
 def regular_transform(genuine: np.ndarray, impostor: np.ndarray, dims: int) -> np.ndarray:
     """Γ1 of (17): the generalised eigenvectors of (W, B) in the range of B, with ΓᵀBΓ = I."""
-    values, vectors, in_range = _eigen(genuine)
-    gains = np.where(in_range, 1 / np.sqrt(np.where(in_range, values, 1)), 0)
-    return _leading(vectors * gains[:, None], impostor, dims)
+    return _leading(_spaces(genuine)[0], impostor, dims)
 
 
-def irregular_transform(genuine: np.ndarray, impostor: np.ndarray, dims: int) -> np.ndarray:
-    """Γ2 of (18): the orthonormal eigenvectors of W in the null space of B."""
-    _, vectors, in_range = _eigen(genuine)
-    return _leading(vectors * ~in_range[:, None], impostor, dims)
+def discriminants(
+    genuine: np.ndarray, impostor: np.ndarray, regular_dims: int, irregular_dims: int
+) -> list[np.ndarray]:
+    """Γ1, and Γ2 of (18): the orthonormal eigenvectors of W in the null space of B."""
+    bases = zip(_spaces(genuine), (regular_dims, irregular_dims), strict=True)
+    return [_leading(basis, impostor, dims) for basis, dims in bases]
 
 
 def principal_components(jets: np.ndarray, dims: int) -> np.ndarray:
@@ -46,8 +46,20 @@ def _eigen(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return values, vectors, values > _NULL * values[:, -1:].clip(min=np.finfo(np.float32).eps)
 
 
+def _spaces(genuine: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Bases of the range of B, which make it the identity, and of its null space."""
+    values, vectors, in_range = _eigen(genuine)
+    gains = np.where(in_range, 1 / np.sqrt(np.where(in_range, values, 1)), 0)
+    return vectors * gains[:, None], vectors * ~in_range[:, None]
+
+
 def _leading(basis: np.ndarray, impostor: np.ndarray, dims: int) -> np.ndarray:
     """The directions in the span of `basis`'s columns along which W is largest."""
-    _, vectors, useful = _eigen(basis.transpose(0, 2, 1) @ impostor @ basis)
-    directions = basis @ (vectors * useful[:, None])[..., ::-1][..., :dims]
-    return directions.transpose(0, 2, 1)
+    count, length, _ = basis.shape
+    directions = np.zeros((count, min(dims, length), length), basis.dtype)
+    basis = basis[..., basis.any((0, 1))]  # Zero columns would only slow the eigenproblem.
+    if basis.size and dims:
+        _, vectors, useful = _eigen(basis.transpose(0, 2, 1) @ impostor @ basis)
+        found = basis @ (vectors * useful[:, None])[..., ::-1][..., :dims]
+        directions[:, : found.shape[2]] = found.transpose(0, 2, 1)
+    return directions

@@ -9,9 +9,8 @@ from egm_studio.engine._blocks.lanes import LANES, load, multiply_add, splat, sq
 from egm_studio.engine.settings import Settings
 from egm_studio.engine.transforms import Transform
 from egm_studio.engine.transforms.discriminant import (
-    irregular_transform,
+    discriminants,
     principal_components,
-    regular_transform,
     scatter,
     strongest_part,
 )
@@ -95,10 +94,7 @@ def fit_projection(
         if own.shape[2] >= own.shape[1]:
             # B has no null space left, and inverting its weakest directions would amplify noise.
             near = strongest_part(near, max(_PAPER_RANK, settings.regular_dims))
-        transforms = [
-            regular_transform(near, far, settings.regular_dims),
-            irregular_transform(near, far, settings.irregular_dims),
-        ]
+        transforms = discriminants(near, far, settings.regular_dims, settings.irregular_dims)
     else:
         raise InputError("The fd transform needs at least one regular or irregular dimension")
     centres = mean[None] if settings.measured_from == "mean" else references

@@ -1,0 +1,73 @@
+"""Which samples share a block, and what is remembered of each block.
+
+An image's results do not depend on its neighbours, so neither changes any result.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+import numpy as np
+
+from egm_studio.engine.cache import Cache, Caches, key_of
+from egm_studio.engine.jets.compute import jet_block
+from egm_studio.engine.samples import Sample
+from egm_studio.engine.settings import Settings, Stage
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+_SLACK = 1.2  # How many lanes may be worked on for each that is wanted.
+
+
+class Block(np.ndarray):
+    """Jets that know their `key`, under which what is found in them goes into `matches`."""
+
+    key = ""
+    matches = Cache(0)
+
+
+def block_of(samples: Sequence[Sample], settings: Settings, caches: Caches) -> Block:
+    """The jets of up to 16 samples, cached."""
+    key = key_of([sample.key for sample in samples], settings.key(Stage.JETS))
+    jets = caches.jets.get(key, lambda: jet_block([sample.image for sample in samples], settings))
+    block = jets.view(Block)
+    block.key, block.matches = key, caches.matches
+    return block
+
+
+def remembered(block: np.ndarray, key: Hashable, compute: Callable[[], Value]) -> Value:
+    """What `compute` finds in the block, which `key` must name in full."""
+    return remembered_each(block, {0: key}, lambda _: [compute()])[0]
+
+
+def remembered_each(
+    block: np.ndarray,
+    keys: Mapping[Item, Hashable],
+    compute: Callable[[list[Item]], Iterable[Value]],
+) -> list[Value]:
+    """The same for several items. Nothing is remembered of a plain array."""
+    if not (isinstance(block, Block) and block.key):
+        return list(compute(list(keys)))
+    return block.matches.get_each({item: (block.key, key) for item, key in keys.items()}, compute)
+
+
+def laid_out(samples: Sequence[Sample], caches: Caches) -> tuple[Sequence[Sample], np.ndarray]:
+    """Samples to be cut into blocks, and the position among them of each of `samples`.
+
+    Folds that differ by a few images keep one layout, and so the same blocks.
+    """
+    for earlier in reversed(caches.layouts.copy()):
+        if not len(samples) / _SLACK <= len(earlier) <= len(samples) * _SLACK:
+            continue
+        known = {sample.key for sample in earlier}
+        layout = [*earlier, *(sample for sample in samples if sample.key not in known)]
+        if len(layout) <= len(samples) * _SLACK:
+            with suppress(ValueError, IndexError):  # Another thread changed them.
+                caches.layouts.remove(earlier)
+            break
+    else:
+        layout = list(samples)
+    caches.layouts.append(layout)
+    position_of = {sample.key: position for position, sample in enumerate(layout)}
+    return layout, np.array([position_of[sample.key] for sample in samples], np.intp)
