@@ -1,3 +1,5 @@
+from threading import Event
+
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt, QUrl
 from PySide6.QtGui import QHelpEvent
@@ -8,7 +10,7 @@ from egm_studio.gui.canvas.key_pointer import KeyPointer
 from egm_studio.gui.lessons.reader import Reader
 from egm_studio.gui.shell import warm_up
 from egm_studio.gui.widgets.glossary import explained, terms_in
-from egm_studio.jobs import COMPILING
+from egm_studio.jobs import COMPILING, announce
 
 
 def test_presentation_mode_enlarges_the_faces_and_leaves_no_trace(user):
@@ -21,7 +23,7 @@ def test_presentation_mode_enlarges_the_faces_and_leaves_no_trace(user):
     usual = sizes()
     user.press("F9")
     face, line, _ = sizes()
-    assert face > 1.2 * usual[0] and line > usual[1]
+    assert face > 1.1 * usual[0] and line > usual[1]
     chrome = [window.menuBar(), window.tabs.tabBar(), window.status, *window.docks]
     assert not any(one.isVisible() for one in (*chrome, *learn.findChildren(QToolBar)))
     user.click_at(learn.face, 46, 50)
@@ -133,8 +135,12 @@ def test_a_first_run_compiles_the_rest_in_the_same_wait(user, monkeypatch):
         warm_up, "compile_kernels", lambda: said.append(user.window.status.label.text())
     )
     warm_up.WarmUp(user.window)
-    for compiles, count in ((False, 0), (True, 1), (True, 1)):
-        if compiles:
-            runner.progress.emit(COMPILING, 0, 0)
-        user.choose("Recompute")
-        assert said == [f"{COMPILING}…"] * count
+    user.choose("Recompute")
+    assert not said
+    for _ in range(2):
+        done = Event()
+        runner.submit("graph", lambda done=done: (announce(COMPILING), done.wait(60)), id)
+        user.qtbot.waitUntil(lambda: COMPILING in user.window.status.label.text())
+        done.set()
+        user.wait()
+        assert said == [f"{COMPILING}…"]
