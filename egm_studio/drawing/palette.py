@@ -14,7 +14,6 @@ from egm_studio.drawing.scene import ColourScale, Dash, Markers, Shape
 Rgba = tuple[int, int, int, int]
 
 _INK = ("#14181f", "#ffffff")
-_RIGHT, _WRONG = ("#13893c", "#45d67a"), ("#cf1b3b", "#ff5a70")
 _SERIES = (
     ("#00969e", "#2fe0d8"),
     ("#d6359f", "#ff8fd8"),
@@ -34,17 +33,14 @@ COLOURS = {
     "evaluation": ("#8a4fe0", "#bb8cff"),
     "test": ("#5c1a5e", "#ecd2f5"),
     # Whether a decision was right, or a change helped: never whether a claim was accepted.
-    "right": _RIGHT,
-    "wrong": _WRONG,
+    "right": ("#13893c", "#45d67a"),
+    "wrong": ("#cf1b3b", "#ff5a70"),
     "warning": ("#946c00", "#f7cd3c"),
     # What you chose or drew, and what happens to a node, are told by shape.
     "selected": _INK,
     "added": _INK,
     "expanded": _INK,
     "erased": ("#7b8494", "#9aa3b2"),
-    "held-out": ("#8a4fe0", "#bb8cff"),
-    "accepted": _RIGHT,
-    "rejected": _WRONG,
     "edge": ("#7b8494", "#e8edf5"),
     "accent": ("#0b6bcb", "#5aaefa"),
     "text": ("#1c222b", "#e6e9ef"),
@@ -67,8 +63,6 @@ _MAPS = {
     "cost": "fffaf5 fdd5c8 fa9c8c ef5a5a cf1b3b 8f0a2a",
     "amount": "0b1d3a 14508c 1f8fc4 6fd0e8 eafcff",
     "viridis": "440154 482475 414487 355f8d 2a788e 21918c 22a884 44bf70 7ad151 bddf26 fde725",
-    "plasma": "0d0887 41049d 6a00a8 8f0da4 b12a90 cc4778 e16462 f2844b fca636 fcce25 f0f921",
-    "magma": "000004 140e36 3b0f70 641a80 8c2981 b73779 de4968 f7705c fe9f6d fecf92 fcfdbf",
     "diverging": "8f0a2a cf1b3b f5a3a3 f4f2ee 9ad6b8 1c9462 07523a",
 }
 

@@ -24,8 +24,8 @@ from egm_studio.study.study import Study
 CHANGED, GUIDED, SYNTHETIC = "changed after testing", "repeats overlap", "synthetic"
 WARNINGS = {
     CHANGED: CHANGED_AFTER_TEST,
-    GUIDED: "The further splits test on images that could guide choices in the first.",
-    SYNTHETIC: "Some images are synthetic: shapes were drawn on them.",
+    GUIDED: "The further splits test on photos that could guide choices in the first.",
+    SYNTHETIC: "Some photos are synthetic: shapes were drawn on them.",
 }
 
 
@@ -100,7 +100,7 @@ class Material:
     def scenes(self) -> LearningScenes:
         learned = self.learned
         if isinstance(self.image, Path):
-            raise InputError(f"The learning is shown on the set's images, not on {self.image.name}")
+            raise InputError(f"The learning is shown on the set's photos, not on {self.image.name}")
         return learning_scenes(self.study, learned, replace(self.display, image=self.image))
 
     @cached_property

@@ -47,8 +47,8 @@ _GRAPH_NAMES = {
 _RECEDED = 0.7  # The size of the old graph in an expansion, whose own marks must stand out.
 _MAP_LABELS = {
     "training": "discriminant power p",
-    "held-out": "held-out p",
-    "ratio": "held-out p / training p",
+    "held-out": "evaluation p",
+    "ratio": "evaluation p / training p",
     "stability": "share of trainings",
 }
 
@@ -141,7 +141,7 @@ def learning_scenes(
     if earlier and before:
         path = image if image in earlier.faces else before.image
         old = _Painter(earlier, before, path, None, display.on_photo, same_scale)
-        beside = old.whole_graph(before.graphs[-1], before.energy[-1], earlier.run.label, old.gain)
+        beside = old.whole_graph(before.graphs[-1], before.energy[-1], earlier.run.title, old.gain)
         if same_scale:
             beside = replace(beside, panel=replace(beside.panel, colour_bar=None))
     else:
@@ -230,7 +230,7 @@ class _Painter:
         if self._study.faces[self._image].photo.person != learned.person:
             title = f"{learned.person}'s graph on {self._image}"
         if names_run:
-            title = f"{learned.person}: {self._study.run.label}"
+            title = f"{learned.person}: {self._study.run.title}"
         elif edits := self._study.run.edits.summary():
             title += f" ({', '.join(edits)})"
         for number, (step, (points, distance)) in enumerate(
@@ -310,7 +310,7 @@ def _labels(panel: ImagePanel) -> tuple[str, ...]:
 def _scale(kind: MapKind, values: np.ndarray) -> ColourScale:
     if kind == "ratio":
         return ColourScale("diverging", (1 / 8, 8), log=True)
-    return ColourScale("plasma") if kind == "stability" else power_scale(values)
+    return ColourScale("amount") if kind == "stability" else power_scale(values)
 
 
 def _face_share(photo: Photograph, face: np.ndarray) -> float:

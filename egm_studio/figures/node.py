@@ -116,7 +116,7 @@ def jet_plot(evidence: NodeEvidence, settings: Settings) -> Plot:
 
 
 def cost_plots(evidence: NodeEvidence) -> list[Plot]:
-    """The costs (6) of the training claims and any held-out ones, on one axis."""
+    """The costs (6) of the training claims and any evaluation ones, on one axis."""
     learned = evidence.learned
     sets = [("Training", evidence.genuine, evidence.impostor, learned.power)]
     if learned.held_out_power is not None:

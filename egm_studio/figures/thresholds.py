@@ -40,7 +40,7 @@ def with_marker(plot: Plot, kind: CurveKind, rates: Rates) -> Plot:
     return replace(plot, layers=[*plot.layers, ring])
 
 
-def score_axis(name: str, low: float, high: float, bins: int) -> tuple[Axis, NDArray[np.float64]]:
+def _score_axis(name: str, low: float, high: float, bins: int) -> tuple[Axis, NDArray[np.float64]]:
     """An axis for scores from `low` to `high`, and the edges of bins that are equally wide on it.
 
     Ranks among impostors run down from 1, and nearly all that matters lies among the first few,
@@ -61,7 +61,7 @@ def histogram_plot(roc: Roc, likeness: Likeness, title: str = "") -> Plot:
     if likeness.kind:
         x, edges = Axis(likeness.name, limits=(0, 100)), np.linspace(0, 100, _BINS + 1)
     else:
-        x, edges = score_axis("Score (higher is more alike)", min(ends), max(ends), _BINS)
+        x, edges = _score_axis("Score (higher is more alike)", min(ends), max(ends), _BINS)
     layers = [
         Histogram(edges, np.histogram(values, edges)[0], kind, label=f"{kind.title()} claims")
         for kind, values in scored.items()

@@ -46,7 +46,7 @@ def test_every_view_has_a_figure(run):
     looks = "--map held-out --step 1 --image photos/s1/4.pgm --no-test"
     run(f"export {DATA} --method e-nmegm {what} {looks} --format svg --size column --out views")
     assert files_in("views") == {f"{name}.svg" for name in VIEWS if name != "sweep"}
-    for name, text in (("learn", "held-out p"), ("match", "s1/4.pgm"), ("det", "Evaluation set")):
+    for name, text in (("learn", "evaluation p"), ("match", "s1/4.pgm"), ("det", "Evaluation set")):
         svg = Path(f"views/{name}.svg").read_text(encoding="utf-8")
         assert text in svg and "Click" not in svg and "Rightly" not in svg
         assert 'width="252pt"' in svg

@@ -53,11 +53,10 @@ def test_circles_have_their_radii():
     assert set(radii[np.isfinite(radii)].round(9)) == {1, 5}
 
 
-@pytest.mark.parametrize("name", ["viridis", "plasma", "magma"])
-def test_colour_maps_follow_the_originals(name):
+def test_viridis_follows_the_original():
     values = np.linspace(0, 1, 50)
-    ours = palette.colours_of(values, scene.ColourScale(name))
-    assert np.abs(ours - 255 * colormaps[name](values)).max() < 20
+    ours = palette.colours_of(values, scene.ColourScale("viridis"))
+    assert np.abs(ours - 255 * colormaps["viridis"](values)).max() < 20
 
 
 def test_colour_scales_clip_take_logs_and_leave_nan_clear():

@@ -32,6 +32,7 @@ def test_presentation_mode_enlarges_the_faces_and_leaves_no_trace(user):
     assert window.docks[1].isHidden()
     user.press("Esc")
     assert all(one.isVisible() for one in chrome)
+    window.side.setCurrentIndex(0)
     user.qtbot.waitUntil(lambda: sizes() == usual)
     assert window.method.widget().width() <= window.method.viewport().width()
 

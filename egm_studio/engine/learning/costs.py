@@ -71,7 +71,7 @@ def _read(
     if not about_mean:
         return references
     tasks = [Task(search_for(gallery, own).jets, own.client.columns) for own in references]
-    matched = gallery.run(clients[0].pool, tasks, "Matching genuine images")
+    matched = gallery.run(clients[0].pool, tasks, "Matching genuine photos")
     return [
         replace(own, mean=own.template.mapped(genuine_only(own.client, jets)).mean(0))
         for own, jets in zip(references, matched, strict=True)
@@ -95,7 +95,7 @@ def training_costs(gallery: Gallery, references: Sequence[References]) -> list[C
         genuine = [costs[..., own.client.columns] for own, costs in pairs]
     else:
         tasks = [Task(search_for(gallery, own).costs, own.client.columns) for own in references]
-        genuine = gallery.run(pool, tasks, "Matching genuine images")
+        genuine = gallery.run(pool, tasks, "Matching genuine photos")
     return [
         partial(_claims, genuine_only(own.client, near).T, far, gallery.people != own.client.name)
         for own, near, far in zip(references, genuine, everyone, strict=True)

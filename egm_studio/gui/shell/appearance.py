@@ -5,7 +5,15 @@ from typing import cast, get_args
 
 from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QToolBar, QToolTip, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QDockWidget,
+    QMainWindow,
+    QTabWidget,
+    QToolBar,
+    QToolTip,
+    QWidget,
+)
 from shiboken6 import isValid
 
 from egm_studio.gui.shell.menus import Menus
@@ -13,6 +21,7 @@ from egm_studio.gui.shell.state import Selection, State
 from egm_studio.gui.widgets import theme
 
 _PRESENTATION_SCALE = 1.4
+_NODE_SHARE = 0.24  # Of the window's width.
 _HOW_TO_LEAVE = "Esc leaves presentation mode. Ctrl with a digit changes the view."
 
 
@@ -28,7 +37,9 @@ class Appearance:
         self._window, self._state, self._docks = window, state, docks
         self._usual_layout: QByteArray | None = None  # Set while presenting.
         self._put_away: list[QWidget] = []
+        self._method_width = 0  # Set while the Node panel has widened its dock.
         state.selected.connect(self._follow_node)
+        cast(QTabWidget, docks[-1].widget()).currentChanged.connect(self._make_room)
         for dock in docks:
             menus["View"].addAction(dock.toggleViewAction())
         schemes = QActionGroup(window)
@@ -63,6 +74,14 @@ class Appearance:
             # The widths are held to the layouts' limits, which must first hear of the font.
             QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
             window.restoreState(usual)
+
+    def _make_room(self, tab: int) -> None:
+        """The Node panel's plots need more width than the settings on the first tab."""
+        window, dock = self._window, self._docks[-1]
+        wide = max(dock.width(), round(_NODE_SHARE * window.width()))
+        width = wide if tab else self._method_width
+        self._method_width = dock.width() if tab else 0
+        window.resizeDocks([dock], [width], Qt.Orientation.Horizontal)
 
     def _follow_node(self, before: Selection) -> None:
         """While presenting, the Node panel comes with a node and goes with it."""
