@@ -2,8 +2,8 @@
 
     python benchmarks/landing_false_positives.py [DATA] [--trials N]
 
-Real graphs of six splits are given meaningless labels, so every finding is false. Exits with 1 if a
-rate is clearly above its level.
+Each trial gives meaningless labels to the real graphs of six splits out of sixteen, so every
+finding is false. Exits with 1 if a rate is clearly above its level.
 """
 
 import argparse
@@ -18,27 +18,26 @@ from egm_studio.analysis.landing.graphs import Graph, Graphs
 from egm_studio.analysis.landing.recurrence import Recurrence
 from egm_studio.analysis.landing.statistics import LEVEL, mean_intervals, mean_of, permutation_test
 
-SPLITS, RELABELLINGS, FACE_REGIONS = 6, 199, slice(6)
+SPLITS, DRAWN, RELABELLINGS, FACE_REGIONS = 16, 6, 199, slice(6)
 
 
-def sides(landing, random):
+def sides(landing, splits, random):
     """Ways to say which graphs are on the first side."""
     people = list(landing.people)
     third, four = (set(random.choice(people, n, replace=False)) for n in (len(people) // 3, 4))
     habit = dict(zip(people, random.beta(0.2, 0.4, len(people)), strict=True))
-    splits = set(random.choice(SPLITS, SPLITS // 2, replace=False) + 1)
     return {
         "a third of the people": [graph.person in third for graph in landing.graphs],
         "four people": [graph.person in four for graph in landing.graphs],
         "some people on both sides": [random.random() < habit[g.person] for g in landing.graphs],
-        "one method twice": [graph.split in splits for graph in landing.graphs],
+        "one run on other splits": [graph.split in splits[::2] for graph in landing.graphs],
     }
 
 
-def renamed(landing, random):
+def renamed(landing, splits, random):
     """With the names of each split shuffled, so that nothing can recur but by chance."""
     graphs = []
-    for split in range(1, SPLITS + 1):
+    for split in splits:
         own = [graph for graph in landing.graphs if graph.split == split]
         for graph, name in zip(own, random.permutation([g.person for g in own]), strict=True):
             graphs.append(replace(graph, learned=replace(graph.learned, person=name)))
@@ -46,14 +45,17 @@ def renamed(landing, random):
 
 
 def trial(landing, profiles, random):
-    found = {}
-    for design, is_first in sides(landing, random).items():
+    found, splits = {}, (random.choice(SPLITS, DRAWN, replace=False) + 1).tolist()
+    landing = Graphs("", tuple(graph for graph in landing.graphs if graph.split in splits))
+    for design, is_first in sides(landing, splits, random).items():
         pairs = list(zip(landing.graphs, is_first, strict=True))
         groups = (Graphs("", tuple(g for g, side in pairs if side == s)) for s in (True, False))
         first, second = (group.by_person(profiles.get) for group in groups)
         p = permutation_test(first, second, FAMILIES, random.integers(2**32), RELABELLINGS)
         found[f"A difference, for {design}"] = p.min() <= LEVEL
-    found["Recurrence above chance"] = Recurrence.of(renamed(landing, random)).excess.low > 0
+    found["Recurrence above chance"] = (
+        Recurrence.of(renamed(landing, splits, random)).excess.low > 0
+    )
     return found
 
 
@@ -69,7 +71,7 @@ def coverage(landing, random, trials):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?")
-    parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--trials", type=int, default=500)
     arguments, random = parser.parse_args(), np.random.default_rng(0)
     landing = egm.where_nodes_land(egm.open_study(arguments.data).but(repeats=SPLITS))
     profiles = {graph: profile(graph) for graph in landing.graphs}

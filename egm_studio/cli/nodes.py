@@ -64,7 +64,7 @@ def nodes(
         if request.repeats:
             refuse_fixed_repeats(study)
         landing = where_nodes_land(study, study.run if run.method else run)
-        difference = difference_of(landing, study, by, other[0] if other else None)
+        difference = difference_of(landing, by, where_nodes_land(study, *other) if other else None)
         saved = replace(saved, study=study)
         record = {
             **landing.to_json(),

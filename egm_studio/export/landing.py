@@ -16,7 +16,8 @@ def figure(material: Material) -> SizedFigure:
     study = material.study
     against = next((run for run in study.runs if run.number == material.display.beside), None)
     landing = where_nodes_land(study)
-    difference = difference_of(landing, study, None if against else material.by, against)
+    other = against and where_nodes_land(study, against)
+    difference = difference_of(landing, None if other else material.by, other)
     return SizedFigure(landing_figure(landing, difference), None, (difference or landing).sentence)
 
 

@@ -23,6 +23,7 @@ from egm_studio.faces.records import Role
 from egm_studio.figures.errors import Trace
 from egm_studio.figures.learning import Display
 from egm_studio.study.learned import Learned
+from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
 
@@ -41,6 +42,7 @@ def plot(
     map: Literal["training", "held-out", "ratio", "stability"] | None = None,
     on_photo: bool = False,
     by: str | None = None,
+    beside: str | Run | None = None,
 ) -> Any:
     """Draw any plot of the window on ordinary matplotlib axes, which follow your rcParams.
 
@@ -62,6 +64,8 @@ def plot(
         The default is the test set, if all the results have it or the study has been tested.
     image, step, node, map, on_photo, by : optional
         As the options of `egm-studio export` with these names.
+    beside : str or Run, optional
+        Another run, to show beside the current one in "learn" or to compare with in "landing".
 
     Returns
     -------
@@ -90,9 +94,11 @@ def plot(
     if isinstance(what, Study):
         study = what.marked_tested() if role == "test" else what
         name = person.person if isinstance(person, Learned) else person
+        left = study.run_named(beside).number if beside else Display().beside
+        display = Display(map=map, on_photo=on_photo, beside=left)
         material = Material(
             study, name or next(iter(study.split.clients or study.people)), test=role != "eval",
-            display=Display(map=map, on_photo=on_photo), image=image, step=step, node=node, by=by,
+            display=display, image=image, step=step, node=node, by=by,
             given=person if isinstance(person, Learned) else None,
         )  # fmt: skip
     else:

@@ -49,6 +49,17 @@ class User:
         self.window.menus.find(menu_entry).trigger()
         self.wait()
 
+    def click_menu(self, *path):
+        """Click through the menu bar, on the entries that begin with these texts."""
+        menu = self.window.menuBar()
+        for text in path:
+            action = next(a for a in menu.actions() if a.text().replace("&", "").startswith(text))
+            place = menu.actionGeometry(action).center()
+            self.qtbot.mouseClick(menu, Qt.MouseButton.LeftButton, pos=place)
+            if menu := action.menu():
+                self.qtbot.waitUntil(menu.isVisible)
+        self.wait()
+
     def pick(self, combo_box, text):
         """Choose from a drop-down list with the keyboard. A preset may go by its short name."""
         text = TITLES.get(text, text)

@@ -112,8 +112,8 @@ class Landing(Graphs):
         share = self.shares[region]
         within = f" (95% interval {100 * share.low:.0f} to {100 * share.high:.0f})"
         return (
-            f"Of the nodes of {self.label}, {share.estimate:.0%}{within if share.is_known else ''} "
-            f"land on the {region}, where an even spread would put {self.even_shares[region]:.0%} "
+            f"{self.label}: {share.estimate:.0%}{within if share.is_known else ''} "
+            f"of the nodes land on the {region}, where an even spread would put {self.even_shares[region]:.0%} "
             f"({self.count}, {counted(self.splits, 'split')})."
         )
 
@@ -191,11 +191,11 @@ def where_nodes_land(study: Study, run: str | Method | Run | None = None) -> Lan
 
 
 def difference_of(
-    landing: Landing, study: Study, by: str | None, against: Run | None
+    landing: Landing, by: str | None, against: Landing | None
 ) -> LandingDifference | None:
     """The comparison that a view, a command or an export asks for, if any."""
     if by and against:
         raise InputError("Nodes are compared by a column or with another run: choose one of them")
     if against:
-        return landing.against(where_nodes_land(study, against))
+        return landing.against(against)
     return landing.by(by) if by else None

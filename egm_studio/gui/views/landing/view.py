@@ -1,6 +1,6 @@
 """Where nodes land: for everyone, by a column of the photos, or against another run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -23,7 +23,7 @@ from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
 from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
-_NOTHING = {"": "nothing"}
+_NOTHING: dict[str | int, str] = {"": "nothing"}
 _MOST_VALUES, _ENOUGH_SPLITS, _PEOPLE_NAMED = 12, 5, 4
 # For so many panels, each one's row, column, height and width in a grid of six by six.
 _CELLS = {
@@ -164,13 +164,17 @@ def comparison_of(study: Study, choice: str | int) -> tuple[str | None, Run | No
 
 def _find(study: Study, wanted: str | int) -> Finding:
     """All the work, so that the window only has to draw."""
-    landing = where_nodes_land(study)
+
+    def titled(run: Run) -> Landing:
+        return replace(where_nodes_land(study, run), label=run.title)
+
+    landing = titled(study.run)
     runs = (run for run in study.shown_runs if has_graph(run) and run is not study.run)
-    choices: dict[str | int, str] = {**_NOTHING, **_by_column(landing)}
+    choices = _NOTHING | _by_column(landing)
     choices |= {run.number: f"with the run {run.title}" for run in runs}
     by, against = comparison_of(study, wanted if wanted in choices else "")
     try:
-        difference = difference_of(landing, study, by, against)
+        difference = difference_of(landing, by, against and titled(against))
         found = [difference] if difference else [landing, landing.recurrence]
         text = " ".join(one.sentence for one in found if one)
     except InputError as error:
@@ -179,8 +183,8 @@ def _find(study: Study, wanted: str | int) -> Finding:
     return Finding(landing, choices, difference, figure, text)
 
 
-def _by_column(landing: Landing) -> dict[str, str]:
-    choices = {}
+def _by_column(landing: Landing) -> dict[str | int, str]:
+    choices: dict[str | int, str] = {}
     for key in columns_of(landing.graphs):
         values = landing.values_of(key)
         if len(values) <= 2:
