@@ -75,7 +75,11 @@ class Study:
     # Other splits, settings and edits
 
     def but(self, **changes: Any) -> "Study":
-        """With another `protocol`, `seed`, number of `repeats`, or `sample_impostors`."""
+        """With another `protocol`, `seed`, number of `repeats`, or `sample_impostors`.
+
+        `split_by` is a column whose values `train_on` train and `test_on` test, and `balance` is a
+        column of which each role gets the same mix.
+        """
         return self._under(self.plan.but(**changes))
 
     def using(self, method: str | Method | None = None, **settings: Any) -> "Study":

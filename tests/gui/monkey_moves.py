@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 
 from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.views.player import Player
+from egm_studio.gui.widgets.editors import Ticks
 from tests.gui.own_photos import make_photos
 
 _CONTROLS = QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QSplitterHandle, QTabBar
@@ -204,6 +205,12 @@ class Moves:
         if isinstance(editor, QComboBox):
             editor.setCurrentIndex(self._random.randrange(editor.count()))
             return f"{name} {editor.currentText()}"
+        if isinstance(editor, Ticks):
+            if not editor.isVisible():
+                return "nothing"
+            value = self._random.choice(editor.menu().actions())
+            value.trigger()
+            return f"{name} {value.text()}"
         low, high, now = editor.minimum(), editor.maximum(), editor.value()
         value = self._random.choice((low, high, now + 1, now / 2, 2 * now))
         editor.setValue(value)

@@ -112,8 +112,8 @@ class Landing(Graphs):
         share = self.shares[region]
         within = f" (95% interval {100 * share.low:.0f} to {100 * share.high:.0f})"
         return (
-            f"{self.label}: {share.estimate:.0%}{within if share.is_known else ''} "
-            f"of the nodes land on the {region}, where an even spread would put {self.even_shares[region]:.0%} "
+            f"{self.label}: {share.estimate:.0%}{within if share.is_known else ''} of the nodes "
+            f"land on the {region}, where an even spread would put {self.even_shares[region]:.0%} "
             f"({self.count}, {counted(self.splits, 'split')})."
         )
 
