@@ -21,6 +21,9 @@ from egm_studio.analysis.landing.statistics import LEVEL, mean_intervals, mean_o
 SPLITS, DRAWN, RELABELLINGS, FACE_REGIONS = 16, 6, 199, slice(6)
 
 
+CONFOUNDED = "one method on other splits"  # Not held to the level: a split moves all its graphs.
+
+
 def sides(landing, splits, random):
     """Ways to say which graphs are on the first side."""
     people = list(landing.people)
@@ -30,7 +33,8 @@ def sides(landing, splits, random):
         "a third of the people": [graph.person in third for graph in landing.graphs],
         "four people": [graph.person in four for graph in landing.graphs],
         "some people on both sides": [random.random() < habit[g.person] for g in landing.graphs],
-        "one run on other splits": [graph.split in splits[::2] for graph in landing.graphs],
+        "nearly everyone on both sides": random.random(len(landing.graphs)) < 0.5,
+        CONFOUNDED: [graph.split in splits[::2] for graph in landing.graphs],
     }
 
 
@@ -41,15 +45,15 @@ def renamed(landing, splits, random):
         own = [graph for graph in landing.graphs if graph.split == split]
         for graph, name in zip(own, random.permutation([g.person for g in own]), strict=True):
             graphs.append(replace(graph, learned=replace(graph.learned, person=name)))
-    return Graphs("", tuple(graphs))
+    return Graphs("", 0, tuple(graphs))
 
 
 def trial(landing, profiles, random):
     found, splits = {}, (random.choice(SPLITS, DRAWN, replace=False) + 1).tolist()
-    landing = Graphs("", tuple(graph for graph in landing.graphs if graph.split in splits))
+    landing = Graphs("", 0, tuple(graph for graph in landing.graphs if graph.split in splits))
     for design, is_first in sides(landing, splits, random).items():
         pairs = list(zip(landing.graphs, is_first, strict=True))
-        groups = (Graphs("", tuple(g for g, side in pairs if side == s)) for s in (True, False))
+        groups = (Graphs("", 0, tuple(g for g, side in pairs if side == s)) for s in (True, False))
         first, second = (group.by_person(profiles.get) for group in groups)
         p = permutation_test(first, second, FAMILIES, random.integers(2**32), RELABELLINGS)
         found[f"A difference, for {design}"] = p.min() <= LEVEL
@@ -78,9 +82,10 @@ def main():
     trials = [trial(landing, profiles, random) for _ in range(arguments.trials)]
     rates = {name: np.mean([one[name] for one in trials]) for name in trials[0]}
     for name, rate in rates.items():
-        print(f"{name:<46}{rate:6.1%}")
+        print(f"{name:<50}{rate:6.1%}")
     held = coverage(landing, random, arguments.trials)
     print(f"The regions' intervals hold the truth in {held.min():.0%} to {held.max():.0%}")
+    del rates[f"A difference, for {CONFOUNDED}"]
     return int(max(rates.values()) > LEVEL + 3 * np.sqrt(LEVEL * (1 - LEVEL) / len(trials)))
 
 

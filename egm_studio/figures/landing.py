@@ -9,6 +9,7 @@ from egm_studio.analysis.landing.graphs import Graphs
 from egm_studio.analysis.landing.recurrence import Recurrence
 from egm_studio.analysis.landing.statistics import LEVEL
 from egm_studio.analysis.landing.survey import Landing
+from egm_studio.drawing.palette import series
 from egm_studio.drawing.scene import (
     Axis,
     Bars,
@@ -35,8 +36,9 @@ def landing_figure(landing: Landing, difference: LandingDifference | None = None
     """Density, regions and any recurrence; or each side's density, their difference and regions."""
     if difference is None:
         panels: list[Panel] = [_density(landing, [landing]), _regions(landing)]
-        recurrence = [_recurrence(landing.recurrence)] if landing.recurrence else []
-        return Figure([*panels, *recurrence])
+        if landing.recurrence:
+            panels.append(_recurrence(landing.recurrence, series(landing.run)))
+        return Figure(panels)
     sides = difference.first, difference.second
     maps = [*(_density(side, sides) for side in sides), _difference_map(difference)]
     return Figure([*maps, _paired_regions(difference)], columns=3)
@@ -79,8 +81,9 @@ def _difference_map(difference: LandingDifference) -> ImagePanel:
 def _regions(landing: Landing) -> Plot:
     rows, shares = np.arange(len(REGIONS)), 100 * np.array(list(landing.shares.values()))
     even = np.column_stack([100 * np.array(list(landing.even_shares.values())), rows])
+    colour = series(landing.run)
     layers: list[Layer] = [
-        Bars(rows, shares[:, 0], intervals=shares[:, 1:], horizontal=True, width=0.6),
+        Bars(rows, shares[:, 0], colour, intervals=shares[:, 1:], horizontal=True, width=0.6),
         Markers(even, "text", shape="diamond", label="if spread evenly"),
     ]
     return Plot(layers, _SHARE, Axis.of_names(REGIONS, downward=True), title="By region")
@@ -91,7 +94,7 @@ def _paired_regions(difference: LandingDifference) -> Plot:
     for number, side in enumerate((difference.first, difference.second)):
         shares = 100 * np.array(list(side.shares.values()))
         places = np.arange(len(REGIONS)) + 0.38 * (number - 0.5)
-        colour = ("accent", "disabled")[number]
+        colour = "disabled" if number and side.run == difference.first.run else series(side.run)
         layers.append(
             Bars(
                 places, shares[:, 0], colour, width=0.36, intervals=shares[:, 1:], label=side.label
@@ -107,13 +110,13 @@ def recurrence_points(recurrence: Recurrence) -> np.ndarray:
     return 100 * np.array(list(recurrence.people.values()))[:, ::-1]
 
 
-def _recurrence(recurrence: Recurrence) -> Plot:
+def _recurrence(recurrence: Recurrence, colour: str) -> Plot:
     points = recurrence_points(recurrence)
     ends = 0, float(points.max())
     return Plot(
         [
             Line(ends, ends, "muted", dash="dashed", label="chance"),
-            Markers(points, label="a person"),
+            Markers(points, colour, label="a person"),
         ],
         Axis("Nodes shared with other people", "%", limits=(0, None)),
         Axis("With own graph", "%", limits=(0, None)),

@@ -122,6 +122,9 @@ class LandingDifference:
             found = f"{lead}: {shares}, {p_text(region_p[told])}. {self._elsewhere(told)}"
         else:
             found = f"{lead}: {shares}. These are too few people to tell any difference."
+        trained = [{graph.learned.training for graph in side.graphs} for side in (first, second)]
+        if not self.column and trained[0] != trained[1]:
+            found += " The two have different splits, which alone can move nodes."
         if self.left_out:
             found += f" Left out: {counted(self.left_out, 'graph')} with mixed or no values."
         return found

@@ -70,9 +70,10 @@ class Graph:
 
 @dataclass(frozen=True, eq=False)
 class Graphs:
-    """Some graphs of one run, under a `label`. Every mean is over people, who count equally."""
+    """Some graphs of the `run` with this number. Every mean is over people, who count equally."""
 
     label: str
+    run: int
     graphs: tuple[Graph, ...]
 
     @cached_property

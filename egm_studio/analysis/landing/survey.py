@@ -88,7 +88,7 @@ class Landing(Graphs):
         rest = set().union(*(graph.values(key) for graph in second))
         other = f"{key} = {min(rest)}" if len(rest) == 1 else f"{key} ≠ {value}"
         left_out = len(self.graphs) - len(first) - len(second)
-        sides = Graphs(f"{key} = {value}", first), Graphs(other, second)
+        sides = Graphs(f"{key} = {value}", self.run, first), Graphs(other, self.run, second)
         return LandingDifference(*sides, column=key, left_out=left_out, seed=self.seed)
 
     def against(self, other: "Landing") -> LandingDifference:
@@ -187,7 +187,9 @@ def where_nodes_land(study: Study, run: str | Method | Run | None = None) -> Lan
     if not (graphs := tuple(graphs_of(study))):
         raise InputError("No training image shows a face, so there are no graphs.")
     splits, photos = len(study.splitting.splits), study.data.catalogue.photos
-    return Landing(chosen.label, graphs, photos=photos, splits=splits, seed=study.plan.seed)
+    return Landing(
+        chosen.label, chosen.number, graphs, photos=photos, splits=splits, seed=study.plan.seed
+    )
 
 
 def difference_of(

@@ -179,6 +179,8 @@ def _find(study: Study, wanted: str | int) -> Finding:
         text = " ".join(one.sentence for one in found if one)
     except InputError as error:
         difference, text = None, str(error)
+    if difference and difference.column and landing.splits == 1 and study.splitting.protocol:
+        text += " More splits would bring in more people."
     figure = landing_figure(landing, difference)
     return Finding(landing, choices, difference, figure, text)
 
