@@ -1,7 +1,7 @@
 """Where a run's nodes land over all its splits, and the questions that can be asked of that."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -95,6 +95,8 @@ class Landing(Graphs):
         """Compare with another run's nodes, person by person."""
         if not isinstance(other, Landing):
             raise InputError("Compare with what where_nodes_land gives for another run")
+        if other.label == self.label:
+            other = replace(other, label=f"the other {other.label}")
         return LandingDifference(self, other, seed=self.seed)
 
     def values_of(self, key: str) -> list[str]:
