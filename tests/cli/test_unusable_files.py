@@ -92,5 +92,6 @@ def test_results_of_another_release_are_said_to_be_so(run, monkeypatch):
 def test_aligned_photos_never_meet_the_finder(run, monkeypatch):
     Path("photos/eyes.csv").unlink()
     monkeypatch.setattr("egm_studio.faces.eyes.finder.find_eyes", pytest.fail)
-    run("evaluate photos --method eigenfaces --set alignment=aligned --save s.egm")
+    named = "photos --people-from folder"  # Left to choose the names, a sample is aligned.
+    run(f"evaluate {named} --method eigenfaces --set alignment=aligned --save s.egm")
     assert {one["eyes_from"] for one in run("inspect s.egm --json").out["images"]} == {"as is"}
