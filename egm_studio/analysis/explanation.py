@@ -70,7 +70,9 @@ class Explanation:
 
     @property
     def nearest(self) -> int:
-        return int(self.distances.argmin())
+        """The nearest of the references that decide the claim."""
+        graph = self.graph
+        return graph.model.nearest(graph.costs) if graph else int(self.distances.argmin())
 
     @property
     def is_genuine(self) -> bool | None:

@@ -6,7 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from egm_studio.engine.inspection import match_sample
-from egm_studio.engine.scoring.graph_model import GraphModel, fit_graph_models, fits_to_graph
+from egm_studio.engine.scoring.graph_model import (
+    GraphModel,
+    fit_graph_models,
+    fits_to_graph,
+    poses_of,
+)
 from egm_studio.jobs import checkpoint
 from egm_studio.study.fold import Fold
 from egm_studio.study.learned import Learned
@@ -38,7 +43,7 @@ def place_graphs(
         checkpoint()
         matches = match_sample(fold.gallery, model, sample)
         distances = matches.costs.sum(1)
-        nearest = distances.argmin()
+        nearest = model.nearest(matches.costs)
         points = learned.sites + matches.shifts[nearest]
         points[nodes] = learned.sites[nodes] + matches.offsets[nearest]
         placements.append(Placement(points, float(distances[nearest])))
@@ -52,4 +57,5 @@ def _models(fold: Fold, person: str, graphs: Sequence[np.ndarray]) -> list[Graph
     if fits_to_graph(gallery.settings):
         return [model for model, _ in fit_graph_models(gallery, [client] * len(graphs), graphs)]
     (template,) = gallery.templates([client], [gallery.lattice.sites], gallery.site_metric)
-    return [GraphModel(gallery.matcher, template[nodes]) for nodes in graphs]
+    poses = poses_of(client, gallery.settings)
+    return [GraphModel(gallery.matcher, template[nodes], poses=poses) for nodes in graphs]

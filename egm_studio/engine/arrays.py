@@ -81,13 +81,14 @@ def compute_jets(images: ArrayLike, settings: Settings = _E_NMEGM) -> np.ndarray
     """
     given = _numbers(images, "images", "(H, W) or (N, H, W)", 2, 3)
     stack = given.reshape(-1, *given.shape[-2:])
-    jets = np.empty(0)
+    jets, everywhere = np.empty(0), np.indices(stack.shape[1:])[::-1].reshape(2, -1).T
     for first in range(0, len(stack), LANES):
         part = stack[first : first + LANES]
         block = jet_block(list(part), settings)
         if not first:
-            jets = np.empty((len(stack), *block.shape[:3]), np.float32)
-        jets[first : first + LANES] = np.moveaxis(block[..., : len(part)], -1, 0)
+            jets = np.empty((*stack.shape, block.shape[2]), np.float32)
+        found = np.moveaxis(jets_at(everywhere, block)[..., : len(part)], -1, 0)
+        jets[first : first + LANES] = found.reshape(*part.shape, -1)
     return jets.reshape(*given.shape, -1)
 
 

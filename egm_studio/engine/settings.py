@@ -118,8 +118,12 @@ class Settings(BaseModel):
         "Scales", "The widest radius. A jet has twice this many values, and one.", "σ",
         jets="morphological")] = 9
     gabor_scales: Annotated[int, Ge(1), Le(7), _jets(
-        "Scales", "Frequencies from π/2 radians a pixel downwards, in steps of √2.",
-        jets="gabor")] = 5
+        "Scales", "How many wavelengths, each √2 times the one before.", jets="gabor")] = 5
+    gabor_wavelength: Annotated[float, Ge(2.5), Le(8), _jets(
+        "Shortest wave", "Its length in pixels of a 92x112 face.", jets="gabor")] = 4
+    gabor_step: Annotated[int, Ge(1), Le(2), _jets(
+        "Jet step", "At 2, jets are taken at every second pixel of every second row, and stand for "
+        "the pixels between: a quarter of the memory.", jets="gabor")] = 1
     gabor_directions: Annotated[int, Ge(1), Le(12), _jets(
         "Directions", "Orientations, evenly spread over half a turn.", jets="gabor")] = 8
     gabor_width: Annotated[float, Ge(0.5), Le(3), _jets(
@@ -188,6 +192,9 @@ class Settings(BaseModel):
 
     mirror: Annotated[bool, _virtual(
         "Mirror", "Also train on each image's mirror image.")] = False
+    head_turn: Annotated[float, Ge(0), Le(45), _virtual(
+        "Head turn", "Also train on copies, and any mirror images, in which a generic head looks "
+        "this many degrees to each side.")] = 0
     rotation: Annotated[float, Ge(0), Le(30), _virtual(
         "Rotation", "Also train on copies turned this many degrees each way.")] = 0
     rescale: Annotated[float, Ge(0), Le(30), _virtual(
@@ -197,9 +204,10 @@ class Settings(BaseModel):
     noise: Annotated[float, Ge(0), Le(100), _virtual(
         "Noise", "Also train on a copy with this many grey levels of noise.")] = 0
 
-    references: Annotated[Literal["best-graph", "best-node"], _scoring(
+    references: Annotated[Literal["best-graph", "best-node", "best-pose"], _scoring(
         "References", "A probe's distance is that of the nearest reference graph, or the sum of "
-        "each node's nearest reference.", model="graph")] = "best-graph"
+        "each node's nearest reference. Under best-pose the nodes choose among references of one "
+        "kind: all real, say, or all looking left.", model="graph")] = "best-graph"
     thresholds: Annotated[Literal["order", "order-by-person", "z"], _scoring(
         "Client thresholds", "Distances go on one scale by their rank among the training "
         "impostors' images, among those people (MDLA's (18)), or by z-score.", "T_Q")] = "order"
@@ -232,7 +240,8 @@ class Settings(BaseModel):
     @property
     def gabor_frequencies(self) -> list[float]:
         """In radians a pixel. They follow the size of the face."""
-        return [math.pi / 2 / self.face_scale / 2 ** (n / 2) for n in range(self.gabor_scales)]
+        highest = 2 * math.pi / self.gabor_wavelength / self.face_scale
+        return [highest / 2 ** (n / 2) for n in range(self.gabor_scales)]
 
     @property
     def jet_length(self) -> int:

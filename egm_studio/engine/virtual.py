@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from egm_studio.engine.head import turned
 from egm_studio.engine.samples import FACE_MIDDLE, FACE_WIDTH, Sample, digest, seeded
 from egm_studio.engine.settings import Settings
 
@@ -16,6 +17,11 @@ def virtual_samples(samples: Sequence[Sample], settings: Settings, seed: int) ->
     """The copies of `samples` that the settings ask for."""
     moves: dict[str, Alteration] = {"mirrored": mirrored} if settings.mirror else {}
     alterations = dict(moves)
+    for degrees in (-settings.head_turn, settings.head_turn) if settings.head_turn else ():
+        looking = f"looking {abs(degrees):g}° {'right' if degrees > 0 else 'left'}"
+        alterations[looking] = partial(turned, degrees=degrees)
+        if settings.mirror:
+            alterations[f"mirrored, {looking}"] = partial(_mirrored_and_turned, degrees=degrees)
     for sign in (-1, 1):
         if degrees := sign * settings.rotation:
             moves[f"turned {degrees:+g}°"] = partial(_warped, degrees=degrees, zoom=1)
@@ -54,6 +60,10 @@ def mirrored(pixels: np.ndarray) -> np.ndarray:
 
 def _copy(sample: Sample, variant: str, alter: Alteration, seed: int = 0) -> Sample:
     return replace(sample, key=digest((sample.key, variant, seed)), variant=variant, alter=alter)
+
+
+def _mirrored_and_turned(pixels: np.ndarray, degrees: float) -> np.ndarray:
+    return turned(mirrored(pixels), degrees)
 
 
 def _warped(pixels: np.ndarray, degrees: float, zoom: float) -> np.ndarray:

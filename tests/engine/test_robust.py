@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 from egm_studio.engine._blocks import passes
+from egm_studio.engine.arrays import compute_jets
 from egm_studio.engine.gallery import Gallery
+from egm_studio.engine.head import turned
 from egm_studio.engine.jets.compute import jet_block
 from egm_studio.engine.lattice import make_lattice
 from egm_studio.engine.learning import separation
@@ -106,7 +108,7 @@ def slow_statistics(gallery, client):
     metric, sites = gallery.site_metric, gallery.lattice.sites
 
     def jets(sample, moves):
-        planes = jet_block([sample.image], gallery.settings)[..., 0]
+        planes = compute_jets(sample.image, gallery.settings)
         return np.array([metric(planes[sites[:, 1] + dy, sites[:, 0] + dx]) for dx, dy in moves])
 
     references = [(one.origin, jets(one, [(0, 0)])) for one in client.references]
@@ -158,7 +160,7 @@ def test_power_depends_on_neither_threads_nor_company(study, monkeypatch, change
 @pytest.mark.parametrize("images", [(1, 1), (1, 3, 2)])
 @pytest.mark.parametrize(("mirror", "measure"), [(True, "separation"), (False, "p3")])
 def test_a_lone_image_is_compared_with_its_copies_if_it_has_any(study, images, mirror, measure):
-    gallery = gallery_of(study, SMALL.changed(mirror=mirror), images)
+    gallery = gallery_of(study, SMALL.changed(mirror=mirror, head_turn=0), images)
     clients = list(gallery.clients.values())
     assert measure_for(gallery, clients[0]) == measure
     for power in training_power(gallery, clients):
@@ -176,6 +178,24 @@ def test_a_large_gallery_lends_everyones_first_images_as_impostors(study, monkey
     monkeypatch.setattr(separation, "_MOST_IMPOSTOR_IMAGES", 4)
     training = gallery_of(study, SMALL, (6, 1, 2)).training
     assert separation._impostor_panel(training) == [training[n] for n in (0, 1, 6, 7)]
+
+
+def test_halved_jets_are_those_of_the_even_pixels(study):
+    face = study.faces["s1/1.pgm"].pixels
+    full = compute_jets(face, SMALL.changed(gabor_step=1))
+    np.testing.assert_array_equal(
+        compute_jets(face, SMALL), full[::2, ::2].repeat(2, 0).repeat(2, 1)
+    )
+
+
+@pytest.mark.parametrize(("degrees", "side"), [(-24, "left"), (24, "right")])
+def test_a_turned_probe_is_matched_by_references_that_look_its_way(study, degrees, side):
+    fold = study.fold()
+    (verifier,) = fold.verifiers(fold.people[:1])
+    references = fold.gallery.clients[fold.people[0]].references
+    block = jet_block([turned(references[0].pixels, degrees)], ROBUST)
+    nearest = references[verifier.model.nearest(verifier.model.match(block).costs[..., 0])]
+    assert (nearest.origin, nearest.variant) == (references[0].origin, f"looking 30° {side}")
 
 
 def test_local_contrast_discounts_uneven_light(study):
@@ -216,7 +236,15 @@ def test_node_costs_add_up_to_the_distance_whatever_else_is_scored(study):
     (verifier,) = fold.verifiers(fold.people[:1])
     block = jet_block([one.image for one in fold.evaluation[:16]], ROBUST)
     distances = verifier.model.distances(block)
-    np.testing.assert_allclose(verifier.model.match(block).costs.min(0).sum(0), distances, 1e-5)
+    costs = verifier.model.match(block).costs
+    kinds = np.array([one.variant for one in fold.gallery.clients[fold.people[0]].references])
+    by_pose = {kind: costs[kinds == kind].min(0).sum(0) for kind in set(kinds)}
+    assert len(by_pose) == 6
+    np.testing.assert_allclose(np.min(list(by_pose.values()), 0), distances, 1e-5)
+    np.testing.assert_allclose(verifier.model.counted(costs).sum(0), distances, 1e-5)
+    for lane, distance in enumerate(distances):
+        shown = kinds[verifier.model.nearest(costs[..., lane])]
+        assert by_pose[shown][lane] == pytest.approx(distance)
     alone = verifier.model.distances(jet_block([fold.evaluation[5].image], ROBUST))
     assert alone[0] == distances[5]
 

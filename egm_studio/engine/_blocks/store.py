@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from egm_studio.engine.cache import Cache, Caches, key_of
-from egm_studio.engine.jets.compute import jet_block
+from egm_studio.engine.jets.compute import jet_block, step_of
 from egm_studio.engine.samples import Sample
 from egm_studio.engine.settings import Settings, Stage
 
@@ -24,6 +24,7 @@ class Block(np.ndarray):
     """Jets that know their `key`, under which what is found in them goes into `matches`."""
 
     key = ""
+    step = 1
     matches = Cache(0)
 
 
@@ -32,7 +33,7 @@ def block_of(samples: Sequence[Sample], settings: Settings, caches: Caches) -> B
     key = key_of([sample.key for sample in samples], settings.key(Stage.JETS))
     jets = caches.jets.get(key, lambda: jet_block([sample.image for sample in samples], settings))
     block = jets.view(Block)
-    block.key, block.matches = key, caches.matches
+    block.key, block.step, block.matches = key, step_of(jets), caches.matches
     return block
 
 

@@ -35,6 +35,17 @@ class JetType:
     reach: Callable[[Settings], float] = lambda settings: settings.scales
 
 
+class HalvedBlock(np.ndarray):
+    """A block with the jets of even rows and columns only. Each stands for a square of four."""
+
+    step = 2
+
+
+def step_of(block: np.ndarray) -> int:
+    """How many pixels apart the block's jets are."""
+    return getattr(block, "step", 1)
+
+
 def pack(arrays: Sequence[np.ndarray]) -> np.ndarray:
     """Up to 16 arrays of one shape as float32 lanes. Spare lanes are zero."""
     packed = lanes.empty(*arrays[0].shape)
@@ -61,7 +72,8 @@ def jet_block(images: Sequence[np.ndarray], settings: Settings) -> np.ndarray:
 
 def jets_at(points: np.ndarray, block: np.ndarray) -> np.ndarray:
     """The jets (P, M, lanes) at `points` (P, 2)."""
-    return block[points[:, 1], points[:, 0]]
+    x, y = points.T // step_of(block)
+    return np.asarray(block)[y, x]
 
 
 def _even_contrast(images: np.ndarray, deviation: float) -> None:

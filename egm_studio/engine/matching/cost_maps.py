@@ -11,12 +11,14 @@ from egm_studio.engine._blocks.lanes import (
     LANES,
     dot_products_with,
     load,
+    minimum,
     multiply_add,
     splat,
     sqrt,
     squared_distances_to,
     store,
 )
+from egm_studio.engine.jets.compute import step_of
 from egm_studio.engine.matching.template import UNIT_FLOOR, Template
 
 _GROUP = 4  # Places that are summed side by side, so that the processor's pipelines stay full.
@@ -28,14 +30,26 @@ def cost_maps(template: Template, block: np.ndarray, window: np.ndarray) -> np.n
 
     A place beyond the image takes the jet at the nearest edge.
     """
+    return _maps(template, block, window, False)
+
+
+def least_costs(template: Template, block: np.ndarray, window: np.ndarray) -> np.ndarray:
+    """The minima (R, L, lanes) of `cost_maps` over the window, without the memory of the maps."""
+    return _maps(template, block, window, True)[:, :, 0]
+
+
+def _maps(template: Template, block: np.ndarray, window: np.ndarray, least: bool) -> np.ndarray:
     references, count, length = template.jets.shape
     metric = template.metric
     if (metric.matrix.shape[2] if metric else length) != block.shape[2]:
         raise ValueError("the template's jets are not as long as the block's")
-    maps = lanes.empty(references, count, len(window))
+    maps = lanes.empty(references, count, 1 if least else len(window))
+    if least:
+        maps.fill(np.inf)
     centre, matrix = (metric.centre, metric.matrix) if metric else (_NO_CENTRE, _NO_MATRIX)
     unit = bool(metric and metric.unit)
-    _fill_maps(block, template.nodes, window, template.jets, centre, matrix, unit, maps)
+    starts = _window_starts(block, step_of(block), template.nodes, window)
+    _fill_maps(block, starts, template.jets, centre, matrix, unit, least, maps)
     return maps
 
 
@@ -46,7 +60,7 @@ def window_jets(
 
     Returns an array of lanes, and where the jet of each place and node (W, nodes) starts in it.
     """
-    starts = _window_starts(block, template.nodes[nodes], window)
+    starts = _window_starts(block, step_of(block), template.nodes[nodes], window)
     if not (metric := template.metric):
         return block, starts
     groups, length = -(-len(window) // _GROUP), metric.matrix.shape[1]
@@ -59,23 +73,26 @@ def window_jets(
 def jets_found(block: np.ndarray, nodes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """The jets (R, L, M, lanes) at `nodes` (L, 2) moved by `offsets` (R, L, lanes, 2)."""
     jets = lanes.empty(len(offsets), len(nodes), block.shape[2])
-    _gather(block, nodes, offsets, jets)
+    _gather(block, step_of(block), nodes, offsets, jets)
     return jets
 
 
 @kernel
-def _pixel(height: int, width: int, x: int, y: int) -> int:
-    return min(max(y, 0), height - 1) * width + min(max(x, 0), width - 1)
+def _pixel(height: int, width: int, step: int, x: int, y: int) -> int:
+    halving = step - 1  # A shift is far quicker than a division.
+    return min(max(y >> halving, 0), height - 1) * width + min(max(x >> halving, 0), width - 1)
 
 
 @kernel
-def _window_starts(block: np.ndarray, nodes: np.ndarray, window: np.ndarray) -> np.ndarray:
+def _window_starts(
+    block: np.ndarray, step: int, nodes: np.ndarray, window: np.ndarray
+) -> np.ndarray:
     height, width, length, _ = block.shape
     starts = np.empty((len(window), len(nodes)), np.int64)
     for place in range(len(window)):
         for node in range(len(nodes)):
             x, y = nodes[node, 0] + window[place, 0], nodes[node, 1] + window[place, 1]
-            starts[place, node] = _pixel(height, width, x, y) * length
+            starts[place, node] = _pixel(height, width, step, x, y) * length
     return starts
 
 
@@ -111,17 +128,17 @@ def _map_windows(
 @kernel
 def _fill_maps(
     block: np.ndarray,
-    nodes: np.ndarray,
-    window: np.ndarray,
+    starts: np.ndarray,
     jets: np.ndarray,
     centre: np.ndarray,
     matrix: np.ndarray,
     unit: bool,
+    least: bool,
     maps: np.ndarray,
 ) -> None:
     references, count, length = jets.shape
-    places, step = len(window), count * length
-    starts = _window_starts(block, nodes, window)
+    places, step = len(starts), count * length
+    plane = count * maps.shape[2]
     centred = np.empty((_GROUP, block.shape[2], LANES), np.float32)
     mapped = np.empty((1, _GROUP, length, LANES), np.float32)
     source = mapped if len(matrix) else block
@@ -132,23 +149,27 @@ def _fill_maps(
             if len(matrix):
                 _map_group(block, group, centre, matrix, node, unit, centred, mapped[0])
                 group = 0, length, 2 * length, 3 * length
-            row, spare = node * places + first, places - 1 - first
+            row, spare = node if least else node * places + first, places - 1 - first
             for reference in range(0, in_threes, 3):
                 jet = reference * step + node * length
                 three = jet, jet + step, jet + 2 * step
                 a, b, c = squared_distances_to(source, group, jets, three, length)
-                _store_four(maps, reference * count * places + row, spare, a)
-                _store_four(maps, (reference + 1) * count * places + row, spare, b)
-                _store_four(maps, (reference + 2) * count * places + row, spare, c)
+                _store_four(maps, reference * plane + row, spare, least, a)
+                _store_four(maps, (reference + 1) * plane + row, spare, least, b)
+                _store_four(maps, (reference + 2) * plane + row, spare, least, c)
             for reference in range(in_threes, references):
                 jet = reference * step + node * length
                 (a,) = squared_distances_to(source, group, jets, (jet,), length)
-                _store_four(maps, reference * count * places + row, spare, a)
+                _store_four(maps, reference * plane + row, spare, least, a)
 
 
 @register_jitable(forceinline=True, _nrt=False)
-def _store_four(maps: np.ndarray, first: int, spare: int, sums: Any) -> None:
+def _store_four(maps: np.ndarray, first: int, spare: int, least: bool, sums: Any) -> None:
     """A short group repeats its last place, so that is stored again."""
+    if least:
+        four = minimum(minimum(sums[0], sums[1]), minimum(sums[2], sums[3]))
+        store(maps, first, minimum(load(maps, first), four))
+        return
     store(maps, first, sums[0])
     store(maps, first + min(1, spare), sums[1])
     store(maps, first + min(2, spare), sums[2])
@@ -192,7 +213,9 @@ def _map_group(
 
 
 @kernel
-def _gather(block: np.ndarray, nodes: np.ndarray, offsets: np.ndarray, jets: np.ndarray) -> None:
+def _gather(
+    block: np.ndarray, step: int, nodes: np.ndarray, offsets: np.ndarray, jets: np.ndarray
+) -> None:
     height, width, length, _ = block.shape
     pixels = block.reshape(height * width, length, LANES)
     for node in range(len(nodes)):
@@ -200,6 +223,6 @@ def _gather(block: np.ndarray, nodes: np.ndarray, offsets: np.ndarray, jets: np.
             for lane in range(LANES):
                 x = nodes[node, 0] + offsets[reference, node, lane, 0]
                 y = nodes[node, 1] + offsets[reference, node, lane, 1]
-                pixel = np.uint64(_pixel(height, width, x, y))
+                pixel = np.uint64(_pixel(height, width, step, x, y))
                 for m in range(length):
                     jets[reference, node, m, lane] = pixels[pixel, m, lane]

@@ -21,7 +21,7 @@ from egm_studio.engine._blocks.lanes import (
     store,
     transpose,
 )
-from egm_studio.engine.matching.cost_maps import cost_maps, jets_found, window_jets
+from egm_studio.engine.matching.cost_maps import cost_maps, jets_found, least_costs, window_jets
 from egm_studio.engine.matching.exact import best_places, costs_at
 from egm_studio.engine.matching.matcher import Matcher
 from egm_studio.engine.matching.template import Template
@@ -51,7 +51,12 @@ class LocalSearch:
 
     def costs(self, block: np.ndarray) -> np.ndarray:
         """(R, P, lanes)."""
-        return self._run(block, False)
+        search = self._matcher.search
+        if len(search.shifts) > 1 or self._has_means:
+            return self._run(block, False)
+        return np.concatenate(
+            [least_costs(part, block, search.window) for part in self._parts[0]], 1
+        )
 
     def offsets(self, block: np.ndarray) -> np.ndarray:
         """Each site's s + δ, (R, P, lanes, 2). Ties go to the smallest move."""

@@ -9,7 +9,7 @@ from egm_studio.engine._blocks.lanes import LANES
 from egm_studio.engine._blocks.store import remembered
 from egm_studio.engine.cache import key_of
 from egm_studio.engine.matching.annealing import anneal
-from egm_studio.engine.matching.cost_maps import cost_maps
+from egm_studio.engine.matching.cost_maps import cost_maps, least_costs
 from egm_studio.engine.matching.elastic import relax
 from egm_studio.engine.matching.exact import best_places, cost_surface, costs_at
 from egm_studio.engine.matching.search import Search, search_space
@@ -61,6 +61,12 @@ class Matcher:
     def match(self, template: Template, block: np.ndarray) -> Matches:
         shifts, places, costs = self._place(template, block)
         return Matches(shifts, self.search.window.take(places, 0), costs)
+
+    def costs(self, template: Template, block: np.ndarray) -> np.ndarray:
+        """Only `Matches.costs`."""
+        if self.settings.matcher == "exact" and not self.settings.max_shift:
+            return np.sqrt(least_costs(template, block, self.search.window))
+        return self._place(template, block)[2]
 
     def distances(self, template: Template, block: np.ndarray) -> np.ndarray:
         """D_t(r), (R, lanes)."""

@@ -23,12 +23,17 @@ from egm_studio.jobs import parallel_map
 
 @dataclass(frozen=True, eq=False)
 class GraphModel:
-    """A client's reference graphs, with any `projection` and node `weights` (L,) after matching."""
+    """A client's reference graphs, with any `projection` and node `weights` (L,) after matching.
+
+    Each row of `poses` lists references among which every node takes its nearest, and the row that
+    costs least counts. Without `poses`, each reference stands alone.
+    """
 
     matcher: Matcher
     template: Template
     projection: Projection | None = None
     weights: np.ndarray | None = None
+    poses: np.ndarray | None = None
 
     def match(self, block: np.ndarray) -> Matches:
         """Every reference in every image, with the node costs that the distance is made of."""
@@ -47,8 +52,8 @@ class GraphModel:
         """The distance of each image to the client, (lanes,)."""
         if self.projection:
             return self.total(self.weighted(self.projection.costs(self.matched_jets(block))))
-        if self.weights is not None or self._by_node:
-            return self.total(self.match(block).costs)
+        if self.weights is not None or self.poses is not None:
+            return self.total(self.weighted(self.matcher.costs(self.template, block)))
         return self.matcher.distances(self.template, block).min(0)
 
     def weighted(self, costs: np.ndarray) -> np.ndarray:
@@ -56,17 +61,32 @@ class GraphModel:
 
     def total(self, costs: np.ndarray) -> np.ndarray:
         """(20) and the minimum over references: from (R, L, N) to (N,)."""
-        return costs.min(0).sum(0) if self._by_node else costs.sum(1).min(0)
+        return self._by_pose(costs).sum(1).min(0)
 
     def counted(self, costs: np.ndarray) -> np.ndarray:
         """From (R, L, N) to the terms (L, N) of `total`."""
-        if self._by_node:
-            return costs.min(0)
+        costs = self._by_pose(costs)
         return np.take_along_axis(costs, costs.sum(1).argmin(0)[None, None], 0)[0]
 
-    @property
-    def _by_node(self) -> bool:
-        return self.matcher.settings.references == "best-node"
+    def nearest(self, costs: np.ndarray) -> int:
+        """From one image's (R, L) to the nearest of the references that its `total` draws on."""
+        best = self._by_pose(costs).sum(1).argmin()
+        if self.poses is None:
+            return int(best)
+        return int(self.poses[best, costs[self.poses[best]].sum(1).argmin()])
+
+    def _by_pose(self, costs: np.ndarray) -> np.ndarray:
+        return costs if self.poses is None else costs[self.poses].min(1)
+
+
+def poses_of(client: Client, settings: Settings) -> np.ndarray | None:
+    """`GraphModel.poses`, by the setting `references`."""
+    if settings.references == "best-graph":
+        return None
+    kinds = np.array(
+        [s.variant if settings.references == "best-pose" else "" for s in client.references]
+    )
+    return np.array([np.flatnonzero(kinds == kind) for kind in dict.fromkeys(kinds)])
 
 
 def train_graph_models(
@@ -101,7 +121,10 @@ def fit_graph_models(
         templates = gallery.templates(batch, nodes, gallery.site_metric)
         if transform.in_matching:
             templates = transform.in_matching(gallery, batch, templates)
-        models = [GraphModel(gallery.matcher, template) for template in templates]
+        models = [
+            GraphModel(gallery.matcher, template, poses=poses_of(client, settings))
+            for client, template in zip(batch, templates, strict=True)
+        ]
         if transform.after_matching or settings.weighting:
             fitted = _fit_to_matches(gallery, batch, models)
         else:

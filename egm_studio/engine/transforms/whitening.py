@@ -1,5 +1,7 @@
 """A metric for each lattice site that discounts how jets vary between images of one person."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from egm_studio.engine._blocks.passes import Task, batches
@@ -16,13 +18,20 @@ _SITES_AT_ONCE = 64
 
 @cached(Stage.POWER)
 def site_metric(gallery: Gallery) -> Metric:
-    """The whitening of every lattice site, pooled over all clients."""
+    """The whitening of every lattice site, pooled over all clients.
+
+    A person varies as each of their real images differs from their other references.
+    """
     sites, length = gallery.lattice.sites, gallery.settings.jet_length
     clients = list(gallery.clients.values())
     scatter: np.ndarray | float = 0
     total: np.ndarray | float = 0
     for batch in batches(clients, lambda c: 12 * len(c.columns) ** 2 * len(sites) * length):
-        templates = gallery.templates(batch, [sites] * len(batch))
+        everything = gallery.templates(batch, [sites] * len(batch))
+        templates = [
+            replace(template, jets=template.jets[[not one.variant for one in client.references]])
+            for client, template in zip(batch, everything, strict=True)
+        ]
         tasks = [
             Task(LocalSearch(gallery.matcher, [t[gallery.start]], [t]).jets, client.columns)
             for client, t in zip(batch, templates, strict=True)
@@ -31,7 +40,7 @@ def site_metric(gallery: Gallery) -> Metric:
         parts = list(zip([template.jets for template in templates], matched, strict=True))
         for part in parallel_map(lambda part: _scatter(*part), parts, "Measuring variation"):
             scatter = scatter + part
-        total = total + sum(template.jets.sum(0) for template in templates)
+        total = total + sum(template.jets.sum(0) for template in everything)
     assert isinstance(scatter, np.ndarray) and isinstance(total, np.ndarray)
 
     def whiten(first: int) -> np.ndarray:
