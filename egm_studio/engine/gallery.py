@@ -21,6 +21,9 @@ from egm_studio.engine.settings import Settings
 from egm_studio.engine.virtual import virtual_samples
 from egm_studio.errors import InputError
 
+# Bytes of jets. Other images are seldom read twice, and fresh memory is as slow as making jets.
+_KEPT_OF_TRAINING, _KEPT_OF_OTHERS = 500 * 2**20, 40 * 2**20
+
 
 @dataclass(frozen=True, eq=False)
 class Client:
@@ -73,11 +76,14 @@ class Gallery:
 
     @cached_property
     def clients(self) -> dict[str, Client]:
-        pool = self.with_virtual(self.training)
-        columns = defaultdict(list)
+        pool, columns = self._pool, defaultdict(list)
         for column, sample in enumerate(pool):
             columns[sample.person].append(column)
         return {name: Client(name, pool, np.array(own)) for name, own in columns.items()}
+
+    @cached_property
+    def _pool(self) -> list[Sample]:
+        return self.with_virtual(self.training)
 
     @cached_property
     def people(self) -> np.ndarray:
@@ -106,7 +112,9 @@ class Gallery:
 
     def run(self, samples: Sequence[Sample], tasks: Sequence[Task], label: str) -> list[np.ndarray]:
         """Each task's results on the jets of `samples`."""
-        return run_tasks(samples, self.settings, tasks, label, self.caches)
+        is_training = samples is self.training or samples is self._pool
+        kept = _KEPT_OF_TRAINING if is_training else _KEPT_OF_OTHERS
+        return run_tasks(samples, self.settings, tasks, label, self.caches, kept)
 
     def with_virtual(self, samples: Sequence[Sample]) -> list[Sample]:
         return [*samples, *virtual_samples(samples, self.settings, self.seed)]

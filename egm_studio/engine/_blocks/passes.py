@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TypeVar
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from egm_studio.engine._blocks.lanes import LANES
 from egm_studio.engine._blocks.store import block_of, laid_out
-from egm_studio.engine.cache import Caches
+from egm_studio.engine.cache import Cache, Caches
 from egm_studio.engine.samples import Sample
 from egm_studio.engine.settings import Settings
 from egm_studio.jobs import checkpoint, parallel_map
@@ -34,11 +34,17 @@ class Task:
 
 
 def run_tasks(
-    samples: Sequence[Sample], settings: Settings, tasks: Sequence[Task], label: str, caches: Caches
+    samples: Sequence[Sample],
+    settings: Settings,
+    tasks: Sequence[Task],
+    label: str,
+    caches: Caches,
+    kept_bytes: int,
 ) -> list[np.ndarray]:
     """Each task's results, with its columns as the last axis.
 
     Each block is made once and only if needed, so memory does not grow with the samples.
+    Only the first `kept_bytes` of them are cached: a long pass would push out its own beginning.
     """
     layout, positions = laid_out(samples, caches)
     visits: dict[int, list[tuple[int, Index, Index]]] = defaultdict(list)
@@ -46,9 +52,11 @@ def run_tasks(
         for index, columns, lanes in _by_block(positions[task.columns]):
             visits[index].append((number, columns, lanes))
     results: dict[int, np.ndarray] = {}
+    forgetful = replace(caches, jets=Cache(0))
 
     def visit(index: int) -> None:
-        block = block_of(layout[index * LANES : (index + 1) * LANES], settings, caches)
+        store = caches if index * block_bytes < kept_bytes else forgetful
+        block = block_of(layout[index * LANES : (index + 1) * LANES], settings, store)
         for number, columns, lanes in visits[index]:
             checkpoint()
             task = tasks[number]
