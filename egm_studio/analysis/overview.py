@@ -1,7 +1,7 @@
-"""All clients at a glance: their graphs and their errors."""
+"""All clients at a glance: their graphs, their errors and how fragile they are."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from egm_studio.datasets.naming import natural_key
 from egm_studio.engine.graphs import edges_of
 from egm_studio.faces.face import Face
 from egm_studio.jobs import report
+from egm_studio.study.diagnosis.findings import Row
 from egm_studio.study.learned import Learned
 from egm_studio.study.regions import REGIONS, region_shares
 from egm_studio.study.study import Study
@@ -22,6 +23,7 @@ class Card:
     `nodes` (L,) index `sites` (S, 2), and `edges` (E, 2) index `nodes`. `power` (S,) is
     that of `Learned`. `shares` is the share of the nodes in each of `REGIONS`.
     `synthetic`: so is a training image. `fitted`: the training images chose the nodes.
+    `row` is the person's diagnosis, once there is one.
     """
 
     person: str
@@ -35,6 +37,7 @@ class Card:
     gain: float | None
     fitted: bool
     shares: np.ndarray
+    row: Row | None = None
 
     @classmethod
     def of(cls, study: Study, learned: Learned) -> "Card":
@@ -65,6 +68,15 @@ def cards_of(study: Study) -> Iterator[Card]:
         yield Card.of(study, learned)
 
 
+def rows_of(study: Study) -> dict[str, Row]:
+    """Every client's diagnosis."""
+    return {row.person: row for row in study.diagnose().people()}
+
+
+def diagnosed(cards: Iterable[Card], rows: Mapping[str, Row]) -> list[Card]:
+    return [replace(card, row=rows.get(card.person)) for card in cards]
+
+
 class OwnErrors(NamedTuple):
     """One client's mistakes. Their claims are few, so `rate` is only for sorting."""
 
@@ -93,13 +105,15 @@ def own_error_rates(study: Study) -> dict[str, OwnErrors]:
 
 
 def sort_key(order: str, errors: Mapping[str, OwnErrors]) -> Callable[[Card], tuple]:
-    """A key for "name", or "error", "energy" or a region (highest first).
+    """A key for "name", or "fragility", "error", "energy" or a region (highest first).
 
     People without the value come last, and ties go by name.
     """
 
     def rank(card: Card) -> float:
         match order:
+            case "fragility":
+                return -card.row.fragility if card.row else np.inf
             case "error":
                 return -errors[card.person].rate if card.person in errors else np.inf
             case "energy":

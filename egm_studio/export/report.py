@@ -11,7 +11,7 @@ from egm_studio.engine.settings import about
 from egm_studio.errors import InputError
 from egm_studio.evaluation.split import SET_NAMES
 from egm_studio.evaluation.uncertainty import compare
-from egm_studio.export import figures
+from egm_studio.export import diagnosis, figures
 from egm_studio.export.command import export_command, portable
 from egm_studio.export.markup import Child, page, table, tag
 from egm_studio.export.material import CHANGED, SYNTHETIC, WARNINGS, Material
@@ -37,6 +37,7 @@ def report_html(material: Material) -> str:
     sections: dict[str, Callable[[Material], Iterator[Child]]] = {
         "Error rates": _rates,
         "Graphs": _graphs,
+        "Diagnosis": _diagnosis,
         "Data and split": _split,
         "Edits": _edits,
         "Settings": _settings,
@@ -103,6 +104,24 @@ def _graphs(material: Material) -> Iterator[Child]:
             " The held-out gain is a graph's power over the rectangle's, on evaluation images."
         )
     yield _figure(figures.examples(material), examples)
+
+
+def _diagnosis(material: Material) -> Iterator[Child]:
+    found = material.study.diagnose()
+    yield tag("p", f"Of {material.study.run.label}, from the training and evaluation photos alone.")
+    for note in found.notes:
+        yield tag("p", without_folders(note), class_="note")
+    yield tag("h3", "Did learning help?")
+    if found.verdict.difference:
+        yield _figure(diagnosis.verdict(material), "")
+    else:
+        yield tag("p", found.verdict.sentence)
+    if material.person in found.clients:
+        yield tag("h3", f"What does it rest on, for {material.person}?")
+        yield _figure(diagnosis.reliance(material), "Reliance is brighter where it is greater.")
+    yield tag("h3", "What breaks it?")
+    yield _figure(diagnosis.stresses(material), "People by stresses, the most fragile first.")
+    yield tag("p", "Remedies take longer to try: export them with --what remedies.", class_="muted")
 
 
 def _split(material: Material) -> Iterator[Child]:
@@ -205,7 +224,7 @@ def _reproducing(material: Material) -> Iterator[Child]:
 
 def _figure(figure: figures.SizedFigure, caption: str, kind: str = "") -> Child:
     data = base64.b64encode(figure.to_bytes("svg")).decode()
-    image = tag("img", src=f"data:image/svg+xml;base64,{data}", alt=caption)
+    image = tag("img", src=f"data:image/svg+xml;base64,{data}", alt=caption or figure.caption)
     return tag(
         "figure", image, tag("figcaption", f"{caption} {figure.caption}".strip()), class_=kind
     )

@@ -37,10 +37,19 @@ def error_text(own: OwnErrors | None) -> str:
 
 
 def order_text(card: Card, order: str) -> str:
-    """The value that a card is sorted by, unless it is one that every card shows."""
+    """The value that a card is sorted by, where it is short enough to stand beside the name."""
     if order in REGIONS:
         return f"{card.shares[REGIONS.index(order)]:.0%} there"
+    if order == "fragility":
+        return f"{card.row.fragility:.0%}" if card.row else ""
     return f"E{subscript('g')} {card.energy:.3g}" if order == "energy" else ""
+
+
+def finding_text(card: Card, errors: OwnErrors | None, order: str) -> str:
+    """What breaks the graph or, in the order of errors, their counts."""
+    if order == "error":
+        return error_text(errors)
+    return (card.row.cause or "no stress breaks it") if card.row else ""
 
 
 def overview_figure(
@@ -49,7 +58,7 @@ def overview_figure(
     """Blank panels fill the last row, so that its faces are of the same size as the rest."""
     panels: list[Panel] = []
     for card in cards:
-        values = gain_text(card), error_text(errors.get(card.person)), order_text(card, order)
+        values = order_text(card, order), finding_text(card, errors.get(card.person), order)
         caption = ", ".join(filter(None, values))
         bar = ColourBar(power_scale(card.power), "Power p")
         panels.append(replace(card_panel(card), title=card.person, caption=caption, colour_bar=bar))

@@ -13,6 +13,7 @@ from egm_studio.export.figures import SizedFigure
 from egm_studio.export.material import Material
 from egm_studio.figures.learning import Display
 from egm_studio.gui.canvas.panel_view import PanelView
+from egm_studio.gui.views.diagnose.view import DiagnoseView
 from egm_studio.gui.views.evaluate.view import EvaluateView
 from egm_studio.gui.views.learn.view import LearnView
 from egm_studio.gui.views.match.view import MatchView
@@ -77,6 +78,8 @@ def view_material(window: MainWindow, material: Material) -> tuple[Material, str
             return learn_material(window, material), "learn"
         case MatchView():
             return match_material(window, material), view.mode
+        case DiagnoseView():
+            return material, view.page.kind
         case EvaluateView():
             what = _EVALUATE_PAGES.get(view.plot_name, "table")
             by = view.groups.columns.currentData() if what == "breakdown" else None

@@ -26,7 +26,7 @@ class Pose:
     pixel: tuple[int, int] | None = None
     plot: str = "ROC"
     threshold: float | None = None
-    order: str = "error"
+    order: str = "fragility"
     plays: bool = False
 
 

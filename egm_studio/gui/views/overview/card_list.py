@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
-from egm_studio.analysis.overview import Card, OwnErrors, sort_key
+from egm_studio.analysis.overview import Card, OwnErrors, diagnosed, sort_key
 from egm_studio.figures.overview import error_text, gain_text
 from egm_studio.gui.canvas.layers import Layers
 from egm_studio.gui.canvas.look import Look
@@ -34,8 +34,9 @@ from egm_studio.gui.widgets import theme
 from egm_studio.gui.widgets.icons import to_pixmap
 from egm_studio.gui.widgets.plain_text import tooltip_text
 from egm_studio.gui.widgets.thumbnails import Index
+from egm_studio.study.diagnosis.findings import Row
 
-_NARROWEST, _WIDEST = 8.5, 12  # In ems: the least width of a card in a small and a large window.
+_NARROWEST, _WIDEST = 10.5, 13  # In ems: the least width of a card in a small and a large window.
 _SCREENS_KEPT = 4
 _DRAWING_SECONDS = 0.004  # In one frame. The other new cards show a bare face until the next.
 _OWN_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
@@ -95,9 +96,9 @@ class CardList(QListView):
         self.mark(self._person)
         self.scrollToTop()
 
-    def show_error_rates(self, errors: Mapping[str, OwnErrors]) -> None:
-        self.errors = errors
-        if self.order == "error":
+    def show_findings(self, errors: Mapping[str, OwnErrors], rows: Mapping[str, Row]) -> None:
+        self.errors, self.cards = errors, diagnosed(self.cards, rows)
+        if self.order in ("error", "fragility"):
             self.sort(self.order)
         self.viewport().update()
 
@@ -182,8 +183,10 @@ class CardList(QListView):
         gain, error = gain_text(card), error_text(self.errors.get(card.person))
         lines = [
             card.person,
+            card.row
+            and f"{card.row.fragility:.0%} of their altered photos are rejected. {card.row}",
             f"Mean power of the nodes on the training images: {card.energy:.3g}",
-            gain and f"Held-out {gain}",
+            gain and f"Evaluation {gain}",
             error and f"{error} on the evaluation set, at its threshold of equal errors",
             "Synthetic: something is drawn on a training image" if card.synthetic else "",
             "Double-click to open in Learn",

@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter, QPixmap
 
 from egm_studio.analysis.overview import Card, OwnErrors
 from egm_studio.drawing.axes import spans
-from egm_studio.figures.overview import card_panel, error_text, gain_text, order_text
+from egm_studio.figures.overview import card_panel, finding_text, order_text
 from egm_studio.gui.canvas.layers import Layers
 from egm_studio.gui.canvas.look import SMALL, Look
 from egm_studio.gui.widgets.thumbnails import ASPECT
@@ -56,17 +56,16 @@ def _write(
     painter: QPainter, card: Card, errors: OwnErrors | None, order: str, face: QRectF, look: Look
 ) -> None:
     first, second = (face.bottom() + (line + 0.7) * _LINE * look.em for line in (0, 1))
-    value, gain, error = order_text(card, order), gain_text(card), error_text(errors)
+    value, finding = order_text(card, order), finding_text(card, errors, order)
     taken = look.width(value)
-    if card.synthetic:  # The badge takes the value's place, and a value that of the error.
+    if card.synthetic:  # The badge takes the value's place.
         plate = look.plate("synthetic", QPointF(0, first))
         plate.moveRight(face.right())
         look.paint_badge(painter, "synthetic", plate)
-        value, error, taken = "", value or error, plate.width()
+        value, taken = "", plate.width()
     name = look.elided(card.person, face.width() - taken - 0.3 * look.em, 1, bold=True)
-    small = SMALL * min(1, 0.96 * face.width() / look.width(f"{gain}  {error}"))
+    small = SMALL * min(1, face.width() / look.width(finding or " "))
     left, right = face.left(), face.right()
     look.write(painter, name, QPointF(left, first), look.ink("text"), align=0, size=1, bold=True)
     look.write(painter, value, QPointF(right, first), look.ink("accent"), align=1)
-    look.write(painter, gain, QPointF(left, second), look.ink("text"), align=0, size=small)
-    look.write(painter, error, QPointF(right, second), look.ink("muted"), align=1, size=small)
+    look.write(painter, finding, QPointF(left, second), look.ink("muted"), align=0, size=small)

@@ -1,4 +1,4 @@
-"""The Overview: every client's graph, side by side."""
+"""The Overview: every client's graph, the most fragile first."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -11,6 +11,7 @@ from egm_studio.analysis.overview import (
     OwnErrors,
     cards_of,
     own_error_rates,
+    rows_of,
 )
 from egm_studio.drawing.scene import Figure
 from egm_studio.errors import InputError
@@ -21,20 +22,24 @@ from egm_studio.gui.views.overview.card_list import CardList
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import chooser, offer, show_value
 from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
+from egm_studio.study.diagnosis.findings import Row
 from egm_studio.study.regions import REGIONS
 from egm_studio.study.study import Study
 
 _ORDERS = {
+    "fragility": "Most fragile first",
     "error": "Error rate, worst first",
     "energy": "Training Eg, highest first",
     "name": "Name",
     **{region: f"Nodes on {region}" for region in REGIONS},
 }
 _HELD_OUT_ORDERS = ("error",)
-_COLOURS = "Nodes run from purple to yellow as their power p rises."
+_KEY = (
+    "Under each face: the share of the person's altered photos that are rejected, and the main "
+    "cause. Diagnose shows those photos."
+)
 _TERMS = (
-    "Held-out gain: the learned graph's mean power Eg over the rectangle's, both on the evaluation "
-    "set.\n"
+    "Nodes run from purple to yellow as their power p rises.\n"
     "Error: the mean of FAR and FRR over the evaluation set's claims to be this person.\n"
     "Each person has a colour scale of their own."
 )
@@ -45,7 +50,7 @@ class OverviewView(View):
 
     def __init__(self, state: State, menus: Menus) -> None:
         super().__init__(state, menus)
-        self._wanted = "error"
+        self._wanted = "fragility"
         self.cards = CardList()
         self.cards.picked.connect(lambda person: state.select(person=person))
         self.cards.opened.connect(lambda person: state.select(view="Learn", person=person))
@@ -82,7 +87,7 @@ class OverviewView(View):
         self.run(partial(_survey, study), partial(self._finish, study), self._receive)
 
     def sort_by(self, order: str) -> None:
-        """One of the orders of `study.overview.sort_key`."""
+        """One of the orders of `analysis.overview.sort_key`."""
         self._wanted = order
         self._apply_order()
 
@@ -126,7 +131,7 @@ class OverviewView(View):
         self._pages.addWidget(self._results)
 
     def _apply_order(self) -> None:
-        order = self._wanted if self._actions[self._wanted].isEnabled() else "energy"
+        order = self._wanted if self._actions[self._wanted].isEnabled() else "fragility"
         show_value(self.order, order)
         if order != self.cards.order:
             self.cards.sort(order)
@@ -140,24 +145,24 @@ class OverviewView(View):
 
     def _finish(self, study: Study, _: None) -> None:
         count = _count(self.cards.cards)
-        self.count.setText(f"{count}; error rates follow…")
+        self.count.setText(f"{count}; altering their photos…")
 
-        def show_rates(errors: dict[str, OwnErrors]) -> None:
-            self.cards.show_error_rates(errors)
+        def show(findings: tuple[dict[str, OwnErrors], dict[str, Row]]) -> None:
+            self.cards.show_findings(*findings)
             self.count.setText(count)
 
         def explain(problem: str) -> None:
             self.count.setText(count)
-            self.note.setText(f"There are no error rates: {problem}\n{self.note.text()}")
+            self.note.setText(f"There is no diagnosis: {problem}\n{self.note.text()}")
 
-        self.run(partial(own_error_rates, study), show_rates, on_error=explain)
+        self.run(lambda: (own_error_rates(study), rows_of(study)), show, on_error=explain)
 
 
 def _survey(study: Study) -> Iterator[Card]:
     if study.settings.model != "graph":
         raise InputError(
             f"The model {study.settings.model} compares whole faces and has no graph to show. "
-            "See a claim in Match, or the error rates in Evaluate."
+            "Diagnose shows what breaks it."
         )
     if not study.fold().people:
         raise InputError("No training image shows a face, so there are no graphs. See Photos.")
@@ -169,10 +174,10 @@ def _count(cards: list[Card]) -> str:
 
 
 def _note(study: Study, missing: str | None) -> str:
-    absent = "Held-out gain and error rate are absent, as they need an evaluation set."
+    absent = "Error rates are absent, as they need an evaluation set."
     if any(study.split.claim_counts("eval")):  # There is one, so say what it lacks.
-        absent = f"Held-out gain and error rate are absent. {missing}"
-    sentences = [_COLOURS, absent] if missing else [_COLOURS]
+        absent = f"Error rates are absent. {missing}"
+    sentences = [_KEY, absent] if missing else [_KEY]
     if (splits := len(study.splitting.splits)) > 1:
         sentences.append(f"This is the first of {splits:,} splits.")
     return " ".join(sentences)
