@@ -30,6 +30,7 @@ def test_frames_put_a_person_first_and_a_double_click_opens_them(user, qtbot):
     view, state = user.go_to("Overview"), user.state
     cards = view.cards
     assert view.count.text() == "30 clients"
+    user.pick(view.order, "Error rate, worst first")
     person = cards.cards[15].person
     paths = [photo.path for photo in state.shown.split.training(person)]
 
@@ -62,6 +63,8 @@ def test_sorting_and_moving_about(user):
         values = [value(card) for card in cards.cards]
         return values == sorted(values, reverse=True) and values[0] > values[-1]
 
+    assert falls(lambda card: card.row.fragility)
+    assert view.figure().panels[0].caption.endswith(cards.cards[0].row.cause)
     user.pick(view.order, "Error rate, worst first")
     assert falls(lambda card: cards.errors[card.person].rate)
     user.choose("Training Eg, highest first")
@@ -97,7 +100,7 @@ def test_it_says_why_something_is_absent(user):
     state.history.setIndex(0)
     user.wait()
     assert view.cards.isVisible()
-    assert view.order.currentData() == "error"
+    assert view.order.currentData() == "fragility"
 
 
 def test_a_long_list_draws_only_what_is_seen_and_keeps_few_pictures(qtbot, study):

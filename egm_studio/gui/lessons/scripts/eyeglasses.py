@@ -4,7 +4,7 @@ from egm_studio.analysis.explanation import hardest_probe
 from egm_studio.analysis.overview import own_error_rates
 from egm_studio.gui.lessons.scripts import equations
 from egm_studio.gui.lessons.scripts.what_if import against, drawn_on, nodes_on
-from egm_studio.gui.lessons.slide import Lesson, Slide
+from egm_studio.gui.lessons.slide import Lesson, Pose, Slide
 from egm_studio.gui.shell.state import Selection
 from egm_studio.study.study import Study
 
@@ -64,10 +64,11 @@ def _finding(sample: Study) -> Slide:
     errors = own_error_rates(study)
     first = max(errors, key=errors.__getitem__)
     text = (
-        "In your own data nobody will tell you who is trapped. The Overview sorts everyone by "
+        "In your own data nobody will tell you who is trapped. The Overview can sort everyone by "
         f"error rate, and of {len(errors)} clients {first} comes first."
     )
-    return Slide("Finding it", text, equations.FRR, None, study, Selection("Overview", PERSON))
+    shown, pose = Selection("Overview", PERSON), Pose(order="error")
+    return Slide("Finding it", text, equations.FRR, None, study, shown, pose)
 
 
 def _harm(sample: Study) -> Slide:
