@@ -7,7 +7,7 @@ from egm_studio.errors import InputError
 from egm_studio.export.figures import SizedFigure
 from egm_studio.export.material import Material, flagged
 from egm_studio.figures import diagnosis as figures
-from egm_studio.figures.reliance import Portrait, main_region, reliance_figure
+from egm_studio.figures.reliance import Portrait, cautions, main_region, reliance_figure
 from egm_studio.study.diagnosis.remedies import ranked
 
 _MOST_ROWS = 40
@@ -35,7 +35,7 @@ def reliance(material: Material) -> SizedFigure:
         diagnosis.trial(person, main_region(row)),
         Likeness.under(study.settings),
     )
-    return SizedFigure(figure, (7.2, 5.2), " ".join(row.notes))
+    return SizedFigure(figure, (7.2, 5.2), cautions(row))
 
 
 def stresses(material: Material) -> SizedFigure:

@@ -28,6 +28,7 @@ COLUMNS = (UNALTERED.name, *STRESSES)
 RECTANGLE_AT = len(COLUMNS) + 1
 """The x of the matrix's first column for the rectangle. One stays empty before it."""
 
+_POOR = 0.75  # A run that accepts fewer unaltered photos has a worse fault than any stress.
 _NOTABLE = 0.1  # A difference in the share of photos that are accepted.
 _CHANGE = "Change in cross-validated EER"
 _REJECTED = ColourScale("cost", (0, 1.25))  # The darkest red would make a table shout.
@@ -105,6 +106,8 @@ def matrix_summary(rows: Sequence[Row]) -> list[str]:
     if run[worst].share == 1:
         return ["No stress gets a photo rejected."]
     sentences = [f"{worst.condition}, only {run[worst]} photos are accepted."]
+    if (unaltered := Tally.total(row.unaltered.accepted for row in rows)).share < _POOR:
+        sentences = [f"Even unaltered, only {unaltered} photos are accepted."]
     if rows[0].unaltered.rectangle:
         rectangle = {
             cells[0].stress: Tally.total(cell.rectangle for cell in cells if cell.rectangle)

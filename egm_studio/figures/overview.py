@@ -49,7 +49,7 @@ def finding_text(card: Card, errors: OwnErrors | None, order: str) -> str:
     """What breaks the graph or, in the order of errors, their counts."""
     if order == "error":
         return error_text(errors)
-    return (card.row.cause or "no stress breaks it") if card.row else ""
+    return (card.row.cause or "no main cause") if card.row else ""
 
 
 def overview_figure(

@@ -67,6 +67,13 @@ def main_region(row: Row) -> str:
     return min(regions, key=lambda name: (regions[name].accepted.share, -regions[name].reliance))
 
 
+def cautions(row: Row) -> str:
+    """What must be known before a rejection is blamed on a region."""
+    unaltered = row.unaltered.accepted
+    anyway = [f"Even unaltered, {row.person} is accepted on only {unaltered} photos."]
+    return " ".join([*(anyway if unaltered.share < 1 else []), *row.notes])
+
+
 def own_heading(trial: Trial) -> str:
     cell = trial.cell
     return f"{cell.person}, {cell.stress.condition.lower()}"
@@ -77,7 +84,7 @@ def strangers_heading(trial: Trial) -> str:
 
 
 def outcome_text(photo: Altered, trial: Trial, likeness: Likeness) -> str:
-    word = "accepted" if photo.accepted else "rejected"
+    word = "accept" if photo.accepted else "reject"
     return f"{likeness.text(photo.score, beside=trial.threshold)} {word}"
 
 
@@ -96,7 +103,7 @@ def scores_plot(trial: Trial, likeness: Likeness) -> Plot:
             Markers(strangers, "impostor", shape="diamond", opacity=0.8),
         ],
         Axis(likeness.name, limits=(0, 100)),
-        Axis(limits=(1.6, -1.3), ticks=((0, trial.cell.person), (1, "strangers"))),
+        Axis(limits=(1.6, -1), ticks=((0, trial.cell.person), (1, "strangers"))),
     )
 
 

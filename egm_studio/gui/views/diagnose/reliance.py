@@ -94,32 +94,30 @@ class ReliancePage(Page):
         return figures.reliance_figure(self._portrait, self._reliance, self.trial, self._likeness)
 
     def _lay_out(self) -> None:
-        faces, left, right, both = QHBoxLayout(), QVBoxLayout(), QVBoxLayout(), QHBoxLayout()
+        faces, middle, photos, columns = QVBoxLayout(), QVBoxLayout(), QVBoxLayout(), QHBoxLayout()
         faces.setSpacing(0)
         faces.addWidget(self.nodes)
         faces.addWidget(self.map)
-        left.addLayout(faces, 5)
-        left.addWidget(self.regions)
-        left.addWidget(self.scores, 2)
-        for heading, photos in zip(self._headings, (self.own, self.strangers), strict=True):
-            right.addWidget(heading)
-            right.addWidget(photos, 1)
-        both.setSpacing(12)
-        both.addLayout(left, 11)
-        both.addLayout(right, 10)
+        middle.setContentsMargins(0, 0, 0, 6)
+        middle.addWidget(self.regions)
+        middle.addWidget(tool_button(self.clear, with_text=True))
+        middle.addWidget(self.scores, 1)
+        middle.addWidget(plain_label("Click a photo to see its match.", "muted", wrap=True))
+        for heading, grid in zip(self._headings, (self.own, self.strangers), strict=True):
+            photos.addWidget(heading)
+            photos.addWidget(grid, 1)
+        columns.setSpacing(10)
+        for layout, share in ((faces, 21), (middle, 36), (photos, 43)):
+            columns.addLayout(layout, share)
         self.column.addWidget(self.notes)
-        self.column.addLayout(both, 1)
-        last = QHBoxLayout()
-        last.addWidget(plain_label("Click a photo to see its match.", "muted"), 1)
-        last.addWidget(tool_button(self.clear, with_text=True))
-        self.column.addLayout(last)
+        self.column.addLayout(columns, 1)
 
     def _show(self, found: tuple[Portrait, Row, Trial]) -> None:
         assert self.study
         study, (self._portrait, row, trial) = self.study, found
         self._likeness, self._scale = Likeness.under(study.settings), study.settings.face_scale
-        self.notes.setText(" ".join(row.notes))
-        self.notes.setVisible(bool(row.notes))
+        self.notes.setText(figures.cautions(row))
+        self.notes.setVisible(bool(self.notes.text()))
         self.regions.setColumnHidden(2, row.unaltered.rectangle is None)
         with QSignalBlocker(self.regions):
             self.regions.clear()
@@ -136,10 +134,11 @@ class ReliancePage(Page):
     def _show_cell(self, row: int, cell: Cell | None) -> None:
         item = self.regions.topLevelItem(row)
         assert item
-        texts = ["Painted region" if self.strokes else "Drag to paint one", "", "", ""]
+        texts = ["Painted" if self.strokes else "Paint one…", "", "", ""]
         if cell:
-            title = cell.stress.title.capitalize()
+            title = cell.stress.name.split()[0].capitalize()
             texts = [title, str(cell.accepted), str(cell.rectangle), f"{cell.reliance:.0%}"]
+        item.setToolTip(0, cell.stress.title.capitalize() if cell else _HOW_TO)
         for column, text in enumerate(texts):
             item.setText(column, text)
         for column, tally in ((1, cell and cell.accepted), (2, cell and cell.rectangle)):

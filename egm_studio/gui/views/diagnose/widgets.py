@@ -84,6 +84,8 @@ class AlteredPhotos(FaceList):
             super().keyPressEvent(event)
 
     def resizeEvent(self, event: QEvent) -> None:
+        across = (self.viewport().width() - 2) // self._columns
+        self.setGridSize(QSize(max(across, 1), self.cell_size().height()))
         self.scheduleDelayedItemsLayout()
 
     def _open(self, index: QModelIndex) -> None:
