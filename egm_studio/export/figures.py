@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from egm_studio.analysis.error_groups import break_down, column_names
 from egm_studio.analysis.explanation import explain, judge
-from egm_studio.analysis.overview import Card, cards_of, own_error_rates, sort_key
+from egm_studio.analysis.overview import Card, cards_of, diagnosed, rows_of, sort_key
 from egm_studio.drawing.scene import LOWERED, Figure
 from egm_studio.drawing.sizes import size_for
 from egm_studio.engine.scoring.likeness import Likeness
@@ -141,10 +141,10 @@ def learn(material: Material) -> SizedFigure:
 
 
 def overview(material: Material) -> SizedFigure:
-    """The highest error rates."""
-    cards, errors = list(cards_of(material.study)), own_error_rates(material.study)
-    shown = sorted(cards, key=sort_key("error", errors))[:_CARDS]
-    figure = overview_figure(shown, errors, "error", min(len(shown), 4))
+    """The most fragile graphs."""
+    cards = diagnosed(cards_of(material.study), rows_of(material.study))
+    shown = sorted(cards, key=sort_key("fragility", {}))[:_CARDS]
+    figure = overview_figure(shown, {}, "fragility", min(len(shown), 4))
     return SizedFigure(figure)
 
 

@@ -138,7 +138,7 @@ def matrix_plot(rows: Sequence[Row], shown: range | None = None) -> Plot:
     rules = [[(-0.5, y), (width - 0.5, y)] for y in np.arange(height) + 0.5]
     rules += [[(x, -0.5), (x, height - 0.5)] for x in np.arange(width) + 0.5]
     layers: list[Layer] = [
-        Heatmap(rejected, _REJECTED, texts=texts),
+        Heatmap(np.where(rejected > 0, rejected, np.nan), _REJECTED, texts=texts),
         Segments(rules, "background", width=0.6),
         Segments(rules[:1], "background", width=2.5),
     ]

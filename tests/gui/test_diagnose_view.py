@@ -1,5 +1,6 @@
 """The Diagnose view, driven as a user drives it, on a few of the sample's people."""
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
@@ -73,7 +74,7 @@ def test_the_matrix_by_mouse_and_keys(user, study):
     fragilities = [row.fragility for row in page.rows]
     assert fragilities == sorted(fragilities, reverse=True)
     third, blur = page.rows[2], COLUMNS.index("blur")
-    shares = page.matrix.panel.layers[0].values
+    shares = np.nan_to_num(page.matrix.panel.layers[0].values)
     assert shares[3, blur] == 1 - third.cells["blur"].accepted.share
     assert shares[3, RECTANGLE_AT + blur] == 1 - third.cells["blur"].rectangle.share
 

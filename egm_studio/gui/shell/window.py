@@ -41,6 +41,7 @@ _VIEWS = {
     "Learn": "views.learn.view:LearnView",
     "Match": "views.match.view:MatchView",
     "Evaluate": "views.evaluate.view:EvaluateView",
+    "Diagnose": "views.diagnose.view:DiagnoseView",
     "Overview": "views.overview.view:OverviewView",
     "Where nodes land": "views.landing.view:LandingView",
     "Photos": "views.photos.view:PhotosView",

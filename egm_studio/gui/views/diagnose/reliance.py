@@ -27,7 +27,7 @@ _BRUSH = 6  # Its radius, and its step by keyboard, in pixels of the 92x112 face
 _PAINTED = len(SWAPPED)  # The table's last row.
 _COLUMNS = {
     "Region": "What is swapped with a stranger's.",
-    "Accepted": "How many of the person's photos are still accepted after the swap.",
+    "Run": "How many of the person's photos are still accepted after the swap.",
     "Rectangle": "How many of the same photos the rectangle accepts.",
     "Reliance": "The share of the margin over the impostors that the swap takes away.",
 }
@@ -99,6 +99,7 @@ class ReliancePage(Page):
         faces.addWidget(self.nodes)
         faces.addWidget(self.map)
         middle.setContentsMargins(0, 0, 0, 6)
+        middle.addWidget(plain_label("Photos accepted after a swap", "heading", wrap=True))
         middle.addWidget(self.regions)
         middle.addWidget(tool_button(self.clear, with_text=True))
         middle.addWidget(self.scores, 1)
@@ -107,7 +108,7 @@ class ReliancePage(Page):
             photos.addWidget(heading)
             photos.addWidget(grid, 1)
         columns.setSpacing(10)
-        for layout, share in ((faces, 21), (middle, 36), (photos, 43)):
+        for layout, share in ((faces, 21), (middle, 39), (photos, 41)):
             columns.addLayout(layout, share)
         self.column.addWidget(self.notes)
         self.column.addLayout(columns, 1)
@@ -134,7 +135,7 @@ class ReliancePage(Page):
     def _show_cell(self, row: int, cell: Cell | None) -> None:
         item = self.regions.topLevelItem(row)
         assert item
-        texts = ["Painted" if self.strokes else "Paint one…", "", "", ""]
+        texts = ["Painted" if self.strokes else "Paint…", "", "", ""]
         if cell:
             title = cell.stress.name.split()[0].capitalize()
             texts = [title, str(cell.accepted), str(cell.rectangle), f"{cell.reliance:.0%}"]
@@ -143,7 +144,7 @@ class ReliancePage(Page):
             item.setText(column, text)
         for column, tally in ((1, cell and cell.accepted), (2, cell and cell.rectangle)):
             if tally and tally.fails:
-                item.setText(column, f"{tally}  ✗")
+                item.setText(column, f"{tally} ✗")
                 item.setForeground(column, theme.colour("wrong"))
             else:
                 item.setData(column, Qt.ItemDataRole.ForegroundRole, None)
