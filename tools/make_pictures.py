@@ -12,13 +12,11 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from egm_studio.export import animations
 from egm_studio.export.material import Material
-from egm_studio.gui.lessons.scripts import eyeglasses
 from egm_studio.gui.shell.window import MainWindow
 from egm_studio.gui.widgets import theme
 
 PICTURES = Path(__file__).parents[1] / "docs" / "pictures"
 PERSON = "s10"
-EYEGLASSES_STEPS = {"trap": 1, "overview": 2, "harm": 3, "cure": 4, "cost": 6}
 
 
 def settle(window: MainWindow) -> None:
@@ -41,10 +39,38 @@ def make_pictures(window: MainWindow) -> None:
         save(window, view.lower())
     material = Material(state.study, PERSON)
     (PICTURES / "learning.gif").write_bytes(animations.gif(animations.learning, material))
-    for name, step in EYEGLASSES_STEPS.items():
-        window.parts["help"].start(eyeglasses.LESSON, step)
+
+
+def make_example_pictures(window: MainWindow) -> None:
+    """The steps of docs/worked-example.md."""
+    state, diagnose = window.state, window.views["Diagnose"]
+    sample, remedies = state.study, diagnose.pages["remedies"]
+
+    def show(page: str, name: str, person: str = "s33") -> None:
+        window.messages.hide()
+        state.select(view="Diagnose", person=person)
+        diagnose.show_page(page)
         settle(window)
-        save(window.centralWidget(), f"eyeglasses-{name}")
+        save(window if name == "finding" else diagnose, f"example-{name}")
+
+    show("reliance", "finding")
+    show("stresses", "stresses")
+    diagnose.try_remedies()
+    settle(window)
+    remedies.table.choose([remedy.name for remedy in remedies.remedies].index("spread graph"))
+    show("remedies", "remedies")
+    remedies.adopt.click()
+    show("reliance", "cured")
+    cured = state.study
+    state.change("Compare", cured.with_runs(sample.run, cured.run).with_current(cured.run))
+    diagnose.show_page("remedies")
+    settle(window)
+    remedies.test.click()
+    settle(window)
+    save(window.views["Evaluate"], "example-test")
+    worn = [p.path for p in sample.people["s3"] if sample.split.role_of(p.path) != "test"]
+    state.begin(sample.edited(sample.edits.with_occluder("frames", worn)))
+    show("reliance", "frames", "s3")
 
 
 def main() -> None:
@@ -65,7 +91,9 @@ def main() -> None:
         try:
             settle(window)
             make_pictures(window)
+            make_example_pictures(window)
         finally:
+            window.state.history.setClean()
             window.close()
 
 
