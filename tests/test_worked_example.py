@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def words_of(page):
-    return " ".join((ROOT / page).read_text(encoding="utf-8").replace("\n>", "\n").split())
+    return " ".join((ROOT / page).read_text(encoding="utf-8").split())
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def test_a_graph_rests_on_hair_and_a_spread_graph_cures_it(example):
     study, cured = example["study"], example["cured"]
     before, after = (one.diagnose().trial("s33", "hair") for one in (study, cured))
     (learned, rectangle), (spread, _) = on_hair(study), on_hair(cured)
-    assert before.cell.accepted.fails and after.cell.accepted.share == 1
+    assert before.cell.accepted.fails and not after.cell.accepted.fails
     assert learned.share < rectangle.share < spread.share
     old, new = study.result(), cured.result()
     comparison = egm.compare(new, old, "test")

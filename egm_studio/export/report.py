@@ -112,7 +112,7 @@ def _diagnosis(material: Material) -> Iterator[Child]:
     for note in found.notes:
         yield tag("p", without_folders(note), class_="note")
     yield tag("h3", "Did learning help?")
-    if found.verdict.difference:
+    if found.verdict.difference and found.verdict.difference.is_known:
         yield _figure(diagnosis.verdict(material), "")
     else:
         yield tag("p", found.verdict.sentence)

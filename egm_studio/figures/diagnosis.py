@@ -30,7 +30,6 @@ RECTANGLE_AT = len(COLUMNS) + 1
 
 _POOR = 0.75  # A run that accepts fewer unaltered photos has a worse fault than any stress.
 _NOTABLE = 0.1  # A difference in the share of photos that are accepted.
-_CHANGE = "Change in cross-validated EER"
 _REJECTED = ColourScale("cost", (0, 1.25))  # The darkest red would make a table shout.
 
 
@@ -48,8 +47,8 @@ def points_text(change: Interval) -> str:
 
 
 def verdict_plot(verdict: Verdict) -> Plot | None:
-    """The paired difference about zero, or None if there is nothing to compare."""
-    if (change := verdict.difference) is None:
+    """The paired difference about zero, or None if there is none with an interval."""
+    if (change := verdict.difference) is None or not change.is_known:
         return None
     reach = 130 * float(np.nanmax(np.abs(change))) or 1
     return Plot(
@@ -60,7 +59,7 @@ def verdict_plot(verdict: Verdict) -> Plot | None:
             Text(-0.98 * reach, -0.6, "← learning helps", "right", side="right"),
             Text(0.98 * reach, -0.6, "learning harms →", "wrong", side="left"),
         ],
-        Axis(_CHANGE, "points", limits=(-reach, reach)),
+        Axis("Change in false rejects over all thresholds", "points", limits=(-reach, reach)),
         Axis(limits=(-1, 1), ticks=()),
         title="The learned graph against its rectangle",
     )
@@ -183,7 +182,13 @@ def remedies_plot(remedies: Sequence[Remedy]) -> Plot:
     layers += [Text(left, y - 0.42, one.name, side="right") for y, one in enumerate(remedies)]
     rows = Axis(limits=(len(remedies) - 0.6, -0.9), ticks=())
     caption = "With 95% intervals. Left of zero is better."
-    return Plot(layers, Axis(_CHANGE, "points"), rows, title="Remedies", caption=caption)
+    return Plot(
+        layers,
+        Axis("Change in cross-validated EER", "points"),
+        rows,
+        title="Remedies",
+        caption=caption,
+    )
 
 
 def costs_plot(remedy: Remedy) -> Plot:

@@ -41,7 +41,7 @@ def order_text(card: Card, order: str) -> str:
     if order in REGIONS:
         return f"{card.shares[REGIONS.index(order)]:.0%} there"
     if order == "fragility":
-        return f"{card.row.fragility:.0%}" if card.row else ""
+        return f"{card.row.fragility:.2f}" if card.row else ""
     return f"E{subscript('g')} {card.energy:.3g}" if order == "energy" else ""
 
 

@@ -18,7 +18,6 @@ _HEADLINES = {
     "harms": "No: the learned graphs make more errors than the rectangle.",
     "unclear": "Unclear: these photos cannot tell the learned graphs from the rectangle.",
 }
-_TOO_LITTLE = "There is too little to tell."
 
 
 class VerdictPage(Page):
@@ -47,8 +46,7 @@ class VerdictPage(Page):
             self._stops.append(found)
             self._show_stops(False)
         elif plot := verdict_plot(found):
-            has_interval = found.difference and found.difference.is_known
-            self.show_answer(_HEADLINES[found.learning] if has_interval else _TOO_LITTLE)
+            self.show_answer(_HEADLINES[found.learning])
             self.sentence.setText(found.sentence)
             self.difference.show_panel(plot)
             self.by_iteration.show_message("Measuring the error after each iteration…")

@@ -34,10 +34,7 @@ _ORDERS = {
     **{region: f"Nodes on {region}" for region in REGIONS},
 }
 _HELD_OUT_ORDERS = ("error",)
-_KEY = (
-    "Under each face: the share of the person's altered photos that are rejected, and the main "
-    "cause. Diagnose shows those photos."
-)
+_KEY = "Under each face: its fragility from 0 to 1, and the main cause. Diagnose shows the photos."
 _TERMS = (
     "Nodes run from purple to yellow as their power p rises.\n"
     "Error: the mean of FAR and FRR over the evaluation set's claims to be this person.\n"
