@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 
 from egm_studio.errors import InputError
-from egm_studio.export import animations, figures, identification, landing
+from egm_studio.export import animations, diagnosis, figures, identification, landing
 from egm_studio.export.animations import gif
 from egm_studio.export.command import Shows
 from egm_studio.export.material import WARNINGS, Material
@@ -172,6 +172,10 @@ EXPORTS = {export.name: export for export in (
     Export("overview", "graphs", "The Overview", figure=figures.overview),
     Export("landing", "splits", "Where nodes land; with --by or --beside, a difference map",
            figure=landing.figure),
+    Export("verdict", "graphs", "Did learning help?", figure=diagnosis.verdict),
+    Export("reliance", "graphs", "What a person's graph rests on", figure=diagnosis.reliance),
+    Export("stresses", "graphs", "What breaks each graph", figure=diagnosis.stresses),
+    Export("remedies", "graphs", "Each remedy's change in error", figure=diagnosis.remedies),
     Export("roc", "rates", "ROC curves", figure=partial(figures.curves, "roc")),
     Export("verification", "rates", "Verification rate against false acceptance",
            figure=partial(figures.curves, "verification")),
