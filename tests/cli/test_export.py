@@ -45,7 +45,8 @@ def test_every_view_has_a_figure(run):
     what = " ".join(f"--what {name}" for name in VIEWS)
     looks = "--map held-out --step 1 --image photos/s1/4.pgm --no-test"
     run(f"export {DATA} --method e-nmegm {what} {looks} --format svg --size column --out views")
-    assert files_in("views") == {f"{name}.svg" for name in VIEWS if name != "sweep"}
+    # Nothing was swept, and four clients are too few for a verdict.
+    assert files_in("views") == {f"{name}.svg" for name in VIEWS} - {"sweep.svg", "verdict.svg"}
     for name, text in (("learn", "evaluation p"), ("match", "s1/4.pgm"), ("det", "Evaluation set")):
         svg = Path(f"views/{name}.svg").read_text(encoding="utf-8")
         assert text in svg and "Click" not in svg and "Rightly" not in svg

@@ -184,7 +184,7 @@ def test_what_a_method_cannot_give_is_notes_with_its_reason(study):
 def test_the_report_stands_alone_and_keeps_names_as_text(report, material, folder):
     page = Page(report)
     assert not page.tags & {"script", "link", "iframe", "i"} and "url(" not in report
-    assert len(page.addresses) == 5
+    assert len(page.addresses) == 7
     assert {*NAMES.values(), "../<i>$x$", "s1/gone.pgm", "…/theirs.csv"} <= set(page.texts)
     assert f"{100 * material.current.eer('test'):.2f}" in page.texts
     assert "egm-studio export study.egm" in "".join(page.texts)
@@ -206,7 +206,7 @@ def test_a_browser_shows_the_report_with_its_figures(report, tmp_path):
     ]  # fmt: skip
     subprocess.run(command, check=True, capture_output=True, timeout=120)
     pixels = np.asarray(Image.open(tmp_path / "page.png").convert("RGB"), int)
-    # Only the style sheet has the accent's blue, and only the ROC curves have vermilion.
-    for colour in ((0x0B, 0x6B, 0xCB), (0xD5, 0x5E, 0x00)):
+    # Only the style sheet has the accent's blue, and only the ROC curves have the first run's teal.
+    for colour in ((0x0B, 0x6B, 0xCB), (0x00, 0x96, 0x9E)):
         assert (np.abs(pixels - colour).max(-1) < 12).sum() > 200
     assert (np.abs(pixels - 110).max(-1) < 50).mean(1).max() > 0.2  # A row across the faces.

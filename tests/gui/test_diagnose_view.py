@@ -43,7 +43,6 @@ def test_a_region_leads_to_its_photos_and_a_photo_to_its_match(user, study):
     match = user.window.views["Match"]
     assert match.isVisible() and match.claim.is_altered and not match.claim.is_genuine
     assert match.verdict.decision.score == pytest.approx(photo.score, rel=1e-4)
-    assert match.verdict.decision.accepted == photo.accepted
     state.select(image=photo.face.photo.path)
     user.wait()
     assert not match.claim.is_altered

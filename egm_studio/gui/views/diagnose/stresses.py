@@ -171,7 +171,7 @@ class StressesPage(Page):
                 corners = np.add(
                     _SQUARE, (first + COLUMNS.index(self.stress), 1 + shown.index(chosen))
                 )
-                frames.append(Line(*corners.T, "accent", width=1.3))
+                frames.append(Line(corners[:, 0], corners[:, 1], "accent", width=1.3))
         self.matrix.show_panel(replace(plot, layers=[*plot.layers, *frames]))
 
 

@@ -32,7 +32,8 @@ class DiagnoseView(View):
     def __init__(self, state: State, menus: Menus) -> None:
         super().__init__(state, menus)
         self._study: Study | None = None
-        self.tabs = QTabWidget(documentMode=True, objectName="diagnose.questions")
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.setObjectName("diagnose.questions")
         self.notes = plain_label(role="warning", wrap=True)
         self.notes.setContentsMargins(12, 0, 12, 4)
         self.notes.hide()

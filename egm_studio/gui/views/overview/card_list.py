@@ -183,7 +183,7 @@ class CardList(QListView):
         gain, error = gain_text(card), error_text(self.errors.get(card.person))
         lines = [
             card.person,
-            card.row and f"Fragility {card.row.fragility:.2f}. {card.row}",
+            f"Fragility {card.row.fragility:.2f}. {card.row}" if card.row else "",
             f"Mean power of the nodes on the training images: {card.energy:.3g}",
             gain and f"Evaluation {gain}",
             error and f"{error} on the evaluation set, at its threshold of equal errors",
