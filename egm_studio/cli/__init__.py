@@ -4,6 +4,8 @@ import atexit
 import gc
 from collections.abc import Sequence
 
+from egm_studio.memory import share_one_heap
+
 __all__ = ["main"]
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
@@ -15,6 +17,7 @@ def main(args: Sequence[str] | None = None) -> int:
         # Nearly all objects are modules' and live to the end: tracing them is a fifth of a start.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)
+        share_one_heap()
     from egm_studio.cli import app
 
     return app.main(args)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -30,10 +30,15 @@ class Lattice:
 
     def around(self, sites: np.ndarray, diagonal: bool = True) -> np.ndarray:
         """(len(sites), S), true for each site and its 8, 4 or, if triangular, 6 neighbours."""
-        dx, dy = (np.abs(self.sites[sites, None, axis] - self.sites[:, axis]) for axis in (0, 1))
+        dx, dy = (np.abs(along[sites, None] - along) for along in self._axes)
         if self.triangular:
             return (dy <= self.spacing) & (dx <= np.where(dy, -(-self.spacing // 2), self.spacing))
         return (np.maximum(dx, dy) if diagonal else dx + dy) <= self.spacing
+
+    @cached_property
+    def _axes(self) -> np.ndarray:
+        """(2, S), small and in order: the learner asks `around` in every iteration."""
+        return np.ascontiguousarray(self.sites.T, np.int16)
 
 
 @lru_cache(maxsize=16)

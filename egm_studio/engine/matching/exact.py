@@ -7,6 +7,28 @@ from egm_studio.engine._blocks import lanes
 from egm_studio.engine._blocks.lanes import LANES, if_less, load, minimum, splat, sqrt, store
 
 
+@kernel
+def best_match(maps: np.ndarray, reach: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The best shifts (R, lanes), and each node's place and cost there (R, L, lanes)."""
+    references, count, _, _ = maps.shape
+    totals = np.zeros((references, len(reach), LANES), np.float32)
+    _add_minima(maps, reach, totals)
+    shifts = np.zeros((references, LANES), np.intp)
+    for reference in range(references):
+        surface = totals[reference]
+        for lane in range(LANES):
+            for shift in range(len(reach)):
+                if surface[shift, lane] < surface[shifts[reference, lane], lane]:
+                    shifts[reference, lane] = shift
+    places = np.empty((references, count, LANES), np.intp)
+    costs = np.empty((references, count, LANES), np.float32)
+    _settle(maps, reach, shifts, places)
+    _read(maps, np.arange(references), places, costs)
+    for run in range(references * count):
+        store(costs, run, sqrt(load(costs, run)))
+    return shifts, places, costs
+
+
 def cost_surface(maps: np.ndarray, reach: np.ndarray) -> np.ndarray:
     """D(s) (R, S, lanes): for each translation, the sum of each node's least cost within reach."""
     totals = lanes.empty(len(maps), len(reach))

@@ -11,7 +11,7 @@ from egm_studio.engine.cache import key_of
 from egm_studio.engine.matching.annealing import anneal
 from egm_studio.engine.matching.cost_maps import cost_maps, least_costs
 from egm_studio.engine.matching.elastic import relax
-from egm_studio.engine.matching.exact import best_places, cost_surface, costs_at
+from egm_studio.engine.matching.exact import best_match, cost_surface, costs_at
 from egm_studio.engine.matching.search import Search, search_space
 from egm_studio.engine.matching.template import Template
 from egm_studio.engine.settings import Settings, Stage
@@ -100,11 +100,10 @@ class Matcher:
         """The shifts, places and costs."""
         search, settings = self.search, self.settings
         maps = cost_maps(template, block, search.window)
-        penalties: np.ndarray | float = 0
         if settings.matcher == "exact":
-            shifts = cost_surface(maps, search.reach).argmin(1)
-            places = best_places(maps, search.reach, shifts)
-        elif settings.matcher == "annealing":
+            return best_match(maps, search.reach)
+        penalties: np.ndarray | float = 0
+        if settings.matcher == "annealing":
             annealed = anneal(maps, search, settings.sweeps, self.seed)
             shifts, places = annealed.shifts, annealed.places
         else:

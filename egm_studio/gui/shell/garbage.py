@@ -11,6 +11,8 @@ import gc
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 
+from egm_studio.memory import return_free_memory, share_one_heap
+
 _INTERVAL_MS = 50
 _FULL_EVERY = 40  # Steps.
 _MOST_OBJECTS = 20_000  # About as many as can be traced within a frame.
@@ -29,6 +31,7 @@ class Collector(QObject):
         self._timer.timeout.connect(self._step)
         self._timer.start()
         Collector._running += 1
+        share_one_heap()
         gc.disable()
         gc.freeze()
 
@@ -42,6 +45,8 @@ class Collector(QObject):
 
     def _step(self) -> None:
         self._steps += 1
+        if self._steps % _FULL_EVERY == _FULL_EVERY // 2:
+            return_free_memory()
         # An estimate: `gc.get_objects` would break a tuple that a worker is still filling.
         self._survivors = max(0, self._survivors + gc.get_count()[0] - gc.collect(1))
         if self._steps % _FULL_EVERY and self._survivors < _MOST_OBJECTS:
