@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from egm_studio.engine.samples import seeded
+from egm_studio.errors import InputError
 from egm_studio.evaluation.protocols.people import by_person
 from egm_studio.faces.face import Face
-from egm_studio.study.diagnosis.cross_validation import all_claims, rounds_of
+from egm_studio.study.diagnosis.cross_validation import cross_validated
 from egm_studio.study.diagnosis.stresses import Stress
 from egm_studio.study.diagnosis.swaps import Region, region_pixels, swapped
 from egm_studio.study.face_set import BORROWED
@@ -42,7 +43,12 @@ class Bench:
         paths = [own[-1].path for own in training.values() if len(own) > 1]
         if not paths:
             return fold
-        return replace(fold.tuned, split=fold.split.with_roles(dict.fromkeys(paths, "eval")))
+        spared = replace(fold.tuned, split=fold.split.with_roles(dict.fromkeys(paths, "eval")))
+        try:
+            spared.verifiers(spared.people[:1])
+        except InputError:  # The method cannot train on what is left.
+            return fold
+        return spared
 
     def own(self, person: str) -> list[Face]:
         """The person's held-out faces or, for want of any, their one training face."""
@@ -84,8 +90,8 @@ class Bench:
         path = self.own(person)[0].photo.path
         if self.spared.split.role_of(path) == "train":
             return (
-                "There is too little to tell of someone with one photo: it also trains, so it is "
-                "accepted too easily.",
+                "There is too little to tell where no photo can be held out: a training photo is "
+                "altered, and is accepted too easily.",
             )
         if self.fold.split.role_of(path) == "train":
             return ("For want of an evaluation photo, a training photo is held out and altered.",)
@@ -120,8 +126,8 @@ def working_threshold(fold: Fold) -> tuple[float, Threshold]:
         return threshold.value, threshold
     if fold.split.has_evaluation_set:
         value, source = fold.scores("eval").roc.eer_threshold, "equal errors on the evaluation set"
-    elif rounds := rounds_of(fold.tuned, 1):
-        value, source = all_claims(rounds[0]).roc.eer_threshold, "equal errors on spared photos"
+    elif result := cross_validated(fold, "", 1):
+        value, source = result.thresholds()[0], "equal errors on spared photos"
     else:
         scales = [one.scale for one in fold.verifiers(spread_over(fold.people, _MOST_CANDIDATES))]
         value = float(np.mean([scale.scores(scale.impostors[0]) for scale in scales]))

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from egm_studio.errors import InputError
 from egm_studio.evaluation.protocols.people import by_person
 from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.scores import Scores
@@ -52,7 +53,10 @@ def rounds_of(fold: Fold, most: int) -> list[Fold]:
 def cross_validated(fold: Fold, name: str, most: int) -> MethodResult | None:
     """The "eval" scores of up to so many rounds, or None if there can be none."""
     rounds = rounds_of(fold.tuned, most)
-    folds = tuple(FoldScores(all_claims(one), None) for one in rounds)
+    try:
+        folds = tuple(FoldScores(all_claims(one), None) for one in rounds)
+    except InputError:  # The method cannot train on what is left.
+        return None
     return MethodResult(name, folds) if folds else None
 
 

@@ -74,14 +74,13 @@ class Row:
 
     @property
     def fragility(self) -> float:
-        """From 0 to 1: the mean of three shares.
+        """From 0 to 1: mostly the weakest region's share of rejected photos and its reliance.
 
-        They are the weakest region's rejected photos, its reliance, and the rejected photos of
-        the stresses that are no region.
+        The other stresses count for a tenth, as a graph that rests on a disguise withstands them.
         """
         worst = min(self.regions.values(), key=_weakness)
         others = fmean(c.accepted.share for c in self.cells.values() if not c.stress.region)
-        return fmean([1 - worst.accepted.share, worst.reliance, 1 - others])
+        return fmean([1 - worst.accepted.share, worst.reliance, 1 - others], weights=[4.5, 4.5, 1])
 
     @property
     def weakest(self) -> Cell | None:

@@ -48,8 +48,6 @@ class Remedy:
         The EER of altered photos against unaltered impostors, with the remedy and without.
     accepted, accepted_before : dict
         For each stress, how many people's altered photo is accepted, with it and without.
-    keeps_jets : bool
-        Whether the kind of jet stays the same.
 
     Examples
     --------
@@ -68,7 +66,6 @@ class Remedy:
     stressed_before: float
     accepted: Mapping[str, Tally]
     accepted_before: Mapping[str, Tally]
-    keeps_jets: bool
 
     @property
     def cures(self) -> list[str]:
@@ -126,8 +123,9 @@ class _Measured(NamedTuple):
 
 def remedies_for(fold: Fold, rows: Sequence[Row]) -> Iterator[Remedy]:
     """Each remedy as it is measured, the quick ones first. `rows` say which regions to mask."""
-    if not (rounds := rounds_of(fold, ROUNDS)):
+    if not cross_validated(fold, "", ROUNDS):
         return
+    rounds = rounds_of(fold, ROUNDS)
     bench, people = Bench(rounds[0]), spread_over(rounds[0].people, _MOST_STRESSED)
     faces = np.array([_one_of_each(bench, person, n) for n, person in enumerate(people)])
     before, tried = _measured(fold, people, faces), {_identity(fold)}
@@ -142,10 +140,9 @@ def remedies_for(fold: Fold, rows: Sequence[Row]) -> Iterator[Remedy]:
             after = _measured(cured, people, faces)
         except InputError:  # It leaves no site for a node, or needs more photos than there are.
             continue
-        settings = cured.settings
         yield Remedy(
             name=name,
-            set=settings.differences(fold.settings),
+            set=cured.settings.differences(fold.settings),
             masks=masks,
             eer=eer_interval(after.result, "eval"),
             change=compare(after.result, before.result, "eval").difference,
@@ -153,7 +150,6 @@ def remedies_for(fold: Fold, rows: Sequence[Row]) -> Iterator[Remedy]:
             stressed_before=before.stressed_eer,
             accepted=after.accepted,
             accepted_before=before.accepted,
-            keeps_jets=(settings.model, settings.jets) == (fold.settings.model, fold.settings.jets),
         )
 
 
@@ -211,7 +207,8 @@ def _one_of_each(bench: Bench, person: str, turn: int) -> np.ndarray:
 def _measured(fold: Fold, people: Sequence[str], faces: np.ndarray) -> _Measured:
     """The stresses are tried in the first round, at its threshold of equal errors."""
     result, first = cross_validated(fold, "", ROUNDS), rounds_of(fold.tuned, ROUNDS)[0]
-    assert result
+    if result is None:
+        raise InputError("The remedy cannot be trained on these photos")
 
     def stressed() -> np.ndarray:
         claims = np.eye(len(people), dtype=bool).repeat(len(STRESSES), axis=1)

@@ -2,17 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from egm_studio.engine.head import side_lit, turned
-from egm_studio.engine.samples import FACE_MIDDLE, FACE_WIDTH
+from egm_studio.engine.samples import FACE_HEIGHT, FACE_MIDDLE, FACE_WIDTH, seeded
 from egm_studio.errors import InputError
 from egm_studio.study.diagnosis.swaps import SWAPPED, Region
-from egm_studio.study.shapes import ReadyShape, Stroke, covered
+from egm_studio.study.shapes import Stroke, covered
 
 Alteration = Callable[[np.ndarray], np.ndarray]
+
+_EYE_LINE = 48
+_NOISE = 5  # Grey levels.
 
 
 @dataclass(frozen=True)
@@ -29,10 +33,35 @@ class Stress:
     alterations: tuple[Alteration, ...] = ()
 
 
-def _worn(shape: ReadyShape, darkness: float, cover: float, pixels: np.ndarray) -> np.ndarray:
-    """With a shape drawn at this `darkness` of the face's mean grey, hiding a share of it."""
-    share = np.float32(cover) * covered(shape, pixels.shape[1] // FACE_WIDTH)
-    return pixels + share * ((1 - darkness) * pixels.mean(dtype=np.float32) - pixels)
+def _in_glasses(cover: float, pixels: np.ndarray) -> np.ndarray:
+    """With dark frames, and lenses that shrink and glint. `cover` is the strength of all three."""
+    scale = pixels.shape[1] // FACE_WIDTH
+    frames = covered("frames", scale)
+    lenses = covered("eyeglasses", scale) & ~frames
+    glints = np.maximum(_mottling(scale, 3) - 0.5, 0) * pixels.mean() * cover
+    seen = np.where(lenses, _misaligned(-2 * cover, 2 * cover, pixels) + glints, pixels)
+    return np.minimum(seen * (1 - 0.8 * cover * frames), 255)
+
+
+def _bearded(cover: float, pixels: np.ndarray) -> np.ndarray:
+    from scipy.ndimage import gaussian_filter  # Slow to import, so the window paints first.
+
+    scale = pixels.shape[1] // FACE_WIDTH
+    share = gaussian_filter(covered("beard", scale) * np.float32(cover), 1.5 * scale)
+    hair = np.maximum(0.35 + 0.1 * _mottling(scale, 0.6), 0) * pixels.mean()
+    return pixels + share * (hair - pixels)
+
+
+def _lit(pixels: np.ndarray, degrees: float) -> np.ndarray:
+    """Shading alone would divide out, but what lies in a real shadow is lost in noise."""
+    noise = _NOISE * _mottling(pixels.shape[1] // FACE_WIDTH, 0.5)
+    return np.clip(side_lit(pixels, degrees) + noise, 0, 255)
+
+
+def _turned(pixels: np.ndarray, degrees: float) -> np.ndarray:
+    """The eyes draw together in a turn, so aligning them makes the face longer."""
+    shrink, eyes = np.cos(np.radians(degrees)), _EYE_LINE * pixels.shape[1] / FACE_WIDTH
+    return _read_at(turned(pixels, degrees), [[shrink, 0], [0, 1]], (eyes * (1 - shrink), 0))
 
 
 def _blurred(deviation: float, pixels: np.ndarray) -> np.ndarray:
@@ -43,14 +72,27 @@ def _blurred(deviation: float, pixels: np.ndarray) -> np.ndarray:
 
 def _misaligned(left: complex, right: complex, pixels: np.ndarray) -> np.ndarray:
     """As if the eyes had been found so far, as x + iy, from where they are."""
-    from scipy.ndimage import affine_transform
-
     scale = pixels.shape[1] / FACE_WIDTH
     step = 1 + (right - left) / 34
-    origin = scale * ((left + right) / 2 + (1 - step) * complex(FACE_MIDDLE[0], 48))
+    origin = scale * ((left + right) / 2 + (1 - step) * complex(FACE_MIDDLE[0], _EYE_LINE))
     matrix = [[step.real, step.imag], [-step.imag, step.real]]
-    offset = origin.imag, origin.real
+    return _read_at(pixels, matrix, (origin.imag, origin.real))
+
+
+def _read_at(pixels: np.ndarray, matrix: ArrayLike, offset: tuple[float, float]) -> np.ndarray:
+    from scipy.ndimage import affine_transform
+
     return affine_transform(pixels, matrix, offset, output=np.float32, order=1, mode="nearest")
+
+
+@lru_cache(maxsize=16)
+def _mottling(scale: int, grain: float) -> np.ndarray:
+    """A fixed random pattern with a deviation of 1, in blots of about `grain` pixels."""
+    from scipy.ndimage import gaussian_filter
+
+    noise = seeded(0, "mottling", grain).standard_normal((FACE_HEIGHT, FACE_WIDTH), np.float32)
+    blots = gaussian_filter(noise.repeat(scale, 0).repeat(scale, 1), grain * scale)
+    return blots / blots.std()
 
 
 def _each(alter: Callable[..., np.ndarray], *degrees: float) -> tuple[Alteration, ...]:
@@ -71,25 +113,25 @@ STRESSES: dict[str, Stress] = {
         *(Stress(name, title, f"With {_OTHER[name]}", name) for name, title in SWAPPED.items()),
         Stress(
             "glasses", "glasses", "In glasses",
-            alterations=tuple(partial(_worn, "frames", 0.8, c) for c in (0.2, 0.3, 0.4, 0.5)),
+            alterations=tuple(partial(_in_glasses, cover) for cover in (0.4, 0.5, 0.6, 0.7)),
         ),
         Stress(
             "beard", "a beard", "With a beard",
-            alterations=tuple(partial(_worn, "beard", 0.7, c) for c in (0.5, 0.6, 0.7, 0.8)),
+            alterations=tuple(partial(_bearded, cover) for cover in (0.5, 0.6, 0.7, 0.8)),
         ),
         Stress(
             "left light", "light from the left", "Lit from the left",
-            alterations=_each(side_lit, *(-lamp for lamp in _LAMPS)),
+            alterations=_each(_lit, *(-lamp for lamp in _LAMPS)),
         ),
         Stress(
             "right light", "light from the right", "Lit from the right",
-            alterations=_each(side_lit, *_LAMPS),
+            alterations=_each(_lit, *_LAMPS),
         ),
         Stress(
             "blur", "blur", "Blurred",
             alterations=tuple(partial(_blurred, deviation) for deviation in (1.5, 2, 2.5, 3)),
         ),
-        Stress("turn", "a turn", "Turned aside", alterations=_each(turned, -20, 20, 30, -30)),
+        Stress("turn", "a turn", "Turned aside", alterations=_each(_turned, -20, 20, 30, -30)),
         Stress(
             "misplaced eyes", "misplaced eyes", "With misplaced eyes",
             alterations=tuple(

@@ -43,22 +43,23 @@ class Stop(NamedTuple):
     eer: Interval
 
 
-def chooses_nodes(fold: Fold) -> bool:
-    """Whether the training images place the nodes."""
-    return fold.settings.applies("graph") and fold.settings.graph in ("learned", "optimum")
-
-
 def verdict_on(fold: Fold) -> Verdict:
     graph = cross_validated(fold, "the learned graph", ROUNDS)
     if graph is None:
         return Verdict("unclear", "There is too little to tell: no photo can be held out.")
+    finding = "This run learns no graph."
+    if fold.settings.applies("graph") and fold.settings.graph in ("learned", "optimum"):
+        if rectangle := cross_validated(fold.using(graph="rectangle"), "the rectangle", ROUNDS):
+            return verdict_from(graph, rectangle)
+        finding = "The masks leave no rectangle to compare this run with."
     eer = eer_interval(graph, "eval")
-    if not chooses_nodes(fold):
-        sentence = f"This run learns no graph. Its cross-validated EER is {eer}."
-        return Verdict("unclear", sentence, eer)
-    rectangle = cross_validated(fold.using(graph="rectangle"), "the rectangle", ROUNDS)
-    assert rectangle
-    before, change = eer_interval(rectangle, "eval"), _paired(graph, rectangle)
+    return Verdict("unclear", f"{finding} Its cross-validated EER is {eer}.", eer)
+
+
+def verdict_from(graph: MethodResult, rectangle: MethodResult) -> Verdict:
+    """The interval decides, unless the EERs point the other way."""
+    eer, before = eer_interval(graph, "eval"), eer_interval(rectangle, "eval")
+    change = _paired(graph, rectangle)
     learning: Literal["helps", "harms", "unclear"] = "unclear"
     if change.high < 0 and eer.estimate <= before.estimate:
         learning = "helps"
@@ -117,6 +118,5 @@ def stops_of(fold: Fold, rounds: int = ROUNDS) -> Iterator[Stop]:
     stopped = {0: fold.using(graph="rectangle")}
     stopped |= {n: fold.using(max_iterations=n) for n in _ITERATIONS if n < last}
     for iteration, one in (stopped | {last: fold}).items():
-        result = cross_validated(one, "", rounds)
-        assert result
-        yield Stop(iteration, eer_interval(result, "eval"))
+        if result := cross_validated(one, "", rounds):
+            yield Stop(iteration, eer_interval(result, "eval"))
