@@ -27,7 +27,6 @@ METHODS = {
     "`e-nmegm`": ("e-nmegm", {}),
     "lighting normalised": ("e-nmegm", {"log_image": True, "local_contrast": 4}),
     "`eigenfaces`": ("eigenfaces", {}),
-    "`robust`": ("robust", {}),
 }
 
 
