@@ -12,7 +12,7 @@ from egm_studio.engine.arrays import compute_jets
 class JetFields:
     """`jets` (2, H, W, M) of the reference and the probe, and their squared `lengths` (2, H, W).
 
-    `planes` (M, 2, H, W) are pictures of the same values before normalisation.
+    `planes` (M, H, W) are pictures of the probe's values before normalisation.
     """
 
     jets: np.ndarray
@@ -29,8 +29,8 @@ def jet_fields(claim: Explanation, reference: int) -> JetFields:
     settings = claim.fold.settings
     images = [claim.client.references[reference].image, claim.sample.image]
     jets = compute_jets(images, settings)
-    planes = np.moveaxis(compute_jets(images, settings.changed(jet_scaling="raw")), -1, 0)
+    planes = np.moveaxis(compute_jets(images[1], settings.changed(jet_scaling="raw")), -1, 0)
     if settings.jets != "morphological":  # Only dilations and erosions are in grey levels.
-        planes = planes - planes.min((1, 2, 3), keepdims=True)
-        planes *= 255 / np.maximum(planes.max((1, 2, 3), keepdims=True), 1e-9)
+        planes = planes - planes.min((1, 2), keepdims=True)
+        planes *= 255 / np.maximum(planes.max((1, 2), keepdims=True), 1e-9)
     return JetFields(jets, (jets**2).sum(3), planes.clip(0, 255).astype(np.uint8, order="C"))

@@ -14,12 +14,12 @@ from egm_studio.drawing import scene
 from egm_studio.drawing.animation import Animation
 from egm_studio.drawing.artists import Artists, literal
 from egm_studio.drawing.axes import spans
-from egm_studio.drawing.panels import wrapped
+from egm_studio.drawing.panels import draw_panel, wrapped
 from egm_studio.drawing.sizes import SLIDES, Size
-from egm_studio.drawing.to_matplotlib import SIGNATURE, render, settle, styled
+from egm_studio.drawing.to_matplotlib import SIGNATURE, settle, styled
 
 _GREYS = np.arange(0, 256, 3, dtype=np.uint8)
-_TITLE_LINES = 3
+_TITLE_LINES = 2
 
 
 def to_gif(animation: Animation, pace: float = 1, slide: str = "720p") -> bytes:
@@ -44,18 +44,24 @@ class _Stage:
     """What `figure` has around its layers, as a picture to draw each frame's layers on."""
 
     def __init__(self, figure: scene.Figure, size: Size) -> None:
-        assert size.width
+        assert size.width and size.height
         self._ems = 72 * size.width / size.points
-        self._drawn: Figure = render(scene.Figure(list(map(_bare, figure.panels))), size)
-        self._drawn.set_dpi(size.dpi)
-        self._title = self._drawn.suptitle("\n".join("X" * _TITLE_LINES), usetex=False)
-        self._title.set(weight="normal", size="large")
+        self._drawn = Figure((size.width, size.height), size.dpi, layout="constrained")
+        self._canvas = FigureCanvasAgg(self._drawn)
+        *_, main = (one for one in figure.panels if isinstance(one, scene.ImagePanel))
+        others = [panel for panel in figure.panels if panel is not main]
+        grid = self._drawn.add_gridspec(len(others) or 1, 2)
+        for panel in figure.panels:  # As in the window, the face that matters has the full height.
+            cell = grid[:, 1] if panel is main else grid[others.index(panel), 0]
+            draw_panel(self._drawn.add_subplot(cell), _bare(panel), self._ems / 2)
+        self._title = self._drawn.suptitle(
+            "\n".join("X" * _TITLE_LINES), usetex=False, weight="normal", size="medium"
+        )
         settle(self._drawn)
         self._title.set_text("")
         for axes in self._drawn.axes:
             for artist in (*axes.collections, *axes.lines, *axes.patches):
                 artist.remove()
-        self._canvas = FigureCanvasAgg(self._drawn)
         self._canvas.draw()
         self._empty = self._canvas.copy_from_bbox(self._drawn.bbox)
 
@@ -63,7 +69,7 @@ class _Stage:
         self._canvas.restore_region(self._empty)
         for axes, panel in zip(self._drawn.axes, figure.panels, strict=True):
             _stamp(axes, panel)
-        self._title.set_text(literal(wrapped(figure.title, self._ems / 1.3, _TITLE_LINES)))
+        self._title.set_text(literal(wrapped(figure.title, self._ems / 1.05, _TITLE_LINES)))
         self._drawn.draw_artist(self._title)
         return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
 

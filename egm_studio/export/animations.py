@@ -37,7 +37,7 @@ def slow_motion(material: Material) -> Animation:
 
 
 def claim(mode: Mode, material: Material) -> Animation:
-    claimed = explain(material.study, material.person, material.image)
+    claimed = explain(material.study, material.person, material.altered or material.image)
     if not claimed.graph:
         raise InputError(f"The model {material.study.settings.model} has no graph to play")
     reference = claimed.nearest if material.reference is None else material.reference

@@ -11,6 +11,7 @@ from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.split import SET_NAMES
 from egm_studio.evaluation.table import ErrorTable
 from egm_studio.evaluation.uncertainty import Interval, eer_interval
+from egm_studio.faces.face import Face
 from egm_studio.faces.records import Role
 from egm_studio.figures.errors import Trace
 from egm_studio.figures.learning import Display, LearningScenes, learning_scenes
@@ -52,6 +53,7 @@ class Material:
     file, and `overrides` are the command-line options that turn that file into this study.
     `by` is the column of a breakdown, and `given` a learning to show in place of the study's.
     `pixel` is where a jet is shown, and `reference` the one to match, by default the nearest.
+    An `altered` photo is matched in place of `image`.
     `formats` and `size` are those of figures, and `pace` and `slide` those of animations.
     `notes` gathers why a run or a file is missing.
     """
@@ -65,6 +67,7 @@ class Material:
     node: int | None = None
     pixel: tuple[float, float] = EYE
     reference: int | None = None
+    altered: Face | None = None
     by: str | None = None
     given: Learned | None = None
     saved_as: Path | None = None

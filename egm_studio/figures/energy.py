@@ -41,7 +41,7 @@ def energy_plot(learned: Learned, step: int | None = None, before: Learned | Non
     if step is not None:
         layers.append(Rule(step / 2, "selected", draggable=True))
     log = min(shown) > 0 and max(shown) > _WIDE_RANGE * min(shown)
-    y = Axis(f"{E_G}(r)", log=log, limits=(None if log else 0, None))
+    y = Axis(f"Graph power {E_G}", log=log, limits=(None if log else 0, None))
     return Plot(layers, Axis("Iteration", integer=True), y)
 
 

@@ -1,6 +1,6 @@
-"""The planes of two faces, and their jets at one point."""
+"""A face's planes, and two faces' jets at one point."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -51,8 +51,8 @@ def plane_words(settings: Settings, plane: int) -> str:
     return f"{lead} read from this plane, within the circle."
 
 
-def reach_layers(settings: Settings, plane: int, cursor: tuple[int, int], ink: str) -> list[Layer]:
-    """All the radii that a jet sees at `cursor`, that of `plane` in `ink`, and any wave crests."""
+def reach_layers(settings: Settings, plane: int, cursor: tuple[int, int]) -> list[Layer]:
+    """All the radii that a jet sees at `cursor`, that of `plane` stronger, and any wave crests."""
     radii, crests = np.array([settings.jet_reach]), np.empty((0, 2), complex)
     radius = radii[0]
     if settings.jets == "morphological":
@@ -66,10 +66,10 @@ def reach_layers(settings: Settings, plane: int, cursor: tuple[int, int], ink: s
         turn = np.exp(1j * np.pi * direction / settings.gabor_directions)
         crests = complex(*cursor) + turn * (along[:, None] + across)
     return [
-        circles(cursor, radii, "edge", width=0.35),
-        circles(cursor, [radius], ink, width=1.5),
-        Segments(np.stack([crests.real, crests.imag], -1), ink),
-        Markers(cursor, ink, size=0.4),
+        circles(cursor, radii, "muted", width=0.35),
+        circles(cursor, [radius], "selected", width=1.5),
+        Segments(np.stack([crests.real, crests.imag], -1), "selected"),
+        Markers(cursor, "selected", size=0.4),
     ]
 
 
@@ -96,7 +96,7 @@ class JetScene:
     settings: Settings
     backdrops: tuple[Backdrop, Backdrop]
     fields: JetFields
-    pictures: list[list[Picture]]
+    pictures: list[Picture]
     limits: tuple[float, float]
     scale: ColourScale
     _maps: dict[tuple[int, int], Heatmap] = field(default_factory=dict)
@@ -105,7 +105,7 @@ class JetScene:
     def of(
         cls, settings: Settings, backdrops: tuple[Backdrop, Backdrop], fields: JetFields
     ) -> "JetScene":
-        pictures = [[Picture(pixels) for pixels in pair] for pair in fields.planes]
+        pictures = [Picture(pixels) for pixels in fields.planes]
         limits = float(fields.jets.min()), float(fields.jets.max())
         # Two unrelated jets set the scale: the reference's, and the probe's upside down.
         unrelated = np.linalg.norm(fields.jets[0] - fields.jets[1, ::-1], axis=2)
@@ -118,21 +118,15 @@ class JetScene:
         return min(max(round(x), 0), width - 1), min(max(round(y), 0), height - 1)
 
     def planes(self, plane: int, cursor: tuple[int, int]) -> list[ImagePanel]:
+        """The jet's radii on the reference as it is, and on one plane of the probe."""
+        (reference, probe), reach = self.backdrops, reach_layers(self.settings, plane, cursor)
         return [
-            ImagePanel(
-                [picture, *reach_layers(self.settings, plane, cursor, colour)],
-                window=backdrop.window,
-                title=f"{role}: {backdrop.name}",
+            reference.panel(reach, title=f"Reference: {reference.name}"),
+            replace(
+                probe.panel([], title=f"Probe: {probe.name}"),
+                layers=[self.pictures[plane], *reach],
                 caption=plane_name(self.settings, plane),
-                badge=backdrop.badge,
-            )
-            for role, colour, backdrop, picture in zip(
-                ("Reference", "Probe"),
-                ("training", "accent"),
-                self.backdrops,
-                self.pictures[plane],
-                strict=True,
-            )
+            ),
         ]
 
     def likeness(self, cursor: tuple[int, int]) -> ImagePanel:
@@ -156,7 +150,7 @@ class JetScene:
             [
                 Rule(plane, dash="dotted"),
                 Line(planes, reference, "training", marker="circle", label="reference"),
-                Line(planes, probe, "accent", dash="dashed", marker="square", label="probe"),
+                Line(planes, probe, "selected", dash="dashed", marker="square", label="probe"),
             ],
             plane_axis(self.settings),
             Axis("Jet at the cursor", limits=self.limits),

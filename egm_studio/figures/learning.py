@@ -46,7 +46,7 @@ _GRAPH_NAMES = {
 }
 _RECEDED = 0.7  # The size of the old graph in an expansion, whose own marks must stand out.
 _MAP_LABELS = {
-    "training": "discriminant power p",
+    "training": "power p",
     "held-out": "evaluation p",
     "ratio": "evaluation p / training p",
     "stability": "share of trainings",

@@ -27,7 +27,7 @@ from egm_studio.figures.energy import energy_plot
 from egm_studio.figures.learning import GraphPanel, LearningScenes
 from egm_studio.figures.learning_script import Script, paper_steps
 
-_NEW_SIZE, _FADED, _STRIP_ROWS = 0.62, 0.22, 64
+_NEW_SIZE, _FADED, _STRIP_ROWS = 0.62, 0.22, 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,7 @@ class LearningPlay:
         pose, beat = self._pose(position), self.script.beats[moment(position)[0]]
         columns, layers = int((self._strip.x.limits[1] or 0) - 0.5), list[Layer]()
         levels = (np.arange(_STRIP_ROWS) + 0.5)[:, None] / _STRIP_ROWS
-        for sites in (np.setdiff1d(beat.ranked, beat.cut), beat.cut):
+        for sites in filter(len, (np.setdiff1d(beat.ranked, beat.cut), beat.cut)):
             bars, at = np.full((_STRIP_ROWS, columns), np.nan), pose.rank[sites].round().astype(int)
             filled = levels <= (self._heights * pose.rated)[sites]
             bars[:, at] = np.where(filled, self.scenes.learned.power[sites], np.nan)

@@ -130,7 +130,7 @@ class MatchScene:
         layers.append(Markers(points[self._weightiest], "expanded", shape="ring", size=0.9))
         return Plot(
             layers,
-            Axis("Nodes, with their usual costs" if usual else "Nodes", integer=True),
+            Axis("Nodes, and usual costs" if usual else "Nodes", integer=True),
             Axis("Node cost", limits=(0, None)),
         )
 
@@ -155,7 +155,7 @@ def surface_plot(graph: GraphMatch, reference: int, marks: Sequence[Layer]) -> P
         [Heatmap(cells, scale, extent=(-edge, -edge, edge, edge)), *marks],
         Axis("s right", "px", limits=(-edge, edge), integer=True),
         Axis("s down", "px", limits=(edge, -edge), integer=True),
-        title="Least cost after each shift s",
+        title="Least cost by shift s",
         colour_bar=ColourBar(scale),
     )
 
@@ -179,7 +179,7 @@ def score_plot(claim: Explanation, verdict: Verdict) -> Plot | None:
     if not all(map(len, classes.values())):
         return None
     score, threshold = float(likeness.of(verdict.decision.score)), verdict.decision.threshold
-    axis = Axis("Likeness, among the evaluation set's claims", limits=(0, 100))
+    axis = Axis("Likeness, in evaluation", limits=(0, 100))
     edges = np.linspace(0, 100, _BINS + 1)
     layers: list[Layer] = [
         Histogram(edges, 100 * np.histogram(own, edges)[0] / len(own), kind, label=kind)

@@ -101,7 +101,7 @@ class MatchingPlay:
         """The cost now, between that of the graph as first placed and the matcher's."""
         now, plot = self._total(self.posture(position, hand)), self._meter
         length = min(now, plot.x.limits[1] or now)
-        bar = Bars([1], [length], horizontal=True)
+        bar = Bars([1], [length], "muted", horizontal=True)
         figure = Text(length, 1, figure_text(now), side="left")
         return replace(plot, layers=[*plot.layers, bar, figure])
 
@@ -175,6 +175,6 @@ class MatchingPlay:
         ]
         return Plot(
             [Bars([0, 2], totals, "disabled", horizontal=True), *figures],
-            Axis("Cost of the match: lower is better", limits=(0, 1.3 * max(*totals, far) or 1)),
+            Axis("Cost: lower is better", limits=(0, 1.3 * max(*totals, far) or 1)),
             Axis.of_names(("as placed", "now", "matcher"), downward=True),
         )

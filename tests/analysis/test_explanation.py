@@ -67,7 +67,7 @@ def test_costs_are_the_distances_between_the_jets_shown(study, person):
         )
         assert fields.costs_from(x, y)[y + dy, x + dx] == pytest.approx(cost, abs=1e-3)
     np.testing.assert_allclose(graph.surfaces.min(1), claim.distances, rtol=1e-5)
-    np.testing.assert_array_equal(fields.planes[study.settings.scales, 1], claim.probe.pixels)
+    np.testing.assert_array_equal(fields.planes[study.settings.scales], claim.probe.pixels)
 
 
 def test_the_usual_genuine_cost_never_matches_an_image_with_its_own_copy(study, person):

@@ -34,7 +34,7 @@ def test_the_play_follows_the_learner(split_study, method, settings, reason):
         np.testing.assert_array_equal(
             np.sort(bars[0][: len(step.nodes)]), np.sort(learned.power[step.nodes])
         )
-        assert np.isfinite(bars[1]).sum() == len(step.erased)
+        assert np.isfinite(bars[1:]).sum() == len(step.erased)
         if step.kind == "expand":
             children = step.added[beat.parents[step.added] != step.added]
             assert set(beat.parents[children]) <= set(step.expanded)

@@ -181,7 +181,7 @@ def test_the_copied_commands_run_and_give_what_the_views_show(user, answer):
         assert main([*arguments, *more]) == 0
 
     user.state.select(person="s2")
-    user.choose("Power on held-out images")
+    user.choose("Power in evaluation")
     run_copied("--format", "svg")
     learn = Path("exported/learn.svg").read_text(encoding="utf-8")
     assert "held-out p" in learn and "graph of s2" in learn

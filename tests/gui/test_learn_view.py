@@ -37,7 +37,7 @@ def test_opens_on_the_sample_with_both_graphs(user, learn):
     assert len(layers(learn.beside, Segments)[0].ends) == 2 * 8 * 7
     assert nodes_drawn(learn.face) == as_set(learned.nodes) != nodes_drawn(learn.beside)
     assert curve(learn, "training") == learned.energy
-    assert curve(learn, "held-out") == learned.held_out_energy
+    assert curve(learn, "evaluation") == learned.held_out_energy
     assert curve(learn, "lattice optimum") == [learned.optimum_energy] * 2
     roles = [thumbnail.caption for thumbnail in learn.images.list.thumbnails]
     assert roles == ["train"] * 3 + ["eval"] * 2 + ["test"] * 5
@@ -252,8 +252,8 @@ def test_a_duplicated_run_stands_beside_its_copy(user, learn):
     second = nodes_drawn(learn.face)
     user.pick(user.window.method.editors["run"], "e-nmegm")
     assert (nodes_drawn(learn.face), nodes_drawn(learn.beside)) == (first, second)
-    user.choose("nmegm-fd")  # The one under Learn > Beside.
-    assert learn.beside.panel.title.startswith("nmegm-fd")
+    user.choose("Rectangle + discriminants")  # The one under Learn > Beside.
+    assert learn.beside.panel.title.startswith("Rectangle + discriminants")
 
 
 def legend(canvas):

@@ -13,6 +13,7 @@ from egm_studio.drawing.axes import SLANT, Span, Ticks, fitted_ticks, number_tex
 from egm_studio.gui.canvas.look import SMALL, Look, markup, sprite
 
 ROW = 1.4  # A line of text, in ems.
+_REMEMBERED = 32
 
 
 class AxisItem(pg.AxisItem):
@@ -21,12 +22,21 @@ class AxisItem(pg.AxisItem):
     def __init__(self, side: str) -> None:
         self._slanted, self._overhang = False, 0.0
         self._shown: object = None
+        self._thicknesses: dict[object, float] = {}
         super().__init__(side)
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, tickAlpha=255, tickLength=0, autoExpandTextSpace=False)
         self.setZValue(-1)  # Never cached: Qt would keep old ticks after a resize.
 
     def thickness(self, axis: scene.Axis, span: Span, length: float, look: Look) -> float:
+        """Remembered, as every frame of an animation asks several times."""
+        if len(self._thicknesses) > _REMEMBERED:
+            self._thicknesses.clear()
+        if (key := (axis, span, length, look)) not in self._thicknesses:
+            self._thicknesses[key] = self._measure(*key)
+        return self._thicknesses[key]
+
+    def _measure(self, axis: scene.Axis, span: Span, length: float, look: Look) -> float:
         ticks, slanted = self._ticks(axis, span, length, look)
         widest = max((look.width(text) for _, text in ticks), default=0) / look.em
         if self.orientation != "bottom":
@@ -38,7 +48,8 @@ class AxisItem(pg.AxisItem):
         return look.em * (ems + ROW * bool(axis.label))
 
     def show_axis(self, axis: scene.Axis, span: Span, place: QRectF, look: Look) -> None:
-        self.show()
+        if not self.isVisible():  # pyqtgraph's `show` has all the ticks laid out again.
+            self.show()
         if (axis, span, place, look) == self._shown:
             return
         self._shown, self._overhang = (axis, span, place, look), 6 * look.em

@@ -3,18 +3,26 @@
 from collections.abc import Sequence
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 _FACE_SHAPE = 92 / 112
 _WORDS_EMS, _BAR_EMS, _NARROWEST_EMS = 4, 6.5, 19  # Above and below a face; beside it; the column.
-_MOST_SHARE = 0.55
+_MOST_SHARE, _ABREAST_EMS = 0.55, 32
 
 
 class Arrangement(QWidget):
-    """The column has the `chooser` and the `second` face in its `top`, and the `plots` below."""
+    """The column has the `chooser` and the `second` face in its `top`, and the `plots` below.
+
+    Plots that may be `abreast` are so wherever the column is wide enough.
+    """
 
     def __init__(
-        self, face: QWidget, second: QWidget, chooser: QWidget, plots: Sequence[QWidget]
+        self,
+        face: QWidget,
+        second: QWidget,
+        chooser: QWidget,
+        plots: Sequence[QWidget],
+        abreast: bool = False,
     ) -> None:
         super().__init__()
         self._face, self._second, self._are_equals = face, second, False
@@ -23,14 +31,17 @@ class Arrangement(QWidget):
         column = QVBoxLayout(self._side)
         self._pair.addWidget(chooser)
         self._pair.addWidget(second, 1)
-        column.addWidget(self.top, 4 if len(plots) == 2 else 3)
+        self._plots, self._abreast = QBoxLayout(QBoxLayout.Direction.TopToBottom), abreast
+        column.addWidget(self.top, 1)
+        column.addLayout(self._plots, 1)
         for plot in plots:
-            column.addWidget(plot, 3)
+            self._plots.addWidget(plot, 1)
+        self._column = column
         self._whole.addWidget(self._side)
         self._whole.addWidget(face)
         for part in (self.top, self._side, face, second, *plots):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        for layout in (self._whole, self._pair, column):
+        for layout in (self._whole, self._pair, column, self._plots):
             layout.setContentsMargins(0, 0, 0, 0)
             layout.setSpacing(0)
 
@@ -54,5 +65,10 @@ class Arrangement(QWidget):
             1, round(min(wanted, _MOST_SHARE * width, (width - _NARROWEST_EMS * em) / faces))
         )
         self._whole.setStretchFactor(self._side, max(1, width - faces * each))
+        if self._abreast:
+            is_wide, towards = width - each >= _ABREAST_EMS * em, QBoxLayout.Direction
+            self._plots.setDirection(towards.LeftToRight if is_wide else towards.TopToBottom)
+            self._column.setStretch(0, 6 if is_wide else 3)
+            self._column.setStretch(1, 5)
         for face in (self._face, self._second):
             self._whole.setStretchFactor(face, each)

@@ -15,10 +15,10 @@ from egm_studio.study.study import Study
 
 _MAPS = {
     None: ("No map", "The face alone"),
-    "training": ("Power on training images", "p at every site, as the learner sees it"),
-    "held-out": ("Power on held-out images", "p at every site, from the evaluation set alone"),
-    "ratio": ("Held-out over training power", "Red where the training photos flatter a place"),
-    "stability": ("Stability", "Where nodes land when other images of the person train"),
+    "training": ("Power in training", "p at every place, as the learner sees it"),
+    "held-out": ("Power in evaluation", "p at every place, from the evaluation set alone"),
+    "ratio": ("Evaluation over training power", "Red where the training photos flatter a place"),
+    "stability": ("Stability", "Where nodes land when other photos of the person train"),
 }
 _BESIDE = {
     "rectangle": "Rectangle",
@@ -70,7 +70,7 @@ class DisplayOptions(QObject):
 
     def offer_runs(self, study: Study, menu: QMenu) -> None:
         """Any other run's graph can stand on the left. Going to that run swaps the two."""
-        runs = {r.number: r.label for r in study.runs if has_graph(r) and r is not study.run}
+        runs = {r.number: r.title for r in study.runs if has_graph(r) and r is not study.run}
         if runs != self._runs:
             for number in self._runs:
                 action = self._actions.pop(("beside", number))

@@ -30,7 +30,7 @@ _TOOLS: dict[Tool, tuple[str, str, str, str]] = {
     ),
     "forbid": ("Forbid", "B", "brush-variant", "Paint a region that no node's jet may touch"),
     "allow": ("Allow again", "X", "eraser", "Erase part of a forbidden region"),
-    "draw": ("Draw", "D", "draw", "Draw an occluder on the chosen images, in memory only"),
+    "draw": ("Draw", "D", "draw", "Draw an occluder on the chosen photos, in memory only"),
 }
 _REGIONS: tuple[ReadyShape, ...] = ("eyeglasses", "hair", "mouth and beard")
 _OCCLUDERS: dict[ReadyShape, str] = {"frames": "Thick frames", "beard": "A beard"}
@@ -74,12 +74,12 @@ class Editing:
             what_if(f"{text} in training and evaluation", partial(self._draw, shape, self._seen))
         self.image_actions = [
             *(
-                add_action(f"Use for {use}", partial(self._assign, role), submenu="Chosen images")
+                add_action(f"Use for {use}", partial(self._assign, role), submenu="Chosen photos")
                 for role, use in _ROLES.items()
             ),
-            add_action("Do not use", partial(self._assign, None), submenu="Chosen images"),
+            add_action("Do not use", partial(self._assign, None), submenu="Chosen photos"),
             *(
-                what_if(f"{text} on the chosen images", partial(self._draw, shape, chosen))
+                what_if(f"{text} on the chosen photos", partial(self._draw, shape, chosen))
                 for shape, text in _OCCLUDERS.items()
             ),
             what_if("Remove this person's drawings", self._undraw),

@@ -34,9 +34,9 @@ from egm_studio.study.study import Study
 _PROGRESS_SECONDS = 0.15  # Drawing every step would take longer than most learning does.
 _TOOLBAR_MENUS = {
     "Forbid": ("cancel", "Keep nodes out of a ready-made region"),
-    "What if": ("glasses", "Draw on images, in memory only, to see what the learner makes of it"),
+    "What if": ("glasses", "Draw on photos, in memory only, to see what the learner makes of it"),
     "Map": ("gradient-vertical", "Show discriminant power or stability over the whole face"),
-    "Beside": ("compare", "Which graph the left face shows: this run's start, or another run's"),
+    "Beside": ("compare", "Which graph the second face shows: this run's start, or another run's"),
 }
 
 
@@ -149,7 +149,11 @@ class LearnView(GraphView):
         self.notes.hide()
 
     def figure(self) -> Figure | None:
-        return self.scenes.figure(self.state.selection.step and self.step) if self.scenes else None
+        if not (self.scenes and self.play):
+            return None
+        if self.play.is_over(self.player.position):
+            return self.scenes.figure()
+        return replace(self.play.animation().figure_at(self.player.position), title="")
 
     @property
     def step(self) -> int:
@@ -192,7 +196,8 @@ class LearnView(GraphView):
         bar.addSeparator()
         for name, (picture, tip) in _TOOLBAR_MENUS.items():
             bar.addWidget(button := menu_button(name, picture, tip, self.menus[f"Learn/{name}"]))
-            button.setObjectName(f"learn.{name.lower().replace(' ', '_')}")
+            part = "compare" if name == "Beside" else name.lower().replace(" ", "_")
+            button.setObjectName(f"learn.{part}")
             if name == "Map":
                 self._opacity: QAction = bar.addWidget(self.options.opacity)
                 self._opacity.setVisible(False)

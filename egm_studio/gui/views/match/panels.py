@@ -29,7 +29,7 @@ class ClaimPanels(Arrangement):
 
     def __init__(self, pickers: QWidget) -> None:
         views: list[PanelView] = [_Cell() for _ in range(4)]
-        super().__init__(views[1], views[0], pickers, views[2:])
+        super().__init__(views[1], views[0], pickers, views[2:], abreast=True)
         self.views = views
         self.left, self.right, self.top_plot, self.bottom_plot = views
         self.left.link_to(self.right)
@@ -66,10 +66,10 @@ class Pickers(ImageChooser):
     reference_chosen = Signal()
 
     def __init__(self, state: State) -> None:
-        tip = "Whose image makes the claim. Anyone else is an impostor."
+        tip = "Whose photo makes the claim. Anyone else is an impostor."
         super().__init__(state, "Probe", tip, ("eval", None, "train", "test"), across=3)
         self.reference = chooser({_NEAREST: "Nearest"}, lambda _: self.reference_chosen.emit())
-        self.reference.setToolTip("The training image whose graph is matched. The nearest decides.")
+        self.reference.setToolTip("The training photo whose graph is matched. The nearest decides.")
         self.form.insertRow(0, "Reference", self.reference)
 
     @property

@@ -136,6 +136,7 @@ class MatchView(GraphView):
 
     def show_selection(self, before: Selection) -> None:
         if before.node != self.state.selection.node:
+            self._hovered = None
             self._draw()
 
     def show_outdated(self) -> None:
@@ -183,7 +184,7 @@ class MatchView(GraphView):
         row.addStretch()
         for text, genuine, keys, icon, tip in (
             ("Closest impostor", False, "Ctrl+I", "incognito", "impostor with the highest"),
-            ("Hardest genuine", True, "Ctrl+G", "account-question", "own image with the lowest"),
+            ("Hardest genuine", True, "Ctrl+G", "account-question", "own photo with the lowest"),
         ):
             tip = f"Match the evaluation set's {tip} score"
             action = add(text, partial(self._find, genuine), shortcut=keys, icon=icon, tip=tip)

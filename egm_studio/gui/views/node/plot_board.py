@@ -28,6 +28,7 @@ class PlotBoard(QWidget):
         self.large.resize(self.window().size() * 0.85)
         self.large.show()
         self.large.raise_()
+        self.large.setFocus()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.FontChange and not self.large.isVisible():
