@@ -138,20 +138,18 @@ class LearningPlay:
         return [layer for layer in panel.layers if isinstance(layer, kinds)]
 
     def _lines(self, number: int, share: float, pose: _Pose) -> list[Layer]:
-        """The graph's edges give way to stems from each parent, and come back after the cut."""
+        """Edges fade in an expansion and return after the cut. The node in focus has stems."""
         beat, before = self.script.beats[number], self.script.beats[max(number - 1, 0)]
         joined = np.interp(share, (0, 1), (1 - before.step % 2, 1 - beat.step % 2))
         growing = beat if beat.step % 2 else before
-        children = np.intersect1d(growing.new, growing.ranked)
-        if len(growing.focus):
-            children = np.append(children, growing.unrated)
-            children = children[growing.parents[children] == growing.focus[0]]
+        children = np.append(np.intersect1d(growing.new, growing.ranked), growing.unrated)
+        children = children[np.isin(growing.parents[children], growing.focus)]
         stems = np.column_stack([growing.parents[children], children])
         lines = (self._edges(beat.step // 2), joined), (stems, 1 - joined)
         return [
             Segments(pose.points[ends], width=self.scenes.node_size, opacity=float(opacity))
             for ends, opacity in lines
-            if opacity
+            if opacity and len(ends)
         ]
 
     def _edges_after(self, iteration: int) -> np.ndarray:

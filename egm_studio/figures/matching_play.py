@@ -143,6 +143,8 @@ class MatchingPlay:
             return "This method then weighs the costs anew for its distance."
         if self._settings.references == "best-node":
             return "For the distance, each node then takes its cheapest reference."
+        if self._settings.references == "best-pose":
+            return "For the distance, each node then takes its cheapest reference of one pose."
         return "The costs add up to the distance."
 
     @cached_property

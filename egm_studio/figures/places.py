@@ -27,7 +27,7 @@ def place_name(point: np.ndarray, scale: int = 1) -> str:
             part = "jaw" if side else "chin"
         case "cheeks" | "mouth" if part == "cheeks" or abs(across) > _MOUTH_HALF_WIDTH:
             part = "cheek"
-        case "nose" | "mouth" if side:
+        case "forehead" | "nose" | "mouth" if side:
             part = f"side of the {part}"
     return f"the {side}{part}"
 

@@ -148,7 +148,7 @@ def test_a_lesson_gives_back_the_study_its_history_file_and_draft(open_window, t
             user.press("Ctrl+S")
     user.press("Ctrl+Z")
     state.select(person=list(state.shown.people)[-1], node=40)
-    user.choose("Power on training images")
+    user.choose("Power in training")
     study, selection, saved = state.study, state.selection, file.read_bytes()
 
     bar = begin(user, 3)
