@@ -20,8 +20,7 @@ def open_match(state: State, board: Board, claim: Claim) -> None:
         state.notify(f"This is our match of the claim. {run.title} supplied only its score.")
     elif run.number != study.current:
         state.choose_run(run)
-    elif board.threshold != board.focus.fixed or board.missing["eval"]:
-        # Without an evaluation set each client has a threshold, which only the engine knows.
+    else:  # Match may be stricter than equal errors, where those let many impostors in.
         state.runner.submit(
             "listed claim",
             lambda: judge(explain(study, claim.client, claim.probe)).decision,
