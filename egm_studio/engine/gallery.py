@@ -123,7 +123,7 @@ class Gallery:
         """The columns of `training` that show other people."""
         columns = np.flatnonzero(self.people != client.name)
         if not len(columns):
-            raise InputError(f"Learning {client.name} needs images of a second person as impostors")
+            raise InputError(f"Learning {client.name} needs photos of a second person as impostors")
         return columns
 
     def score_scale(self, client: Client, impostor_distances: np.ndarray) -> ScoreScale:

@@ -73,10 +73,10 @@ class Settings(BaseModel):
         "Nodes", "How many nodes the graph keeps.", "L", Stage.POWER)] = 64
     measure: Annotated[str, _graph(
         "Node measure", "p1 is Fisher's ratio (7), p2 the ratio of mean costs (8), p3 the mean "
-        "impostor cost (21), which is all that one image allows. Separation rates the graph as a "
+        "impostor cost (21), which is all that one photo allows. Separation rates the graph as a "
         "whole, by d′ of its summed costs.", "p", Stage.POWER)] = "p2"
     own_share: Annotated[float, Ge(0), Le(1), _graph(
-        "Own share", "How much the person's own images count in rating sites. The rest is the "
+        "Own share", "How much the person's own photos count in rating sites. The rest is the "
         "mean over all clients.", "α", Stage.POWER, measure="separation")] = 0.4
     redundancy: Annotated[float, Ge(0), Le(200), _graph(
         "Redundancy reach", "Over about this many pixels of a 92x112 face, nodes whose costs rise "
@@ -176,7 +176,7 @@ class Settings(BaseModel):
     lda_features: Annotated[int, Ge(1), Le(10), _nodes(
         "Discriminant features", "Features that LDA keeps: 1 or 2 in MDLA.", transform="lda")] = 2
     lda_copies: Annotated[int, Ge(0), Le(20), _nodes(
-        "Noisy copies", "Copies of each training image that pad the client's scatter.",
+        "Noisy copies", "Copies of each training photo that pad the client's scatter.",
         transform="lda")] = 4
     lda_noise: Annotated[float, Ge(0), Le(100), _nodes(
         "Noise of the copies", "Its standard deviation in grey levels.", transform="lda")] = 10
@@ -210,7 +210,7 @@ class Settings(BaseModel):
         "kind: all real, say, or all looking left.", model="graph")] = "best-graph"
     thresholds: Annotated[Literal["order", "order-by-person", "z"], _scoring(
         "Client thresholds", "Distances go on one scale by their rank among the training "
-        "impostors' images, among those people (MDLA's (18)), or by z-score.", "T_Q")] = "order"
+        "impostors' photos, among those people (MDLA's (18)), or by z-score.", "T_Q")] = "order"
 
     model: Annotated[str, _faces(
         "Model", "An elastic graph, or a whole-face baseline.", "", Stage.POWER)] = "graph"
@@ -221,7 +221,7 @@ class Settings(BaseModel):
         "Geometry", "Faces of 92x112, or the paper's, three times as large. Choosing one also "
         "scales Δ, s and δ_max.")] = "standard"
     alignment: Annotated[Literal["eyes", "aligned", "crops"], _faces(
-        "Alignment", "Align by the eyes, or take the images as they are: already aligned, or "
+        "Alignment", "Align by the eyes, or take the photos as they are: already aligned, or "
         "loose crops, which also widens the search.")] = "eyes"
     # fmt: on
 

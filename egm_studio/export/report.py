@@ -60,7 +60,7 @@ def report_html(material: Material) -> str:
 def _header(material: Material) -> Iterator[Child]:
     study = material.study
     splits = len(study.splitting.splits)
-    facts = [f"{len(study.people):,} people", f"{len(study.faces):,} images", study.splitting.title]
+    facts = [f"{len(study.people):,} people", f"{len(study.faces):,} photos", study.splitting.title]
     facts += [f"{splits} splits"] if splits > 1 else []
     facts.append(f"seed {study.plan.seed}")
     yield tag("p", "EGM Studio report", class_="kicker")
@@ -101,7 +101,7 @@ def _graphs(material: Material) -> Iterator[Child]:
     examples = "Graphs of the first people, as in the paper's Figure 9."
     if len(learned.steps) > 1 and learned.held_out_gain is not None:
         examples += (
-            " The held-out gain is a graph's power over the rectangle's, on evaluation images."
+            " The evaluation gain is a graph's power over the rectangle's, on evaluation photos."
         )
     yield _figure(figures.examples(material), examples)
 
@@ -144,15 +144,15 @@ def _split(material: Material) -> Iterator[Child]:
         paths.setdefault(photo.person, {}).setdefault(photo.role, []).append(photo.path + mark)
     rows = [[who, *(", ".join(own.get(r, ())) for r in SET_NAMES)] for who, own in paths.items()]
     roles = table([["Person", "Training", "Evaluation", "Test"]], rows)
-    yield tag("details", tag("summary", "Each person's images"), roles)
+    yield tag("details", tag("summary", "Each person's photos"), roles)
     skipped = study.data.skipped(*face_shape(study.settings))
     unused = [(one.path, f"Skipped: {one.reason}") for one in skipped]
     faceless = "No face was found: it does not train, and its claims count as rejected"
     if unused := unused + [(path, faceless) for path in study.without_face]:
-        yield tag("h3", "Skipped files and images with no face")
+        yield tag("h3", "Skipped files and photos with no face")
         yield table([["File", "What happened"]], ([*map(without_folders, row)] for row in unused))
     else:
-        yield tag("p", "No file was skipped, and every image in use shows a face.")
+        yield tag("p", "No file was skipped, and every photo in use shows a face.")
 
 
 def _edits(material: Material) -> Iterator[Child]:

@@ -46,7 +46,7 @@ def examples_figure(cards: Sequence[Card]) -> Figure:
     for card in cards:
         panel, gain = card_panel(card), gain_text(card) if card.fitted else ""
         layers = _plain_nodes(panel.layers)
-        caption = gain and f"held-out {gain}"
+        caption = gain and f"evaluation {gain}"
         panels.append(replace(panel, layers=layers, title=card.person, caption=caption))
     return _grid(panels)
 

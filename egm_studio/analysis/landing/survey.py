@@ -187,7 +187,7 @@ def where_nodes_land(study: Study, run: str | Method | Run | None = None) -> Lan
         raise InputError(f"{chosen.label} has no graphs, so it has no nodes to count.")
     study = study.seen_by(chosen)
     if not (graphs := tuple(graphs_of(study))):
-        raise InputError("No training image shows a face, so there are no graphs.")
+        raise InputError("No training photo shows a face, so there are no graphs.")
     splits, photos = len(study.splitting.splits), study.data.catalogue.photos
     return Landing(
         chosen.label, chosen.number, graphs, photos=photos, splits=splits, seed=study.plan.seed

@@ -36,7 +36,8 @@ GLOSSARY: dict[str, tuple[Term, ...]] = {
         Term("Claim", "A photo, and the name of the person that it is said to show."),
         Term("Client", "A person who has training photos, and so a graph of their own."),
         Term("Genuine", "A claim that is true: the photo shows the client."),
-        Term("Impostor", "Anyone who claims to be a client, and is someone else.",
+        Term("Impostor", "Anyone who claims to be a client, and is someone else. A "
+             " stranger is one who is no client at all.",
              forms="strangers?"),
         Term("Probe", "The photo of a claim, on which the client's graph is matched."),
         Term("Reference", "A training photo of the client, with which the probe is compared."),
@@ -49,6 +50,7 @@ GLOSSARY: dict[str, tuple[Term, ...]] = {
         Term("Protocol", "The rule that makes a split."),
         Term("Identification", "Asking who a photo shows, among all clients."),
         Term("Rank-1 rate", "How often the right client is the most alike.", forms="rank[- ]1"),
+        Term("Cumulative match curve", "How often the right client is among the first few.", "CMC"),
     ),
     "Graphs": (
         Term("Graph", "The places on a face at which two photos are compared."),
@@ -91,6 +93,10 @@ GLOSSARY: dict[str, tuple[Term, ...]] = {
         Term("Overfitting", "Learning what is true of the training photos only, so that other "
              "photos fare worse.", forms="overfit(?:s|ted)?"),
         Term("Reliance", "How much of a decision rests on one part of the face."),
+        Term("Evaluation gain", "The graph's power over the rectangle's, on evaluation photos. It "
+             "rates single nodes, and does not say whether errors fall.", forms="gain"),
+        Term("Fragility", "How readily changes to a person's photos make their graph fail, from 0 "
+             "to 1.", forms="fragile"),
         Term("Stress", "A change to photos, such as other hair or light, that tests a graph.",
              forms="stresses"),
         Term("Remedy", "A change of method that is tried against a fault.", forms="remedies"),

@@ -40,7 +40,7 @@ def _healthy(sample: Study) -> Slide:
     text = (
         f"{PERSON} wears no glasses. Of the {len(learned.nodes)} learned nodes, "
         f"{nodes_on(learned, 'frames', _NEAR)} lie within {_NEAR} pixels of where frames would "
-        f"sit. The held-out gain is {learned.held_out_gain:.2f}: on photos that it has not seen, "
+        f"sit. The evaluation gain is {learned.held_out_gain:.2f}: on photos that it has not seen, "
         "the learned graph has that many times the rectangle's power."
     )
     return Slide("A healthy graph", text, equations.GAIN, None, sample, _LEARN)
@@ -53,7 +53,7 @@ def _trap(sample: Study) -> Slide:
         "Draw thick frames on every training photo. They never change and no impostor has them, "
         f"so {nodes_on(after, 'frames', _NEAR)} of {len(after.nodes)} nodes land within {_NEAR} "
         f"pixels of them. The training power goes from {before.energy[-1]:.3g} to "
-        f"{after.energy[-1]:.3g}, which looks like success. But the held-out gain is now "
+        f"{after.energy[-1]:.3g}, which looks like success. But the evaluation gain is now "
         f"{after.held_out_gain:.2f}."
     )
     return Slide("The trap", text, equations.POWER, 8, against(study, sample), _LEARN)
@@ -87,7 +87,7 @@ def _cure(sample: Study) -> Slide:
     text = (
         "Forbid > Eyeglasses keeps out every node whose jet would touch the region, and a jet sees "
         f"{study.settings.jet_reach} pixels around it. The training photos still wear the frames, "
-        f"but {nodes_on(learned, 'frames', _NEAR)} nodes are near them, and the held-out gain is "
+        f"but {nodes_on(learned, 'frames', _NEAR)} nodes are near them, and the evaluation gain is "
         f"{learned.held_out_gain:.2f}."
     )
     study = against(study, _framed(sample))

@@ -184,10 +184,10 @@ class CardList(QListView):
         lines = [
             card.person,
             f"Fragility {card.row.fragility:.2f}. {card.row}" if card.row else "",
-            f"Mean power of the nodes on the training images: {card.energy:.3g}",
+            f"Mean power of the nodes on the training photos: {card.energy:.3g}",
             gain and f"Evaluation {gain}",
             error and f"{error} on the evaluation set, at its threshold of equal errors",
-            "Synthetic: something is drawn on a training image" if card.synthetic else "",
+            "Synthetic: something is drawn on a training photo" if card.synthetic else "",
             "Double-click to open in Learn",
         ]
         return "\n".join(filter(None, lines))

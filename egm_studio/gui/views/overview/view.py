@@ -162,7 +162,7 @@ def _survey(study: Study) -> Iterator[Card]:
             "Diagnose shows what breaks it."
         )
     if not study.fold().people:
-        raise InputError("No training image shows a face, so there are no graphs. See Photos.")
+        raise InputError("No training photo shows a face, so there are no graphs. See Photos.")
     yield from cards_of(study)
 
 
