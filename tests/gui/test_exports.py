@@ -184,7 +184,7 @@ def test_the_copied_commands_run_and_give_what_the_views_show(user, answer):
     user.choose("Power in evaluation")
     run_copied("--format", "svg")
     learn = Path("exported/learn.svg").read_text(encoding="utf-8")
-    assert "held-out p" in learn and "graph of s2" in learn
+    assert "evaluation p" in learn and "graph of s2" in learn
 
     view = user.go_to("Evaluate")
     view.show_plot("Table I")
