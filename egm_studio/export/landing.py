@@ -16,7 +16,7 @@ def figure(material: Material) -> SizedFigure:
     study = material.study
     against = next((run for run in study.runs if run.number == material.display.beside), None)
     landing = where_nodes_land(study)
-    other = against and where_nodes_land(study, against)
+    other = where_nodes_land(study, against) if against else None
     difference = difference_of(landing, None if other else material.by, other)
     return SizedFigure(landing_figure(landing, difference), None, (difference or landing).sentence)
 

@@ -174,7 +174,7 @@ def _find(study: Study, wanted: str | int) -> Finding:
     choices |= {run.number: f"with the run {run.title}" for run in runs}
     by, against = comparison_of(study, wanted if wanted in choices else "")
     try:
-        difference = difference_of(landing, by, against and titled(against))
+        difference = difference_of(landing, by, titled(against) if against else None)
         found = [difference] if difference else [landing, landing.recurrence]
         text = " ".join(one.sentence for one in found if one)
     except InputError as error:
