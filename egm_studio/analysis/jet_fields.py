@@ -27,7 +27,7 @@ class JetFields:
 
 def jet_fields(claim: Explanation, reference: int) -> JetFields:
     settings = claim.fold.settings
-    images = [claim.client.references[reference].image, claim.sample.image]
+    images = [one.image_for(settings) for one in (claim.client.references[reference], claim.sample)]
     jets = compute_jets(images, settings)
     planes = np.moveaxis(compute_jets(images[1], settings.changed(jet_scaling="raw")), -1, 0)
     if settings.jets != "morphological":  # Only dilations and erosions are in grey levels.

@@ -170,7 +170,10 @@ def _face(photo: Photo, picture: Picture, reading: Reading, scale: int) -> Face:
         to_photo = picture.to_photo[:2] @ np.vstack([to_photo, (0, 0, 1)])
     if reading.eyes_from == "as is":
         reading = replace(reading, eyes=_mapped(to_photo, scale * np.array(CANVAS_EYES)))
-    return Face(photo, aligned.pixels, aligned.inside, to_photo, picture.size, **vars(reading))
+    return Face(
+        photo, aligned.pixels, aligned.inside, to_photo, picture.size,
+        shadows=aligned.shadows, **vars(reading),
+    )  # fmt: skip
 
 
 def _fault(eyes: Eyes, size: tuple[int, int]) -> str:

@@ -45,7 +45,7 @@ def recall(photos: Sequence[Photo]) -> list[Face] | None:
 def remember(outcomes: Sequence[Face | Skipped]) -> None:
     """Keep them in place of the last, unless any photo gave more trouble than the sample's do."""
     faces = [one for one in outcomes if isinstance(one, Face) and one.eyes_from == "annotation"]
-    if len(faces) < len(outcomes):
+    if len(faces) < len(outcomes) or any(face.shadows is not None for face in faces):
         return
     content = io.BytesIO()
     np.savez(

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from egm_studio.engine.settings import Settings
+
 # In pixels of the 92x112 face; a larger face multiplies them by its scale.
 FACE_WIDTH, FACE_HEIGHT = 92, 112
 FACE_MIDDLE = (46, 60)
@@ -17,7 +19,8 @@ class Sample:
     """An aligned face: uint8 `pixels` (H, W), with `inside` false on padding beyond the photo.
 
     `key` changes whenever the pixels do. A virtual sample has the `origin` of the image that it
-    was made from, and `variant` says how; `alter` makes its image when that is needed.
+    was made from, and `variant` says how; `alter` makes its image when that is needed. `unrounded`
+    gives the pixels with fractions of a grey level, where the photo has them.
     """
 
     key: str
@@ -27,10 +30,16 @@ class Sample:
     inside: np.ndarray
     variant: str = ""
     alter: Callable[[np.ndarray], np.ndarray] | None = None
+    unrounded: Callable[[], np.ndarray] | None = None
 
     @property
     def image(self) -> np.ndarray:
         return self.alter(self.pixels) if self.alter else self.pixels
+
+    def image_for(self, settings: Settings) -> np.ndarray:
+        """What jets are taken from. A logarithm would turn rounding in the shadows into edges."""
+        pixels = self.unrounded() if self.unrounded and settings.log_image else self.pixels
+        return self.alter(pixels) if self.alter else pixels
 
 
 def digest(parts: Iterable[object], *data: bytes) -> str:

@@ -1,7 +1,7 @@
 """Bring a photo onto the face canvas: by its eyes, or as it is."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +17,9 @@ CANVAS_EYES: Eyes = ((29.0, 48.0), (63.0, 48.0))
 DOUBTFUL = 0.5
 """Found eyes with a confidence below this deserve a look."""
 
+SHADOW_STEPS = 8
+_DEEP_SHADOW, _SHADOWED_SHARE = 16, 0.05  # A grey level, and a share of the face.
+
 # Photo pixels per canvas pixel above which interpolation alone would alias visibly.
 _ALIASING_STEP = 1.25
 
@@ -26,12 +29,14 @@ class Aligned:
     """A face on the canvas, `scale` times (HEIGHT, WIDTH).
 
     `inside` is False where `pixels` only repeats the photo's edge. `to_photo` (2, 3) takes a canvas
-    point (x, y, 1) to the photo's (x, y).
+    point (x, y, 1) to the photo's (x, y). A face in deep shadow also has `shadows`: its dark values
+    in `SHADOW_STEPS` to a grey level, as averaging a photo's pixels gives finer shades than it has.
     """
 
     pixels: NDArray[np.uint8]
     inside: NDArray[np.bool_]
     to_photo: NDArray[np.float64]
+    shadows: NDArray[np.uint8] | None
 
 
 def align_by_eyes(grey: NDArray[np.uint8], eyes: Eyes, scale: int = 1) -> Aligned:
@@ -44,23 +49,35 @@ def align_by_eyes(grey: NDArray[np.uint8], eyes: Eyes, scale: int = 1) -> Aligne
     origin = first - step * target_first
     to_photo = np.array([[step.real, -step.imag, origin.real], [step.imag, step.real, origin.imag]])
     shape = (HEIGHT * scale, WIDTH * scale)
-    return Aligned(_resample(grey, step, origin, shape), _inside(grey, to_photo, shape), to_photo)
+    pixels, shadows = _shaded(grey, lambda photo: _resample(photo, step, origin, shape))
+    return Aligned(pixels, _inside(grey, to_photo, shape), to_photo, shadows)
 
 
 def fit_as_is(grey: NDArray[np.uint8], scale: int = 1) -> Aligned:
     """Stretch the whole of an already aligned image over the canvas."""
-    resized = Image.fromarray(grey).resize(
-        (WIDTH * scale, HEIGHT * scale), Image.Resampling.BICUBIC
+    size, bicubic = (WIDTH * scale, HEIGHT * scale), Image.Resampling.BICUBIC
+    pixels, shadows = _shaded(
+        grey, lambda photo: np.array(Image.fromarray(photo).resize(size, bicubic))
     )
-    pixels = np.array(resized)
-    to_photo = stretching(resized.size, grey.shape[::-1])[:2]
-    return Aligned(pixels, np.ones(pixels.shape, bool), to_photo)
+    to_photo = stretching(size, grey.shape[::-1])[:2]
+    return Aligned(pixels, np.ones(pixels.shape, bool), to_photo, shadows)
 
 
 def stretching(size: Sequence[int], other: Sequence[int]) -> NDArray[np.float64]:
     """(3, 3): takes (x, y, 1) in an image of `size` (width, height) to it resized to `other`."""
     x, y = other[0] / size[0], other[1] / size[1]
     return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
+
+
+def _shaded(
+    grey: NDArray[np.uint8], onto_canvas: Callable[[NDArray[np.uint8]], NDArray[np.uint8]]
+) -> tuple[NDArray[np.uint8], NDArray[np.uint8] | None]:
+    """`Aligned.pixels` and `Aligned.shadows`."""
+    pixels = onto_canvas(grey)
+    height, width = pixels.shape
+    if np.mean(pixels[height // 3 :, width // 4 : -width // 4] < _DEEP_SHADOW) < _SHADOWED_SHARE:
+        return pixels, None
+    return pixels, onto_canvas(np.minimum(grey, 255 // SHADOW_STEPS) * np.uint8(SHADOW_STEPS))
 
 
 def _resample(

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from egm_studio.faces.alignment import SHADOW_STEPS
 from egm_studio.faces.records import Eyes, Photo
 
 EyesFrom = Literal["annotation", "found", "set mean", "as is", "none"]
@@ -56,6 +57,14 @@ class Face:
     sketch: Sketch | None = None
     warning: str = ""
     candidates: tuple[Eyes, ...] = ()
+    shadows: NDArray[np.uint8] | None = None
+
+    def unrounded(self) -> NDArray:
+        """`pixels` with the finer shades of `Aligned.shadows`, wherever the two agree."""
+        if self.shadows is None:
+            return self.pixels
+        finer = self.shadows / np.float32(SHADOW_STEPS)
+        return np.where(np.abs(finer - self.pixels) < 1, finer, self.pixels)
 
     @property
     def identity(self) -> str:

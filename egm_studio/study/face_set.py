@@ -76,4 +76,6 @@ def face_shape(settings: Settings) -> tuple[int, bool]:
 def sample_of(face: Face) -> Sample:
     """The face for the engine, which knows it by its pixels. Its `origin` is the photo's path."""
     key = digest([], face.pixels.tobytes(), face.inside.tobytes())
-    return Sample(key, face.photo.person, face.photo.path, face.pixels, face.inside)
+    return Sample(
+        key, face.photo.person, face.photo.path, face.pixels, face.inside, unrounded=face.unrounded
+    )

@@ -1,4 +1,5 @@
 import cmath
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from scipy import ndimage
 
 from egm_studio.errors import InputError
 from egm_studio.faces.alignment import CANVAS_EYES, HEIGHT, WIDTH, align_by_eyes, fit_as_is
+from egm_studio.faces.face import Face
 
 
 def photo_points(aligned):
@@ -84,3 +86,18 @@ def test_a_last_bit_of_the_eyes_changes_no_pixel():
     assert np.array_equal(faces[0].pixels, faces[1].pixels)
     a, b, c, d = (grey[:, k : WIDTH - 3 + k].astype(int) for k in range(4))
     assert np.array_equal(faces[0].pixels[:, 1:-2], ((9 * (b + c) - a - d + 8) // 16).clip(0, 255))
+
+
+@pytest.mark.parametrize(
+    "align", [fit_as_is, lambda grey: align_by_eyes(grey, 4 * np.array(CANVAS_EYES))]
+)
+def test_a_dark_face_keeps_shades_between_grey_levels(align):
+    y, x = np.indices((4 * HEIGHT, 4 * WIDTH))
+    light = 3 + 0.4 * np.sin(x / 12)
+    photo = np.floor(light + np.random.default_rng(0).random(y.shape)).astype(np.uint8)
+    aligned, truth = align(photo), align(np.rint(50 * light).astype(np.uint8))
+    face = Face(None, aligned.pixels, *[None] * 7, shadows=aligned.shadows)
+    errors = [np.abs(one - truth.pixels / 50).mean() for one in (face.unrounded(), face.pixels)]
+    assert errors[0] < errors[1] / 2
+    assert truth.shadows is None
+    assert (replace(face, pixels=face.pixels * 0 + 9).unrounded() == 9).all()

@@ -31,7 +31,9 @@ class Block(np.ndarray):
 def block_of(samples: Sequence[Sample], settings: Settings, caches: Caches) -> Block:
     """The jets of up to 16 samples, cached."""
     key = key_of([sample.key for sample in samples], settings.key(Stage.JETS))
-    jets = caches.jets.get(key, lambda: jet_block([sample.image for sample in samples], settings))
+    jets = caches.jets.get(
+        key, lambda: jet_block([sample.image_for(settings) for sample in samples], settings)
+    )
     block = jets.view(Block)
     block.key, block.step, block.matches = key, step_of(jets), caches.matches
     return block
