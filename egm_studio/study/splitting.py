@@ -18,6 +18,10 @@ from egm_studio.evaluation.split import Split
 from egm_studio.faces.records import Photo, Role
 from egm_studio.study.face_set import BORROWED, FaceSet
 from egm_studio.study.plan import Plan
+from egm_studio.study.threshold import spread_over
+
+MOST_TRAINING = 64
+"""Images of one person. Each is matched into each, so memory grows as the square of this."""
 
 _BORROWED_FOR_EVALUATION, _BORROWED_FOR_TEST = 4, 8  # People; the rest are training impostors.
 _TRAIN: Role = "train"
@@ -75,12 +79,34 @@ def edit_splits(splitting: Splitting, face_set: FaceSet, plan: Plan) -> Splittin
     """With the roles and exclusions that the user gave."""
     edits = plan.corrections
     if not (edits.roles or edits.excluded):
-        return splitting
+        return _within_limit(splitting)
     roles: dict[str, Role | None] = {**edits.roles, **dict.fromkeys(edits.excluded)}
     cohort = tuple(photo for photo in splitting.cohort if photo.path not in roles)
     photos = _usable(face_set, plan)
     splits = tuple(split.with_roles(roles, photos) for split in splitting.splits)
-    return replace(splitting, splits=splits, cohort=cohort)
+    return _within_limit(replace(splitting, splits=splits, cohort=cohort))
+
+
+def _within_limit(splitting: Splitting) -> Splitting:
+    """With no one training on more than `MOST_TRAINING` images, and a note if any had to go."""
+
+    def spare(split: Split) -> set[str]:
+        crowded = (own for own in map(split.training, split.clients) if len(own) > MOST_TRAINING)
+        return {
+            path
+            for paths in ([photo.path for photo in own] for own in crowded)
+            for path in set(paths).difference(spread_over(paths, MOST_TRAINING))
+        }
+
+    if not any(spares := list(map(spare, splitting.splits))):
+        return splitting
+    pairs = zip(splitting.splits, spares, strict=True)
+    note = (
+        f"{splitting.note} A person trains on at most {MOST_TRAINING} photos, taken from all along "
+        f"theirs, so {len(set().union(*spares)):,} are left out of training."
+    )
+    splits = tuple(split.with_roles(dict.fromkeys(paths)) for split, paths in pairs)
+    return replace(splitting, splits=splits, note=note.strip())
 
 
 def _usable(face_set: FaceSet, plan: Plan) -> list[Photo]:
