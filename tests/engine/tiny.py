@@ -66,5 +66,4 @@ def planes_of(one, settings):
 
 
 def forget():
-    CACHES.jets.clear()
-    CACHES.trained.clear()
+    CACHES.clear()
