@@ -35,7 +35,7 @@ def to_gif(animation: Animation, pace: float = 1, slide: str = "720p") -> bytes:
     file, durations = io.BytesIO(), [round(1000 * seconds, -1) for _, seconds in timing]
     frames[0].save(
         file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0,
-        optimize=False, comment=SIGNATURE,
+        optimize=True, comment=SIGNATURE,
     )  # fmt: skip
     return file.getvalue()
 
@@ -99,8 +99,8 @@ def _stamp(axes: Axes, panel: scene.Panel) -> None:
 
 
 def _indexed(image: Image.Image) -> Image.Image:
-    """`image` in 256 colours, of which a fixed ramp of greys keeps faces smooth and steady."""
-    hues = 256 - len(_GREYS)
+    """`image` in 255 colours, of which a fixed ramp of greys keeps faces smooth and steady."""
+    hues = 255 - len(_GREYS)  # The spare one stands for pixels that have not changed.
     coloured = image.quantize(hues, Image.Quantize.FASTOCTREE)
     red, green, blue = map(np.asarray, image.split())
     grey = hues + np.rint(green * ((len(_GREYS) - 1) / 255)).astype(np.uint8)
