@@ -49,7 +49,8 @@ class Reader(QDialog):
         self._files = sorted(MANUAL.glob("*.md"), key=_place)
         self._texts = [_glossary(), *(file.read_text(encoding="utf-8") for file in self._files)]
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
-        self.contents = QListWidget(wordWrap=True)
+        self.contents = QListWidget()
+        self.contents.setWordWrap(True)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.addItems(["Glossary", *map(_title, self._texts[1:])])
         self.page = _Page(openLinks=False)

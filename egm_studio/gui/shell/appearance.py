@@ -65,7 +65,7 @@ class Appearance:
             dock.hide()
         if presenting:
             self._put_away = [one for one in window.findChildren(QWidget) if _is_chrome(one)]
-            window.centralWidget().setFocus()  # Or the first control in sight would take it.
+            window.setFocus()  # Or the first control in sight would take it.
             QToolTip.showText(window.mapToGlobal(window.rect().center()), _HOW_TO_LEAVE, window)
         for widget in self._put_away:
             if isValid(widget):

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QLabel
 from egm_studio.gui.shell.state import State
 
 CAPTIONS = {
-    "Match": "A photo claims to show {person}. The nodes look for their places on it, and the "
-    "claim is accepted if what they find is alike enough.",
+    "Match": "A photo claims to show {person}. It is accepted if the nodes find places on it that "
+    "are alike enough.",
     "Evaluate": "A strict threshold turns clients away, and a lax one lets impostors in. The "
     "nearer a curve is to the corner, the fewer errors its run makes.",
 }

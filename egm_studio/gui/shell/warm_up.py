@@ -51,12 +51,13 @@ class WarmUp(QObject):
 def compile_kernels() -> None:
     """Do each kind of work once on a few of the sample's people, the soonest needed first."""
     from egm_studio.analysis.annealing_course import annealing_course
-    from egm_studio.analysis.explanation import explain
+    from egm_studio.analysis.explanation import explain, judge
     from egm_studio.analysis.node_evidence import node_evidence
     from egm_studio.study.opening import open_study
 
     announce(COMPILING)
     with watching(Job(stop=current_job().stop, threads=1)):
+        judge(explain(open_study(), _PEOPLE[0]))  # Many clients at once take another search.
         study = open_study([SAMPLE / person for person in _PEOPLE], people_from="folder")
         person = study.split.clients[0]
         for preset, matcher in _METHODS:

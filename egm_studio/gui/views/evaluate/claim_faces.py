@@ -17,6 +17,19 @@ _GAP = 6
 _REST_MS = 80
 
 
+def pair(study: Study, probe: str, person: str, client: str | None) -> Thumbnail:
+    """A photo of `person`, beside a training photo of the `client` that it was taken for."""
+    own, beside = person == client, None
+    if client and (photos := study.split.training(client) or study.people.get(client)):
+        beside = replace(Thumbnail.of(study, photos[0].path), colour="genuine")
+    return replace(
+        Thumbnail.of(study, probe),
+        caption=f"{person} as {client}" if client and not own else person,
+        colour="genuine" if own else "impostor",
+        beside=beside,
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class _Probes(Sequence[Thumbnail]):
     """Claims as the probe beside the client, each made only when it is looked at."""
@@ -30,15 +43,7 @@ class _Probes(Sequence[Thumbnail]):
 
     def __getitem__(self, row: Any) -> Any:
         claim = self.claim(row)
-        own, client = claim.person == claim.client, None
-        if photos := self.study.split.training(claim.client) or self.study.people.get(claim.client):
-            client = replace(Thumbnail.of(self.study, photos[0].path), colour="genuine")
-        return replace(
-            Thumbnail.of(self.study, claim.probe),
-            caption=claim.client if own else f"{claim.person} as {claim.client}",
-            colour="genuine" if own else "impostor",
-            beside=client,
-        )
+        return pair(self.study, claim.probe, claim.person, claim.client)
 
     def claim(self, row: int) -> Claim:
         return self.scores[self.claims[row]]
@@ -51,32 +56,12 @@ class _Probes(Sequence[Thumbnail]):
         )
 
 
-class ClaimFaces(FaceList):
-    """The faces grow with the list. `picked` gives the `Claim` that was clicked or entered."""
-
-    picked = Signal(object)
+class PairList(FaceList):
+    """Pairs of faces, which grow to fill their rows."""
 
     def __init__(self) -> None:
         super().__init__(4.5, wrapping=True)
-        self._wanted: Sequence[Thumbnail] = ()
-        self._later = QTimer(self, singleShot=True, interval=_REST_MS)
-        self._later.timeout.connect(lambda: self.show_thumbnails(self._wanted))
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.clicked.connect(self._pick)
-        self.activated.connect(self._pick)
-
-    def show_claims(self, study: Study, scores: Scores, claims: np.ndarray) -> None:
-        """A change that is out of sight waits until the threshold rests."""
-        self._wanted = wanted = _Probes(study, scores, claims)
-        self._later.stop()
-        if wanted.begins_like(self.thumbnails, None):
-            return
-        cell, room = self.cell_size(), self.viewport().size()
-        lines = (self.verticalOffset() + room.height()) // cell.height() + 1
-        if wanted.begins_like(self.thumbnails, lines * max(1, room.width() // cell.width())):
-            self._later.start()
-        else:
-            self.show_thumbnails(wanted)
 
     def cell_size(self) -> QSize:
         room = max(self.viewport().width() - 4, 40)
@@ -94,6 +79,33 @@ class ClaimFaces(FaceList):
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
+
+
+class ClaimFaces(PairList):
+    """`picked` gives the `Claim` that was clicked or entered."""
+
+    picked = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._wanted: Sequence[Thumbnail] = ()
+        self._later = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._later.timeout.connect(lambda: self.show_thumbnails(self._wanted))
+        self.clicked.connect(self._pick)
+        self.activated.connect(self._pick)
+
+    def show_claims(self, study: Study, scores: Scores, claims: np.ndarray) -> None:
+        """A change that is out of sight waits until the threshold rests."""
+        self._wanted = wanted = _Probes(study, scores, claims)
+        self._later.stop()
+        if wanted.begins_like(self.thumbnails, None):
+            return
+        cell, room = self.cell_size(), self.viewport().size()
+        lines = (self.verticalOffset() + room.height()) // cell.height() + 1
+        if wanted.begins_like(self.thumbnails, lines * max(1, room.width() // cell.width())):
+            self._later.start()
+        else:
+            self.show_thumbnails(wanted)
 
     def _pick(self, index: QModelIndex) -> None:
         assert isinstance(self.thumbnails, _Probes)

@@ -10,11 +10,11 @@ from egm_studio.errors import InputError
 from egm_studio.evaluation.identification import Attempt, Identification
 from egm_studio.figures.identification import cmc_plot, confusion_plot
 from egm_studio.gui.views.evaluate.board import Board
+from egm_studio.gui.views.evaluate.claim_faces import PairList, pair
 from egm_studio.gui.views.evaluate.page import Page, control_row
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import chooser, show_value
 from egm_studio.gui.widgets.plain_text import plain_label
-from egm_studio.gui.widgets.thumbnails import FaceList, Thumbnail
 from egm_studio.study.comparison import charted_runs
 from egm_studio.study.runs import Run
 
@@ -41,7 +41,7 @@ class RanksPage(Page):
         self.kinds.setAccessibleName("Plot")
         self.heading = plain_label(role="heading", wrap=True)
         self.hint = plain_label(role="muted", wrap=True)
-        self.faces = FaceList(5, wrapping=True)
+        self.faces = PairList()
         self.faces.clicked.connect(self._open)
         self.faces.activated.connect(self._open)
         self.plot.cell_clicked.connect(self._pick)
@@ -104,20 +104,17 @@ class RanksPage(Page):
             person, named = focus.clients[self._cell[0]], (*focus.clients, None)[self._cell[1]]
             self._listed = [a for a in focus.attempts if (a.person, a.named) == (person, named)]
             heading = f"{person} named as {named or 'nobody'}: {len(self._listed):,}"
-            hint = "Click a face to see its match, or the cell again to list all the misnamed."
+            hint = "Click a pair to see its match, or the cell again to list all the misnamed."
         else:
             self._listed = sorted((a for a in focus.attempts if a.rank > 1), key=lambda a: -a.rank)
             heading = f"{focus.name} misnames {len(self._listed):,} of {focus.probes:,}"
-            hint = f"Rank 1: {focus.rank_1}. Click a face to see its match."
+            hint = f"Rank 1: {focus.rank_1}. Click a pair to see its match."
         study = board.study
         self._listed = [one for one in self._listed[:_MOST_FACES] if one.probe in study.faces]
         self.heading.setText(heading)
         self.hint.setText(hint)
         self.faces.setEnabled(True)
-        self.faces.show_thumbnails([
-            replace(Thumbnail.of(study, one.probe), caption=f"as {one.named}" if one.named else "")
-            for one in self._listed
-        ])  # fmt: skip
+        self.faces.show_thumbnails([pair(study, a.probe, a.person, a.named) for a in self._listed])
 
     def _pick(self, row: int, column: int) -> None:
         if self.board and self.kinds.currentData() == "Confusion":
