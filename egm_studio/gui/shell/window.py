@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
@@ -54,6 +55,7 @@ _PARTS = {
     "hover": "lessons.hover_help:HoverHelp",
     "pointers": "canvas.key_pointer:add_key_pointers",
 }
+_HEAD_START_SECONDS = 0.4
 
 
 class MainWindow(QMainWindow):
@@ -220,6 +222,10 @@ class MainWindow(QMainWindow):
             yield True
             self._pages[name].setCurrentIndex(self._pages[name].addWidget(view))
             yield True
+            # Building the other views would take the GIL from the first graph.
+            due = time.monotonic() + _HEAD_START_SECONDS
+            while view.isVisible() and view.is_busy and time.monotonic() < due:
+                yield True
         for name, path in _PARTS.items():
             add = _imported(path)
             yield True
