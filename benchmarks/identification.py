@@ -62,15 +62,20 @@ def main(data, splits, methods, page):
             ranks[method].append(cell)
             scales[method] += [by_scale(study, method) for study in studies]
         names.append(f"{name}, {probes:,} probes")
+        write_tables(names, ranks, scales, page)
+
+
+def write_tables(names, ranks, scales, page):
+    """Of the sets that are done so far."""
     tables = {
-        "rank-1": markdown(["Method", *names], [[f"`{m}`", *ranks[m]] for m in methods]),
+        "rank-1": markdown(["Method", *names], [[f"`{m}`", *ranks[m]] for m in ranks]),
         "scales": markdown(
             ["Method", "Its own score", *SCALES],
-            [[f"`{m}`", *(f"{fmean(c):.1f}" for c in np.transpose(scales[m]))] for m in methods],
+            [[f"`{m}`", *(f"{fmean(c):.1f}" for c in np.transpose(scales[m]))] for m in scales],
         ),
     }
     for name, table in tables.items():
-        print(table, end="\n\n")
+        print(table, end="\n\n", flush=True)
         if page:
             place = rf"(<!-- {name} -->\n)(?:\|.*\n)*"
             page.write_text(re.sub(place, rf"\1{table}\n", page.read_text("utf-8")), "utf-8")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import reduce
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, QRect
@@ -13,6 +14,7 @@ from egm_studio.export.figures import SizedFigure
 from egm_studio.export.material import Material
 from egm_studio.figures.learning import Display
 from egm_studio.gui.canvas.panel_view import PanelView
+from egm_studio.gui.views.classroom.view import ClassroomView
 from egm_studio.gui.views.diagnose.view import DiagnoseView
 from egm_studio.gui.views.evaluate.view import EvaluateView
 from egm_studio.gui.views.learn.view import LearnView
@@ -80,6 +82,8 @@ def view_material(window: MainWindow, material: Material) -> tuple[Material, str
             return match_material(window, material), view.mode
         case DiagnoseView():
             return material, view.page.kind
+        case ClassroomView() if isinstance(view.asked, Path):
+            return replace(material, image=view.asked), "identify"
         case EvaluateView():
             what = _EVALUATE_PAGES.get(view.plot_name, "table")
             by = view.groups.columns.currentData() if what == "breakdown" else None
