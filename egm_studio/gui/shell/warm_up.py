@@ -53,6 +53,7 @@ def compile_kernels() -> None:
     from egm_studio.analysis.annealing_course import annealing_course
     from egm_studio.analysis.explanation import explain, judge
     from egm_studio.analysis.node_evidence import node_evidence
+    from egm_studio.faces.eyes.finder import find_eyes
     from egm_studio.study.opening import open_study
 
     announce(COMPILING)
@@ -65,4 +66,4 @@ def compile_kernels() -> None:
             annealing_course(explain(method, person), 0)
             node_evidence(method, person, site=0)
             method.result(test=False)
-        study.verify(person, study.faces[study.split.training(person)[0].path].pixels)
+        find_eyes(study.faces[study.split.training(person)[0].path].pixels)
