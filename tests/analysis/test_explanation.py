@@ -119,7 +119,7 @@ def test_words_say_whether_the_decision_is_right_and_whether_it_counts(study, pe
     claim = explain(sure.study, person, other.path)
     assert headline(claim, judge(claim)).endswith(f"this is {other.person}, not {person}")
     tested = explain(study, person, study.split.probes("test")[0].path)
-    assert "test image" in cautions(tested, None)[0]
+    assert "test photo" in cautions(tested, None)[0]
 
 
 @pytest.mark.parametrize(("method", "changes"), [*METHODS[:-1], ("robust", {"measure": "p2"})])

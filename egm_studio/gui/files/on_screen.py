@@ -69,6 +69,7 @@ def match_material(window: MainWindow, material: Material) -> Material:
     return replace(
         material, display=Display(on_photo=view.on_photos.isChecked()), image=selection.image,
         node=selection.node, pixel=view.pixel, reference=view.reference,
+        altered=selection.altered,
     )  # fmt: skip
 
 
