@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from PIL import Image, ImageQt
@@ -21,7 +22,8 @@ PERSON = "s10"
 
 def settle(window: MainWindow) -> None:
     while not window.is_complete or window.state.runner.is_busy():
-        QTest.qWait(50)
+        QApplication.processEvents()
+        time.sleep(0.02)  # QTest.qWait would keep the GIL from the workers.
     QTest.qWait(500)  # For thumbnails and the status bar.
 
 
