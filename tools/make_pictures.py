@@ -46,7 +46,7 @@ def make_pictures(window: MainWindow) -> None:
 def make_example_pictures(window: MainWindow) -> None:
     """The steps of docs/worked-example.md."""
     state, diagnose = window.state, window.views["Diagnose"]
-    sample, remedies = state.study, diagnose.pages["remedies"]
+    sample = state.study
 
     def show(page: str, name: str, person: str = "s33") -> None:
         window.messages.hide()
@@ -57,17 +57,13 @@ def make_example_pictures(window: MainWindow) -> None:
 
     show("reliance", "finding")
     show("stresses", "stresses")
-    diagnose.try_remedies()
-    settle(window)
-    remedies.table.choose([remedy.name for remedy in remedies.remedies].index("spread graph"))
-    show("remedies", "remedies")
-    remedies.adopt.click()
+    name = "e-nmegm + spread graph"
+    state.change("Adopt", sample.with_run(name=name, measure="separation", spacing=4))
     show("reliance", "cured")
     cured = state.study
     state.change("Compare", cured.with_runs(sample.run, cured.run).with_current(cured.run))
-    diagnose.show_page("remedies")
-    settle(window)
-    remedies.test.click()
+    state.mark_tested()
+    state.select(view="Evaluate")
     settle(window)
     save(window.views["Evaluate"], "example-test")
     worn = [p.path for p in sample.people["s3"] if sample.split.role_of(p.path) != "test"]
