@@ -134,4 +134,4 @@ def _bytes_of(value: Any) -> int:
 
 
 def _fields(value: Any) -> list[Any]:
-    return [getattr(value, field.name) for field in dataclasses.fields(value)]
+    return [getattr(value, name) for name in value.__dataclass_fields__]

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from egm_studio.engine._blocks.lanes import LANES
+from egm_studio.engine._blocks.lanes import EVERY_LANE, LANES
 from egm_studio.engine._blocks.store import block_of, laid_out
 from egm_studio.engine.cache import Cache, Caches
 from egm_studio.engine.samples import Sample
@@ -27,10 +27,17 @@ class Task:
     """`work(block)` returns an array whose last axis is the lanes.
 
     `columns` are the rising indices of the samples that it is wanted for, at least one.
+    Work that `picks_lanes` is `work(block, lanes)`, and gives only those.
     """
 
-    work: Callable[[np.ndarray], np.ndarray]
+    work: Callable[..., np.ndarray]
     columns: np.ndarray
+    picks_lanes: bool = False
+
+    def on(self, block: np.ndarray, lanes: Index) -> np.ndarray:
+        if self.picks_lanes:
+            return self.work(block, EVERY_LANE[lanes])
+        return self.work(block)[..., lanes]
 
 
 def run_tasks(
@@ -60,12 +67,12 @@ def run_tasks(
         for number, columns, lanes in visits[index]:
             checkpoint()
             task = tasks[number]
-            part = task.work(block)
+            part = task.on(block, lanes)
             if number not in results:
                 results.setdefault(
                     number, np.empty((*part.shape[:-1], len(task.columns)), part.dtype)
                 )
-            results[number][..., columns] = part[..., lanes]
+            results[number][..., columns] = part
 
     block_bytes = samples[0].pixels.size * settings.jet_length * LANES * 4 if tasks else 1
     most_at_once = max(2, 2 * WORKING_MEMORY // block_bytes)

@@ -4,9 +4,10 @@ With the rectangle's translations fixed, a site's costs depend on no other site.
 the images serves every iteration of the learner, the power map and the lattice optimum.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -37,10 +38,7 @@ class References:
     rectangle: Template
     template: Template
     mean: np.ndarray | None = None
-
-    @cached_property
-    def key(self) -> str:
-        return key_of(self.rectangle, self.template, self.mean)
+    key: Hashable = None  # Set where they depend on nobody else's images, and so serve other folds.
 
 
 def references_at(
@@ -49,16 +47,18 @@ def references_at(
     """Read the clients' references at `points`. For the mean, match them into each other."""
     if gallery.site_metric:
         return _read(gallery, clients, points, about_mean)
-    # With no metric they depend on nobody else's images, and so serve other folds too.
-    shared, cache = key_of(gallery.matcher, points, about_mean), gallery.caches.trained
-    kept = cache.get_each(
-        {client: (References, shared, client.key) for client in clients},
-        lambda missing: [
-            (own.rectangle, own.template, own.mean)
-            for own in _read(gallery, missing, points, about_mean)
-        ],
-    )
-    return [References(client, *parts) for client, parts in zip(clients, kept, strict=True)]
+    shared = key_of(gallery.matcher, points, about_mean)
+    keys = {client: (References, shared, client.key) for client in clients}
+
+    def read(missing: Sequence[Client]) -> list[tuple[Any, ...]]:
+        found = _read(gallery, missing, points, about_mean)
+        return [(own.rectangle, own.template, own.mean) for own in found]
+
+    kept = zip(clients, gallery.caches.trained.get_each(keys, read), strict=True)
+    return [
+        References(client, rectangle, template, mean, keys[client])
+        for client, (rectangle, template, mean) in kept
+    ]
 
 
 def _read(
@@ -70,7 +70,10 @@ def _read(
     references = list(map(References, clients, rectangles, templates))
     if not about_mean:
         return references
-    tasks = [Task(search_for(gallery, own).jets, own.client.columns) for own in references]
+    tasks = [
+        Task(search_for(gallery, own).jets, own.client.columns, picks_lanes=True)
+        for own in references
+    ]
     matched = gallery.run(clients[0].pool, tasks, "Matching genuine photos")
     return [
         replace(own, mean=own.template.mapped(genuine_only(own.client, jets)).mean(0))
@@ -128,10 +131,10 @@ def _costs(
         def search(some: Sequence[References]) -> list[np.ndarray]:
             return [part.copy() for part in _by_client(search_of(*some).costs(block), some)]
 
-        keys = {own: (gallery.matcher.key, own.key) for own in references}
+        keys = {own: own.key for own in references}
         return np.concatenate(remembered_each(block, keys, search))
 
-    is_small = len(gallery.training) <= _MOST_REMEMBERED and not gallery.site_metric
+    is_small = len(gallery.training) <= _MOST_REMEMBERED and all(own.key for own in references)
     task = Task(work if is_small else search_of(*references).costs, columns)
     (costs,) = gallery.run(samples, [task], "Measuring discriminant power")
     return _by_client(costs, references)

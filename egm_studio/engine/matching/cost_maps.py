@@ -8,6 +8,7 @@ from numba.extending import register_jitable
 from egm_studio.compiled import kernel
 from egm_studio.engine._blocks import lanes
 from egm_studio.engine._blocks.lanes import (
+    EVERY_LANE,
     LANES,
     dot_products_with,
     load,
@@ -70,10 +71,12 @@ def window_jets(
     return mapped, rows * length
 
 
-def jets_found(block: np.ndarray, nodes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """The jets (R, L, M, lanes) at `nodes` (L, 2) moved by `offsets` (R, L, lanes, 2)."""
-    jets = lanes.empty(len(offsets), len(nodes), block.shape[2])
-    _gather(block, step_of(block), nodes, offsets, jets)
+def jets_found(
+    block: np.ndarray, nodes: np.ndarray, offsets: np.ndarray, wanted: np.ndarray = EVERY_LANE
+) -> np.ndarray:
+    """The jets (R, L, M, `wanted` lanes) at `nodes` (L, 2) moved by `offsets` (R, L, lanes, 2)."""
+    jets = np.empty((len(offsets), len(nodes), block.shape[2], len(wanted)), np.float32)
+    _gather(block, step_of(block), nodes, offsets, wanted, jets)
     return jets
 
 
@@ -89,10 +92,11 @@ def _window_starts(
 ) -> np.ndarray:
     height, width, length, _ = block.shape
     starts = np.empty((len(window), len(nodes)), np.int64)
+    xs, ys = nodes[:, 0].copy(), nodes[:, 1].copy()  # In order, so that the loop is vectorised.
     for place in range(len(window)):
+        dx, dy = window[place, 0], window[place, 1]
         for node in range(len(nodes)):
-            x, y = nodes[node, 0] + window[place, 0], nodes[node, 1] + window[place, 1]
-            starts[place, node] = _pixel(height, width, step, x, y) * length
+            starts[place, node] = _pixel(height, width, step, xs[node] + dx, ys[node] + dy) * length
     return starts
 
 
@@ -214,15 +218,21 @@ def _map_group(
 
 @kernel
 def _gather(
-    block: np.ndarray, step: int, nodes: np.ndarray, offsets: np.ndarray, jets: np.ndarray
+    block: np.ndarray,
+    step: int,
+    nodes: np.ndarray,
+    offsets: np.ndarray,
+    wanted: np.ndarray,
+    jets: np.ndarray,
 ) -> None:
     height, width, length, _ = block.shape
     pixels = block.reshape(height * width, length, LANES)
     for node in range(len(nodes)):
         for reference in range(len(offsets)):
-            for lane in range(LANES):
+            for column in range(len(wanted)):
+                lane = np.uint64(wanted[column])
                 x = nodes[node, 0] + offsets[reference, node, lane, 0]
                 y = nodes[node, 1] + offsets[reference, node, lane, 1]
                 pixel = np.uint64(_pixel(height, width, step, x, y))
                 for m in range(length):
-                    jets[reference, node, m, lane] = pixels[pixel, m, lane]
+                    jets[reference, node, m, column] = pixels[pixel, m, lane]

@@ -14,6 +14,7 @@ import numpy as np
 from egm_studio.compiled import kernel
 from egm_studio.engine._blocks import lanes
 from egm_studio.engine._blocks.lanes import (
+    EVERY_LANE,
     LANES,
     if_less,
     splat,
@@ -60,15 +61,18 @@ class LocalSearch:
 
     def offsets(self, block: np.ndarray) -> np.ndarray:
         """Each site's s + δ, (R, P, lanes, 2). Ties go to the smallest move."""
-        return self._matcher.search.window.take(self._run(block, True).astype(np.intp), 0)
+        return self._matcher.search.window.take(self._run(block, True), 0)
 
-    def jets(self, block: np.ndarray) -> np.ndarray:
-        """The plain jets (R, P, M, lanes) that the search finds."""
-        return jets_found(block, self._sites.nodes, self.offsets(block))
+    def jets(self, block: np.ndarray, wanted: np.ndarray = EVERY_LANE) -> np.ndarray:
+        """The plain jets (R, P, M, `wanted` lanes) that the search finds."""
+        offsets = self._matcher.search.window.take(self._run(block, True, wanted), 0)
+        return jets_found(block, self._sites.nodes, offsets, wanted)
 
-    def _run(self, block: np.ndarray, locate: bool) -> np.ndarray:
+    def _run(self, block: np.ndarray, locate: bool, wanted: np.ndarray = EVERY_LANE) -> np.ndarray:
         search = self._matcher.search
         shifts = np.concatenate([self._matcher.shifts(one, block) for one in self._rectangles])
+        # A lane that is not wanted borrows a translation, so as to add no place to those needed.
+        shifts = np.where(np.bincount(wanted, minlength=LANES), shifts, shifts[:, wanted[:1]])
         used, shifts = np.unique(shifts, return_inverse=True)
         needed, reach = np.unique(search.reach[used], return_inverse=True)
         shifts, reach = shifts.reshape(-1, LANES), reach.reshape(len(used), -1).astype(np.uint16)
