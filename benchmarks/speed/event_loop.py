@@ -13,11 +13,10 @@ from PySide6.QtWidgets import QApplication
 
 
 class Stalls:
-    """The `longest` time between two turns of the event loop, and the most `cpu` spent in one."""
+    """The `longest` time between two turns of the event loop."""
 
     def __init__(self) -> None:
-        self.longest = self.cpu = 0.0
-        self._last = time.perf_counter(), time.thread_time()
+        self.longest, self._last = 0.0, time.perf_counter()
         self._timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
@@ -27,9 +26,8 @@ class Stalls:
         self._timer.stop()
 
     def _tick(self) -> None:
-        (wall, cpu), self._last = self._last, (time.perf_counter(), time.thread_time())
-        self.longest = max(self.longest, self._last[0] - wall)
-        self.cpu = max(self.cpu, self._last[1] - cpu)
+        before, self._last = self._last, time.perf_counter()
+        self.longest = max(self.longest, self._last - before)
 
 
 def wait_until(is_done: Callable[[], object]) -> None:
@@ -51,33 +49,21 @@ def _time_the_start(launched: float, folder: str) -> None:
     from egm_studio.gui.shell.window import MainWindow
 
     def follow(window: MainWindow) -> None:
-        said, stalls = set(), Stalls()
-
-        def has_graph() -> bool:
-            said.add(window.status.label.text())
-            return bool(getattr(window.views.get("Learn"), "scenes", None))
-
-        wait_until(has_graph)
+        wait_until(lambda: getattr(window.views.get("Learn"), "scenes", None))
         window.repaint()
-        facts["graph"] = time.time() - launched
+        print(json.dumps({"graph": time.time() - launched}))
         wait_until(lambda: window.is_complete and not window.state.runner.is_busy())
-        stalls.stop()
-        print(json.dumps(facts | {"stall": stalls.longest, "cpu": stalls.cpu, "said": list(said)}))
         QApplication.quit()
 
-    def paint(window: MainWindow, event: object) -> None:
-        facts.setdefault("paint", time.time() - launched)
-
     def start(window: MainWindow) -> None:
-        assert facts, "the engine is loaded before the window has painted"
         real_start(window)
         QTimer.singleShot(0, lambda: follow(window))
 
-    facts: dict[str, object] = {}
     real_start = MainWindow.start
-    MainWindow.paintEvent, MainWindow.start = paint, start  # type: ignore[assignment,method-assign]
+    MainWindow.start = start  # type: ignore[assignment,method-assign]
     keep_settings_in(folder)
-    main([])
+    del sys.argv[1:]
+    main()
 
 
 if __name__ == "__main__":

@@ -2,76 +2,50 @@
 
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 
 import cv2
 import numpy as np
 from scipy import ndimage
 
-from benchmarks.speed.timing import Row, best
+from benchmarks.speed import lbph
+from benchmarks.speed.timing import Bench, Peer, Row, best
 from egm_studio.engine._blocks.lanes import LANES
-from egm_studio.engine._blocks.passes import Task
 from egm_studio.engine.jets.compute import jet_block, pack
 from egm_studio.engine.jets.gabor import gabor_magnitudes
 from egm_studio.engine.jets.morphology import dilation_erosion
 from egm_studio.engine.matching.matcher import Matcher
 from egm_studio.study.opening import open_study
 
-cv2.setNumThreads(1)
 
-
-def rows(_: Path) -> Iterator[Row]:
+def rows(_: Bench) -> Iterator[Row]:
     yield from _matching()
     yield from _jets()
 
 
-@cache
-def lbph_comparison() -> float:
-    """Seconds for one of OpenCV's LBPH comparisons, less the work that a probe needs only once."""
-    faces = [face.pixels for face in open_study().faces.values()]
-
-    def predict(gallery: list[np.ndarray]) -> float:
-        recogniser = cv2.face.LBPHFaceRecognizer.create()
-        recogniser.train(gallery, np.arange(len(gallery)))
-        return best(lambda: [recogniser.predict(face) for face in faces[-20:]], 3) / 20
-
-    return (predict(faces[:361]) - predict(faces[:1])) / 360
-
-
 def _matching() -> Iterator[Row]:
-    """Every client's learned graphs into all of the sample's images, with the jets ready."""
+    """Learned graphs into 16 of the sample's images, with the jets ready."""
     study = open_study()
     fold, settings = study.fold(), study.settings
-    samples = fold.face_set.samples(study.split.photos)
-    models = [verifier.model for verifier in fold.verifiers(fold.people)]
-    columns = np.arange(len(samples))
-
-    def per_match(matcher: Matcher, clients: int, threads: int | None) -> float:
-        templates = [model.template for model in models[:clients]]
-        tasks = [Task(lambda b, t=t: matcher.distances(t, b), columns) for t in templates]
-        matches = len(samples) * sum(len(template.jets) for template in templates)
-        return best(lambda: fold.gallery.run(samples, tasks, ""), 5, threads) / matches
-
-    template, block = (
-        models[0].template,
-        jet_block([one.image for one in samples[:LANES]], settings),
-    )
+    templates = [verifier.model.template for verifier in fold.verifiers(fold.people[:8])]
+    block = jet_block([sample.image for sample in fold.evaluation[:LANES]], settings)
     images = [np.pad(block[..., n], ((5, 5), (5, 5), (0, 0)), "edge") for n in range(LANES)]
 
-    def baseline() -> list[float]:
-        return [_numpy_match(template.nodes + 5, template.jets[0], image) for image in images]
+    def per_match(name: str) -> float:
+        matcher = Matcher(settings.changed(matcher=name))
+        seconds = best(lambda: [matcher.distances(template, block) for template in templates], 10)
+        return seconds / LANES / sum(len(template.jets) for template in templates)
 
-    exact = Matcher(settings)
-    np.testing.assert_allclose(baseline(), exact.distances(template, block)[0], 1e-4, 1e-5)
-    one_core, slow = per_match(exact, len(models), 1), best(baseline) / LANES
-    yield Row("Exact match, one core", "sample", one_core, "NumPy and SciPy", slow)
-    all_cores = per_match(exact, len(models), None)
+    def baseline() -> list[float]:
+        return [_numpy_match(templates[0].nodes + 5, templates[0].jets[0], one) for one in images]
+
+    ours = Matcher(settings).distances(templates[0], block)[0]
+    np.testing.assert_allclose(baseline(), ours, 1e-4, 1e-5)
     yield Row(
-        "Exact match, all cores", "sample", all_cores, "an LBPH comparison", lbph_comparison()
+        "An exact match", per_match("exact"), Peer("an LBPH comparison", lbph.one_comparison())
     )
+    slow = Peer("an exact match by NumPy and SciPy", best(baseline) / LANES)
     for name in ("annealing", "elastic"):
-        seconds = per_match(Matcher(settings.changed(matcher=name)), 2, 1)
-        yield Row(f"Match by `{name}`, one core", "sample", seconds, "NumPy's exact match", slow)
+        yield Row(f"A match by `{name}`", per_match(name), slow)
 
 
 def _numpy_match(nodes: np.ndarray, jets: np.ndarray, image: np.ndarray) -> float:
@@ -99,9 +73,7 @@ def _jets() -> Iterator[Row]:
         ]
     )
     ours = per_face(lambda: dilation_erosion(pack(faces), 9))
-    yield Row("19 morphological planes, one core", "a face", ours, "OpenCV", opencv)
-    ours = per_face(lambda: dilation_erosion(pack(faces), 9, "hemisphere"))
-    yield Row("The same with the hemisphere", "a face", ours)
+    yield Row("A face's 19 morphological planes", ours, Peer("OpenCV", opencv))
 
     frequencies = [np.pi / 2 / 2 ** (n / 2) for n in range(5)]
     filters = [
@@ -122,7 +94,7 @@ def _jets() -> Iterator[Row]:
         ]
     )
     ours = per_face(lambda: gabor_magnitudes(pack(faces), frequencies, 8, np.pi))
-    yield Row("40 Gabor planes, one core", "a face", ours, "OpenCV", opencv)
+    yield Row("A face's 40 Gabor planes", ours, Peer("OpenCV", opencv))
 
 
 @cache

@@ -27,22 +27,8 @@ def plain(folder: Path, people: int, images: int) -> Path:
     return _write(folder / f"{people}x{images}", ((f"p{n}", names) for n in range(people)))
 
 
-def uncropped(folder: Path) -> Path:
-    """A hundred of the sample's faces, enlarged and tilted in 640x480 JPEGs with no eyes given."""
-    root, random = folder / "uncropped", np.random.default_rng(0)
-    for path, face in list(sample_set().faces().items())[::4]:
-        clutter = ndimage.zoom(random.integers(30, 220, (12, 16), np.uint8), 40, order=1)
-        photo = Image.fromarray(clutter)
-        head = Image.fromarray(face.pixels).resize((184, 224)).convert("LA")
-        head = head.rotate(random.uniform(-20, 20), Image.Resampling.BICUBIC, expand=True)
-        photo.paste(head, tuple(random.integers(60, 180, 2)), head)
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        photo.convert("RGB").save((root / path).with_suffix(".jpg"))
-    return root
-
-
 def _write(root: Path, people: Iterable[tuple[str, list[str]]]) -> Path:
-    """Each person is one of the sample's under a smooth warp of their own."""
+    """Each person is one of the sample's under a smooth warp of their own, and so no copy."""
     if (root / "eyes.csv").exists():
         return root
     faces = [face.pixels for face in sample_set().faces().values()]

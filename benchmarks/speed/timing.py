@@ -1,12 +1,17 @@
-"""Rows of the table, and the clocks behind them."""
+"""Rows of the tables, and the clocks behind them."""
 
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 from egm_studio import jobs
+
+CHECKOUT = Path(__file__).parents[2]
 
 # A child starts with its parent's peak memory, so a small program stands in between.
 _MEASURE = """
@@ -17,27 +22,36 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 """
 
 
+class Bench(NamedTuple):
+    """Folders: for this run alone, for the made-up `sets`, and any checkout of 0.1.0."""
+
+    scratch: Path
+    sets: Path
+    before: Path | None
+
+
+class Peer(NamedTuple):
+    name: str
+    seconds: float
+
+
 @dataclass(frozen=True)
 class Row:
-    """`peer_seconds` is what `peer` took for the same work in this run."""
+    """`seconds` are shown as a share of what the `peer` took in this run."""
 
     work: str
-    data: str
-    seconds: float
-    peer: str = ""
-    peer_seconds: float = 0
-    remark: str = ""
+    seconds: float | tuple[float, ...]
+    peer: Peer
+    peak: str = ""
 
     def __str__(self) -> str:
-        peer = ""
-        if self.peer:
-            ratio = self.peer_seconds / self.seconds
-            peer = f"{ratio:.1f}x as fast as {self.peer} ({spelled(self.peer_seconds)})"
-        beside = "; ".join(filter(None, (peer, self.remark)))
-        return f"| {self.work} | {self.data} | {spelled(self.seconds)} | {beside} |"
+        times = self.seconds if isinstance(self.seconds, tuple) else (self.seconds,)
+        shares = (f"{float(f'{seconds / self.peer.seconds:.2g}'):g}" for seconds in times)
+        peer = f"{self.peer.name} ({_spelled(self.peer.seconds)})"
+        return f"| {' | '.join(filter(None, (self.work, *shares, peer, self.peak)))} |"
 
 
-def spelled(seconds: float) -> str:
+def _spelled(seconds: float) -> str:
     for unit, size in (("s", 1), ("ms", 1e-3)):
         if seconds >= size:
             return f"{seconds / size:.3g} {unit}"
@@ -56,16 +70,15 @@ def best(work: Callable[[], object], repeats: int = 5, threads: int | None = Non
     return min(once(work, threads) for _ in range(repeats))
 
 
-def command(*arguments: object) -> tuple[float, str]:
-    """The seconds and the peak memory of `egm-studio` with these arguments. Needs a Unix."""
-    line = [
-        sys.executable,
-        "-c",
-        _MEASURE,
-        sys.executable,
-        "-m",
-        "egm_studio",
-        *map(str, arguments),
-    ]
-    seconds, peak = map(float, subprocess.check_output(line).split())
-    return seconds, f"peak {peak / (2**30 if sys.platform == 'darwin' else 2**20):.2f} GB"
+def python(*arguments: object, checkout: Path = CHECKOUT) -> bytes:
+    """What Python prints with these arguments, on the code of `checkout`."""
+    line, environment = [sys.executable, *map(str, arguments)], {"PYTHONPATH": str(checkout)}
+    return subprocess.check_output(line, cwd=checkout, env=os.environ | environment)
+
+
+def command(*arguments: object, repeats: int = 1, checkout: Path = CHECKOUT) -> tuple[float, str]:
+    """The least seconds of `egm-studio` from start to exit, and its peak memory. Needs a Unix."""
+    line = "-c", _MEASURE, sys.executable, "-m", "egm_studio", *arguments
+    runs = (python(*line, checkout=checkout).split() for _ in range(repeats))
+    seconds, peak = min((float(seconds), float(peak)) for seconds, peak in runs)
+    return seconds, f"{peak / (2**30 if sys.platform == 'darwin' else 2**20):.2f} GB"

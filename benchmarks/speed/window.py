@@ -1,22 +1,13 @@
-"""How promptly the window answers: its start, clicks, frames, stalls and Cancel.
+"""How promptly the window answers: clicks, frames, stalls and Cancel.
 
-It is drawn off screen at 1280x720, unless QT_QPA_PLATFORM says otherwise. A frame is the CPU time
-of the GUI thread from a mouse event to the end of painting; all else is time on the clock.
+A frame is the CPU time of the GUI thread from a mouse event to the end of painting; all else is
+time on the clock.
 """
 
-import json
-import os
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
@@ -24,70 +15,37 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QWidget
 
 from benchmarks.speed import sets
-from benchmarks.speed.event_loop import Stalls, keep_settings_in, wait_until
-from benchmarks.speed.timing import Row, spelled
-from egm_studio.compiled import COMPILING
+from benchmarks.speed.driver import Driver
+from benchmarks.speed.event_loop import Stalls, wait_until
+from benchmarks.speed.timing import Bench, Peer, Row
 from egm_studio.drawing.animation import moment
-from egm_studio.gui.files.request import Request
-from egm_studio.gui.shell.window import MainWindow
 from egm_studio.gui.views.player import Player
-from egm_studio.gui.widgets import theme
 
 _LEFT = Qt.MouseButton.LeftButton
-_FRAMES, _CARDS = 80, 16
+_FRAMES = 80
+_FRAME, _INSTANT = Peer("a frame at 60 Hz", 1 / 60), Peer("what feels instant", 0.1)
 _LARGE = "1000 x 10"
-_EVALUATING_SECONDS = 20  # The whole of it would take many minutes.
 
 
-def rows(folder: Path) -> Iterator[Row]:
-    large = sets.plain(folder, 1000, 10)
-    platform = os.environ.get("QT_QPA_PLATFORM", "offscreen")
-    with (
-        TemporaryDirectory() as own,
-        patch.dict(os.environ, EGM_STUDIO_CACHE=own, QT_QPA_PLATFORM=platform),
-    ):
-        yield from _start(own)
-        app: Any = QApplication.instance() or QApplication([])
-        keep_settings_in(own)
-        theme.apply_theme(app, "light")
-        window = MainWindow()
-        window.resize(1280, 720)
-        window.show()
-        window.start()
-        window.documents.open_first(ask=False)
-        _settle(window)
-        try:
-            yield from _clicks(window)
-            yield from _frames_of_views(window)
-            yield from _frames_of_plays(window)
-            yield from _large_set(window, large)
-        finally:
-            window.close()
+def rows(bench: Bench) -> Iterator[Row]:
+    large = sets.plain(bench.sets, 1000, 10)
+    with Driver(bench.scratch) as driver:
+        yield from _clicks(driver, "the sample")
+        yield _slowest("dragging and hovering", _frames_of_views(driver))
+        yield _slowest("animations at 1920x1080", _frames_of_plays(driver))
+        stalls = Stalls()
+        driver.open(large)
+        stalls.stop()
+        yield Row(f"The longest stall in opening {_LARGE}", stalls.longest, _INSTANT)
+        yield from _clicks(driver, _LARGE)
+        lists = {"people": driver.window.people.list, "Photos": driver.turn_to("Photos").sheet}
+        frames = (_frames(name, _scrolling(area)) for name, area in lists.items())
+        yield _slowest(f"scrolling {_LARGE}", frames)
+        yield Row(f"From Cancel until the work ends, {_LARGE}", _cancelling(driver), _INSTANT)
 
 
-def _start(own: str) -> Iterator[Row]:
-    bytecode = str(Path(own) / "bytecode")
-
-    def launch(**environment: str) -> dict[str, Any]:
-        line = [sys.executable, "-m", "benchmarks.speed.event_loop", str(time.time()), own]
-        root = Path(__file__).parents[2]
-        # An installed program has its bytecode, which the first launch writes here.
-        environment |= {"PYTHONPYCACHEPREFIX": bytecode, "PYTHONDONTWRITEBYTECODE": ""}
-        return json.loads(subprocess.check_output(line, cwd=root, env=os.environ | environment))
-
-    warm = min((launch() for _ in range(3)), key=lambda facts: facts["graph"])
-    yield Row("Window: first paint", "sample", warm["paint"])
-    yield Row("Window: first graph", "sample", warm["graph"])
-    yield _stall_row("starting", "sample", warm["stall"], warm["cpu"])
-    cold = launch(NUMBA_CACHE_DIR=str(Path(own) / "numba"))
-    announced = "announced" if f"{COMPILING}…" in cold["said"] else "NOT announced"
-    remark = f"{announced} in the status bar"
-    yield Row("Window: first graph, compiling", "sample", cold["graph"], remark=remark)
-    yield _stall_row("starting and compiling", "sample", cold["stall"], cold["cpu"])
-
-
-def _clicks(window: MainWindow, data: str = "sample", times: int = 7) -> Iterator[Row]:
-    view = _turn_to(window, "Learn")
+def _clicks(driver: Driver, data: str, times: int = 7) -> Iterator[Row]:
+    window, view = driver.window, driver.turn_to("Learn")
     people, names = window.people.list, window.people.names
 
     def until_drawn(act: Callable[[], object]) -> float:
@@ -111,18 +69,18 @@ def _clicks(window: MainWindow, data: str = "sample", times: int = 7) -> Iterato
 
     assert window.state.shown
     clients = window.state.shown.split.clients[1 : 1 + times]
-    yield _median_row("another person, from click to graph", data, map(choose, clients))
+    yield _median_row("Another person's graph", data, map(choose, clients))
     view.editing.tools["forbid"].trigger()
     yield _median_row(
-        "relearning after a brush stroke", data, map(stroke, range(30, 30 + 5 * times, 5))
+        "Relearning after a brush stroke", data, map(stroke, range(30, 30 + 5 * times, 5))
     )
     view.editing.tools["select"].trigger()
     window.state.history.setIndex(0)
-    _settle(window)
+    driver.settle()
 
 
-def _frames_of_views(window: MainWindow) -> Iterator[Row]:
-    learn = _turn_to(window, "Learn")
+def _frames_of_views(driver: Driver) -> Iterator[tuple[float, str]]:
+    learn = driver.turn_to("Learn")
     slider = learn.player.slider
     yield _frames("Learn, scrubbing", _dragging(slider, *_across(slider)))
     learn.player.go(slider.maximum())
@@ -130,44 +88,42 @@ def _frames_of_views(window: MainWindow) -> Iterator[Row]:
     learn.editing.tools["forbid"].trigger()
     yield _frames("Learn, brushing", _dragging(learn.face, *_across(learn.face, 0.3)))
     learn.editing.tools["select"].trigger()
-    window.state.history.undo()
-    match = _turn_to(window, "Match")
+    driver.window.state.history.undo()
+    match = driver.turn_to("Match")
     for mode in ("match", "jets", "annealing"):
         match.set_mode(mode)
-        _settle(window)
+        driver.settle()
         if mode != "annealing":
             yield _frames(f"Match ({mode}), hovering", _hovering(match.panels.right))
         if mode != "match":
             slider = match.player.slider
             yield _frames(f"Match ({mode}), scrubbing", _dragging(slider, *_across(slider)))
-    stalls = Stalls()
-    evaluate = _turn_to(window, "Evaluate")
-    yield _stopped(stalls, "evaluating", "sample")
+    evaluate = driver.turn_to("Evaluate")
     evaluate.show_plot("Scores")
-    _settle(window)
+    driver.settle()
     plot = evaluate.page.plot
     start = QPoint(plot.to_widget(evaluate.threshold, 0).x(), plot.height() // 2)
     yield _frames("Evaluate, dragging the threshold", _dragging(plot, start, _across(plot, 0.2)[0]))
 
 
-def _frames_of_plays(window: MainWindow) -> Iterator[Row]:
+def _frames_of_plays(driver: Driver) -> Iterator[tuple[float, str]]:
     """On a projector's screen, where the faces are largest."""
-    size, data = window.size(), "sample, 1920x1080"
+    window, size = driver.window, driver.window.size()
     window.resize(1920, 1080)
-    learn = _turn_to(window, "Learn")
-    yield _frames("Learn, playing", _playing(learn.player), data)
+    learn = driver.turn_to("Learn")
+    yield _frames("Learn, playing", _playing(learn.player))
     learn.slow_motion.trigger()
-    yield _frames("Learn, in slow motion", _playing(learn.player), data)
+    yield _frames("Learn, in slow motion", _playing(learn.player))
     learn.slow_motion.trigger()
     learn.player.go(learn.player.slider.maximum())
-    match = _turn_to(window, "Match")
+    match = driver.turn_to("Match")
     match.set_mode("match")
-    _settle(window)
-    yield _frames("Match, playing", _playing(match.player), data)
+    driver.settle()
+    yield _frames("Match, playing", _playing(match.player))
     probe = match.panels.right
     match.player.go(1)
     start = probe.to_widget(*match.claim.graph.nodes.mean(0))
-    yield _frames("Match, dragging", _dragging(probe, start, start + QPoint(90, 60)), data)
+    yield _frames("Match, dragging", _dragging(probe, start, start + QPoint(90, 60)))
     window.resize(size)
 
 
@@ -184,43 +140,20 @@ def _playing(player: Player) -> Iterator[Callable[[], object]]:
             yield partial(player.advance, 1 / 60)
 
 
-def _large_set(window: MainWindow, folder: Path) -> Iterator[Row]:
-    _turn_to(window, "Photos")
-    stalls = Stalls()
-    window.documents.open(Request((folder,)))
-    _settle(window)
-    photos = _turn_to(window, "Photos")
-    yield _stopped(stalls, "loading", _LARGE)
-    yield _frames("the people list, scrolling", _scrolling(window.people.list), _LARGE)
-    yield _frames("Photos, scrolling", _scrolling(photos.sheet), _LARGE)
-    yield from _clicks(window, _LARGE, 3)
-    overview: Any = window.views["Overview"]
-    stalls = Stalls()
-    window.state.select(view="Overview")
-    wait_until(lambda: len(overview.cards.cards) >= _CARDS)
-    yield _stopped(stalls, f"learning {_CARDS} people", _LARGE)
-    window.cancel()
-    wait_until(_workers_have_ended)
-    cards = overview.cards.cards.copy()
-    overview.cards.clear()
-    for number, person in enumerate(window.people.names):  # Learning them all takes minutes.
-        overview.cards.add(replace(cards[number % len(cards)], person=person))
-    QApplication.processEvents()
-    yield _frames("Overview, scrolling", _scrolling(overview.cards), _LARGE)
+def _cancelling(driver: Driver) -> float:
+    """The longest of three, at different stages of an evaluation."""
+    window, delays = driver.window, []
     window.state.select(view="Evaluate")
-    stalls, delays = Stalls(), []
-    for share in (0.02, 0.08, 0.2, 0.7):
-        window.state.study.results.clear()
+    for seconds in (0.4, 1.5, 4):
         window.state.refresh()
-        _wait(share * _EVALUATING_SECONDS)
+        _wait(seconds)
         assert window.state.runner.is_busy()
         start = time.perf_counter()
         window.cancel()
         wait_until(_workers_have_ended)
         delays.append(time.perf_counter() - start)
-    yield _stopped(stalls, "evaluating", _LARGE)
-    remark = f"the longest of {len(delays)}"
-    yield Row("Window: from Cancel until the workers end", _LARGE, max(delays), remark=remark)
+    window.state.select(view="Photos")
+    return max(delays)
 
 
 def _workers_have_ended() -> bool:
@@ -230,16 +163,6 @@ def _workers_have_ended() -> bool:
 def _wait(seconds: float) -> None:
     end = time.perf_counter() + seconds
     wait_until(lambda: time.perf_counter() > end)
-
-
-def _settle(window: MainWindow) -> None:
-    wait_until(lambda: window.is_complete and not window.state.runner.is_busy())
-
-
-def _turn_to(window: MainWindow, view: str) -> Any:
-    window.state.select(view=view)
-    _settle(window)
-    return window.views[view]
 
 
 def _across(widget: QWidget, margin: float = 0.02) -> tuple[QPoint, QPoint]:
@@ -272,7 +195,8 @@ def _scrolling(area: QAbstractScrollArea) -> Iterator[Callable[[], object]]:
     return (partial(bar.setValue, place) for place in places)
 
 
-def _frames(work: str, changes: Iterable[Callable[[], object]], data: str = "sample") -> Row:
+def _frames(work: str, changes: Iterable[Callable[[], object]]) -> tuple[float, str]:
+    """The 95th percentile."""
     times = []
     for change in changes:
         start = time.thread_time()
@@ -280,22 +204,13 @@ def _frames(work: str, changes: Iterable[Callable[[], object]], data: str = "sam
         for _ in range(2):  # A graphics view asks to be painted only after the first turn.
             QApplication.processEvents()
         times.append(time.thread_time() - start)
-    median, high = np.percentile(times, [50, 95])
-    remark = f"95th percentile; median {spelled(median)}"
-    return Row(f"Frame: {work}", data, high, remark=remark)
+    return float(np.percentile(times, 95)), work
+
+
+def _slowest(kind: str, frames: Iterable[tuple[float, str]]) -> Row:
+    seconds, work = max(frames)
+    return Row(f"A frame of {kind} (slowest: {work})", seconds, _FRAME)
 
 
 def _median_row(work: str, data: str, times: Iterable[float]) -> Row:
-    taken = list(times)
-    remark = f"median; at most {spelled(max(taken))}"
-    return Row(f"Window: {work}", data, float(np.median(taken)), remark=remark)
-
-
-def _stopped(stalls: Stalls, doing: str, data: str) -> Row:
-    stalls.stop()
-    return _stall_row(doing, data, stalls.longest, stalls.cpu)
-
-
-def _stall_row(doing: str, data: str, longest: float, cpu: float) -> Row:
-    remark = f"at most {spelled(cpu)} of the GUI thread's own work"
-    return Row(f"Longest stall: {doing}", data, longest, remark=remark)
+    return Row(f"{work}, {data}", float(np.median(list(times))), _INSTANT)
