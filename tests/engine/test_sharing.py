@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from egm_studio.engine._blocks.passes import Task
 from egm_studio.engine.cache import Caches
 from egm_studio.engine.gallery import Gallery
 from egm_studio.engine.learning.costs import references_at, search_for
@@ -55,3 +56,18 @@ def test_turning_the_lanes_changes_no_bit(monkeypatch):
         search = search_for(gallery, *references)
         found.append((search.costs(block), search.offsets(block)))
     np.testing.assert_equal(*found)
+
+
+def test_a_task_visits_each_block_once_whatever_the_order_of_the_samples():
+    gallery, visits = Gallery(tiny.samples(8), LEARNED), []
+
+    def brightness(block):
+        visits.append(1)
+        return block[50, 50, 0]
+
+    task = Task(brightness, np.arange(len(gallery.training)))
+    (straight,) = gallery.run(gallery.training, [task], "")
+    order = np.random.default_rng(0).permutation(task.columns)
+    (shuffled,) = gallery.run([gallery.training[n] for n in order], [task], "")
+    assert np.array_equal(shuffled, straight[order])
+    assert len(visits) == 4

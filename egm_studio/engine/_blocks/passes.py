@@ -82,14 +82,19 @@ def run_tasks(
 
 
 def _by_block(positions: np.ndarray) -> Iterator[tuple[int, Index, Index]]:
-    """For each run of `positions` that lie in one block: the block, the run and its lanes."""
-    blocks, lanes = np.divmod(positions, LANES)
-    bounds = np.flatnonzero(np.diff(blocks, prepend=-1, append=-1)).tolist()
-    breaks = np.cumsum(np.diff(lanes, prepend=0) != 1).tolist()
+    """Each block that `positions` lie in, which of them do, and their lanes."""
+    order = np.argsort(positions, kind="stable")
+    blocks, lanes = np.divmod(positions[order], LANES)
+    bounds = [0, *(np.flatnonzero(blocks[1:] != blocks[:-1]) + 1).tolist(), len(order)]
+    columns, lanes = order.tolist(), lanes.tolist()
     for first, last in pairwise(bounds):
-        is_unbroken = breaks[first] == breaks[last - 1]
-        own = slice(lanes[first], lanes[last - 1] + 1) if is_unbroken else lanes[first:last]
-        yield int(blocks[first]), slice(first, last), own
+        yield int(blocks[first]), _index(columns[first:last]), _index(lanes[first:last])
+
+
+def _index(numbers: list[int]) -> Index:
+    """A slice if they count up, which copies far faster."""
+    first, end = numbers[0], numbers[0] + len(numbers)
+    return slice(first, end) if numbers == list(range(first, end)) else np.array(numbers)
 
 
 def batches(items: Sequence[Item], bytes_of: Callable[[Item], int]) -> Iterator[list[Item]]:
