@@ -8,7 +8,6 @@ from pathlib import Path
 from statistics import fmean, geometric_mean, median
 
 import click
-from face_stresses import side_light, snapshot, stressed_trials
 
 from egm_studio.engine.presets import PRESETS
 from egm_studio.evaluation.result import MethodResult
@@ -109,23 +108,6 @@ def readings(sets):
     return markdown(["Settings", *error_titles(sets), "Learned / rectangle"], rows)
 
 
-def hardships():
-    """The sample under synthetic hardships, over three seeded splits."""
-    rows = []
-    for label, stress in (("Side light", side_light), ("Snapshot", snapshot)):
-        trials = stressed_trials(stress, range(3))
-        eers = [
-            100
-            * fmean(
-                study.using(name).fold(split=split).scores("test").roc.eer
-                for study, split in trials
-            )
-            for name in PAIR
-        ]
-        rows.append([label, *eers, eers[1] / eers[0]])
-    return markdown(["ORL under", "Rectangle", "Learned", "Learned / rectangle"], rows)
-
-
 def learning(sets):
     figures = {
         "E_g, learned / rectangle": lambda one: one.energy[-1] / one.energy[0],
@@ -157,7 +139,6 @@ def tables(sets, london):
     yield "Learning", learning(sets)
     yield "Transforms", transforms(sets)
     yield "Readings", readings(sets)
-    yield "Hardships", hardships()
     yield "London", one_image(london)
 
 

@@ -1,49 +1,31 @@
-"""Mean test EER, in per cent, of `robust`, its ablations and its peers: a column for each set.
+"""Measure `robust`, changes to it and its peers on real sets, for docs/results.md.
 
-python benchmarks/robust_study.py SET... [--table peers|nodes|ablation] [--try NAME=VALUE,...]
+python benchmarks/robust_study.py NAME=FOLDER... [--splits DIR] [--row ROW]...
 
-A SET is a folder of photos with a pattern for its split files, 'faces/orl=splits/orl-*.csv', or a
-folder alone, which the lausanne protocol splits. If people have two photos each, the first trains.
+DIR holds the split files NAME-*.csv. Without it, three splits are drawn. Where people have two
+photos each, the first trains. Each cell is a mean test EER in per cent.
 """
 
-import time
 from dataclasses import replace
 from pathlib import Path
 
 import click
 import numpy as np
-from face_stresses import side_light, snapshot, stressed_trials
+from accuracy import FOLDER, markdown, studies_of
 
 from egm_studio.engine.presets import PRESETS
 from egm_studio.evaluation.split import Split
-from egm_studio.jobs import Job, watching
-from egm_studio.study.data_set import DataSet, Source, sample_set
-from egm_studio.study.study import Study
 
-TABLES = {
-    "peers": ["robust", "e-nmegm-fd", "LBPH", "Fisherfaces", "Eigenfaces"],
-    "nodes": [f"nodes={n},graph={g}" for n in (64, 32, 16) for g in ("learned", "rectangle")],
-    "ablation": [
-        "robust", "graph=rectangle", "measure=p2", "own_share=1", "own_share=0", "redundancy=0",
-        "transform=none", "local_contrast=0", "log_image=no", "gabor_root=no", "gabor_width=1",
-        "mirror=no", "references=best-graph", "max_move=0", "thresholds=order",
-    ],
-}  # fmt: skip
+ROWS = ["robust", "graph=rectangle", "nmegm", "e-nmegm", "Fisherfaces", "LBPH"]
 
 
-def trials_of(name, seeds):
+def trials_of(name, folder, splits):
     """The set's (study, split) pairs."""
-    folder, _, pattern = name.partition("=")
-    paths, splits = (Path(folder).resolve(),), Path(pattern).resolve()
-    if pattern:
-        if not (files := sorted(splits.parent.glob(splits.name))):
-            raise click.BadParameter(f"{pattern} matches no split file")
-        studies = [Study(DataSet.open(Source(paths, split=file))) for file in files]
-        return [(study, study.split) for study in studies]
-    study = Study(DataSet.open(Source(paths)))
-    if max(map(len, study.people.values())) == 2:
-        return [(study, one_image_split(study, seed)) for seed in seeds]
-    return [(study, study.but(protocol="lausanne", seed=seed).split) for seed in seeds]
+    has_files = splits and any(splits.glob(f"{name}-*.csv"))
+    studies = studies_of(Path(folder).resolve(), splits if has_files else None, name)
+    if max(map(len, studies[0].people.values())) == 2:
+        return [(study, one_image_split(study, seed)) for seed, study in enumerate(studies)]
+    return [(study, study.split) for study in studies]
 
 
 def one_image_split(study, seed):
@@ -67,41 +49,21 @@ def eer_of(row, study, split):
     return peer_scores(row, fold).roc.eer
 
 
-def cold_seconds(method):
-    """The processor time to evaluate the sample, with aligned faces and compiled kernels."""
-    seconds = []
-    for _ in range(4):
-        start = time.process_time()
-        Study(sample_set()).result(method)
-        seconds.append(time.process_time() - start)
-    return np.median(seconds[1:])
-
-
 @click.command(help=__doc__)
-@click.argument("sets", nargs=-1)
-@click.option("--table", "tables", type=click.Choice(list(TABLES)), multiple=True)
-@click.option("--try", "tries", multiple=True, help="A further row, such as nodes=32,spacing=3.")
-@click.option("--stress", is_flag=True, help="Add the sample under synthetic hardships.")
-@click.option("--seed", "seeds", type=int, multiple=True, default=(21, 22, 23), show_default=True)
-@click.option("--time", "timed", is_flag=True, help="Time robust and e-nmegm-fd on the sample.")
-def main(sets, tables, tries, stress, seeds, timed):
-    rows = list(dict.fromkeys([*(row for table in tables for row in TABLES[table]), *tries]))
-    columns = {Path(name.partition("=")[0]).name: trials_of(name, seeds) for name in sets}
-    if stress:
-        columns["side light"] = stressed_trials(side_light, seeds)
-        columns["side light, probes only"] = stressed_trials(side_light, seeds, True)
-        columns["snapshot"] = stressed_trials(snapshot, seeds)
-    with watching(Job(threads=1)):
+@click.argument("data", nargs=-1, required=True)
+@click.option("--splits", type=FOLDER)
+@click.option("--row", "rows", multiple=True, default=ROWS, help="Such as LBPH or head_turn=0.")
+def main(data, splits, rows):
+    columns = {}
+    for name, _, folder in (one.partition("=") for one in data):
         # Row by row within a trial, so that the rows share its jets.
-        means = [
-            np.mean([[100 * eer_of(row, *trial) for row in rows] for trial in trials], 0)
-            for trials in columns.values()
-        ]
-        print("| Method |", " | ".join(columns), "|")
-        for row, *rates in zip(rows, *means, strict=True):
-            print(f"| {row} |", " | ".join(f"{rate:.2f}" for rate in rates), "|")
-        for method in ("e-nmegm-fd", "robust") if timed else ():
-            print(f"{method}: {cold_seconds(method):.2f} s")
+        trials, eers = trials_of(name, folder, splits), []
+        while trials:  # A study's caches go with it.
+            trial = trials.pop()
+            eers.append([100 * eer_of(row, *trial) for row in rows])
+        columns[name] = np.mean(eers, 0)
+        click.echo(f"{name}: {columns[name].round(2)}", err=True)
+    click.echo(markdown(["Method", *columns], zip(rows, *columns.values(), strict=True)))
 
 
 if __name__ == "__main__":

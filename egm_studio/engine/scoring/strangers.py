@@ -19,6 +19,8 @@ from egm_studio.engine.scoring.verification import Verifier
 from egm_studio.engine.settings import Settings
 from egm_studio.jobs import serial_blas
 
+_WIDER_FOR_OTHERS = 1.9
+
 
 @dataclass(frozen=True, eq=False)
 class Strangers:
@@ -76,12 +78,18 @@ def _held_out_tasks(
     return tasks
 
 
+def _sees_as_robust(settings: Settings) -> bool:
+    """Coarser jets or fewer nodes are fewer independent votes, so that strangers vary more."""
+    fine = settings.gabor_wavelength <= 3 and 0 < settings.local_contrast <= 1
+    return fine and settings.jet_scaling == "unit-length" and settings.nodes >= 64
+
+
 def _least_spread(gallery: Gallery, clients: Sequence[Client], borrowed: int) -> float:
     """A few people understate how strangers vary. This is a fit to the development sets."""
     people = len(gallery.clients)
     images = int(np.isin(gallery.people, [client.name for client in clients]).sum())
-    spread = (0.0265 + 0.07 / people) / (images / len(clients)) ** 0.15
-    if people == 2:  # A centre that is one person's own already brings the other too near.
-        spread *= 0.55
+    spread = (0.0155 + 0.03 / people) * (images / len(clients)) ** 0.08
+    if not _sees_as_robust(gallery.settings):
+        spread *= _WIDER_FOR_OTHERS
     # Among borrowed people, how alike the clients' camera makes faces is known from few images.
-    return float(spread * (1 + 4 * borrowed / people / images) ** 0.5)
+    return float(spread * (1 + 7 * borrowed / people / images) ** 0.5)
