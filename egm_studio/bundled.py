@@ -1,4 +1,4 @@
-"""Where the files that ship with the package are."""
+"""Where the files that ship with the package are, and how it signs those that it writes."""
 
 from pathlib import Path
 
@@ -9,3 +9,7 @@ _HOME = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent
 RESOURCES = _HOME / "resources"
 MANUAL = _HOME / "docs"
 SAMPLE = _HOME / "sample_data" / "orl"
+
+
+EXPORT_MARK = "EGM Studio"
+"""In the header of every exported image, so that one left among the photos is no person."""

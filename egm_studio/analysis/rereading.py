@@ -4,12 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from egm_studio.analysis.review import counted
 from egm_studio.datasets.catalogue import Listing
 from egm_studio.datasets.naming import Names, natural_key, read_names
 from egm_studio.datasets.who_is_who import sample_faces
 from egm_studio.faces.face import Face
 from egm_studio.study.data_set import DataSet
+from egm_studio.study.threshold import spread_over
+from egm_studio.wording import counted
 
 _FILES_NAMED = 6
 PEOPLE_SHOWN, FACES_SHOWN = 3, 4
@@ -46,8 +47,8 @@ def preview_faces(listing: Listing, naming: str) -> dict[str, list[Face]]:
     files = _files_by_person(listing, read_names(listing.paths, naming, listing.name))
     files.pop("", None)
     in_company = [person for person, own in files.items() if len(own) > 1]
-    people = _spread(in_company or list(files), PEOPLE_SHOWN)
-    shown = {person: _spread(files[person], FACES_SHOWN) for person in people}
+    people = spread_over(in_company or list(files), PEOPLE_SHOWN)
+    shown = {person: spread_over(files[person], FACES_SHOWN) for person in people}
     faces = sample_faces(listing.root, [path for own in shown.values() for path in own])
     return {person: [faces[p] for p in own if p in faces] for person, own in shown.items()}
 
@@ -55,10 +56,8 @@ def preview_faces(listing: Listing, naming: str) -> dict[str, list[Face]]:
 def preview_naming(listing: Listing, naming: str) -> NamingPreview:
     """Who is who under a rule. Raises `InputError` if it is not a valid pattern."""
     names = read_names(listing.paths, naming, listing.name)
-    files, cells = (
-        _files_by_person(listing, names),
-        dict(zip(listing.paths, names.columns, strict=True)),
-    )
+    files = _files_by_person(listing, names)
+    cells = dict(zip(listing.paths, names.columns, strict=True))
     columns = tuple(dict.fromkeys(column for own in names.columns for column in own))
 
     def row(person: str, paths: list[str]) -> tuple[str, ...]:
@@ -72,7 +71,7 @@ def preview_naming(listing: Listing, naming: str) -> NamingPreview:
     fewest, most = min(map(len, files.values())), max(map(len, files.values()))
     photos = ("" if fewest == most else f"{fewest:,} to ") + counted(most, "photo")
     each = " each" if len(files) > 1 else ""
-    summary = f"{counted(len(files), 'person', 'people')}, with {photos}{each}."
+    summary = f"{counted(len(files), 'person')}, with {photos}{each}."
     if unnamed:
         summary += f" {counted(len(unnamed), 'file gives', 'files give')} no person."
     return NamingPreview(summary, rows, len(files), columns)
@@ -88,7 +87,3 @@ def _files_by_person(listing: Listing, names: Names) -> dict[str, list[str]]:
 def _some(values: set[str]) -> str:
     ordered = sorted(values - {""}, key=natural_key)
     return ", ".join(ordered if len(ordered) <= 4 else [*ordered[:2], "…", ordered[-1]])
-
-
-def _spread(items: list[str], count: int) -> list[str]:
-    return items if len(items) <= count else [items[n * len(items) // count] for n in range(count)]

@@ -10,6 +10,7 @@ from egm_studio.faces.face import Face
 from egm_studio.faces.records import Role, Skipped
 from egm_studio.study.face_set import face_shape
 from egm_studio.study.study import Study
+from egm_studio.wording import counted
 
 _TOLERATED_SHARE = 0.1  # Of files that are skipped or doubtful.
 _EYES_FROM = {
@@ -36,11 +37,6 @@ def remarks(faces: Iterable[Face]) -> Iterator[str]:
             yield f"No face was found in {path}."
         elif face.eyes and is_doubtful(face) and not face.warning:
             yield f"The eyes are doubtful in {path}."
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    """Such as "1 photo" and "1,200 photos"."""
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,7 +144,7 @@ def first_look(study: Study) -> FirstLook:
     doubtful = sum(map(is_doubtful, faces)) - faceless - crowded
     all_strangers = len(people) == len(faces) > 1
     sentences = [
-        f"{counted(len(faces), 'photo')} of {counted(len(people), 'person', 'people')}.",
+        f"{counted(len(faces), 'photo')} of {counted(len(people), 'person')}.",
         study.data.catalogue.description,
         "Nobody has a second photo: are the names read correctly?" if all_strangers else "",
         f"{counted(len(skipped), 'file was', 'files were')} skipped." if skipped else "",

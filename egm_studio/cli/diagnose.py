@@ -70,8 +70,7 @@ def diagnose(
 def _per_cent(name: str, interval: "Interval | None") -> dict[str, Any]:
     if interval is None:
         return {name: None, f"{name}_interval": None}
-    ends = [100 * interval.low, 100 * interval.high] if interval.is_known else None
-    return {name: 100 * interval.estimate, f"{name}_interval": ends}
+    return {name: 100 * interval.estimate, f"{name}_interval": interval.per_cent_ends}
 
 
 def _cell_record(cell: "Cell") -> dict[str, Any]:

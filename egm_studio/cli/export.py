@@ -154,7 +154,7 @@ def _beside(study: "Study", name: str) -> Any:
 
 def _overrides(request: "Request", names: tuple[str, ...], focus: str | None) -> tuple[str, ...]:
     """The options given that change what a saved study shows."""
-    from egm_studio.export.command import as_options
+    from egm_studio.study.command import as_options
 
     pairs = [
         ("--split", request.split and request.split.name),
@@ -177,7 +177,7 @@ def _overrides(request: "Request", names: tuple[str, ...], focus: str | None) ->
 
 def _person(study: "Study", person: str | None) -> str:
     if person is None:
-        return next(iter(study.split.clients or study.people))
+        return study.first_person
     study.fold_of(person)
     if missing := study.missing_for_client(person):
         raise InputError(missing)

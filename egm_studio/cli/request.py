@@ -7,7 +7,6 @@ from typing import Any
 
 from egm_studio.analysis.review import remarks
 from egm_studio.errors import InputError
-from egm_studio.evaluation.split import missing_for_learning
 from egm_studio.study.face_set import face_shape
 from egm_studio.study.file.saved import SavedStudy
 from egm_studio.study.opening import open_data
@@ -87,7 +86,7 @@ class Request:
         """The study under one method, if `person` may have a graph in it."""
         saved = self.open()
         study = with_current(saved.study, self.run(saved.study, method))
-        if not study.splitting.cohort and (missing := missing_for_learning(study.split)):
+        if missing := study.missing_for_graphs:
             raise with_remedy(missing, study)
         study.fold_of(person)
         if missing := study.missing_for_client(person):

@@ -70,12 +70,10 @@ def sweep(
 
 
 def _record(point: "SweepPoint") -> dict[str, Any]:
-    interval = point.interval
-    ends = [100 * interval.low, 100 * interval.high] if interval and interval.is_known else None
     return {
         "name": point.run.label,
         "value": point.value,
         "eer": None if point.eer is None else 100 * point.eer,
-        "eer_interval": ends,
+        "eer_interval": point.interval and point.interval.per_cent_ends,
         "refused": point.refused or None,
     }

@@ -4,11 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from egm_studio.bundled import EXPORT_MARK
 from egm_studio.faces.records import Skipped
 from egm_studio.jobs import checkpoint
-
-EXPORT_MARK = "EGM Studio"
-"""Every exported image has this in its header: as a PNG's software, or as a comment."""
 
 # The figures of release 0.1.0 say only that Matplotlib drew them, at 300 dots an inch.
 _MARK = re.compile(

@@ -20,6 +20,7 @@ from egm_studio.datasets.naming import has_published_name, read_names
 from egm_studio.errors import InputError
 from egm_studio.faces.face import Face
 from egm_studio.faces.records import Photo
+from egm_studio.wording import counted
 
 Pairs = NDArray[np.bool_]
 
@@ -47,7 +48,7 @@ class AmbiguousNaming(InputError):
             count = len(set(people) - {None})
             path, who = [one for one in zip(paths, people, strict=True) if one[1]][-1]
             typed = rule if rule.isalpha() else f'"{rule}"'
-            found = "1 person" if count == 1 else f"{count:,} people"
+            found = counted(count, "person")
             options.append(f"--people-from {typed} for {found} ({path} is {who})")
         super().__init__(
             f"{self.doubt}. Give {'; or '.join(options)}. In Python, the option is people_from."

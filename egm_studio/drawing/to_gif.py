@@ -10,13 +10,14 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from egm_studio import jobs
+from egm_studio.bundled import EXPORT_MARK
 from egm_studio.drawing import scene
 from egm_studio.drawing.animation import Animation
 from egm_studio.drawing.artists import Artists, literal
 from egm_studio.drawing.axes import spans
 from egm_studio.drawing.panels import draw_panel, wrapped
 from egm_studio.drawing.sizes import SLIDES, Size
-from egm_studio.drawing.to_matplotlib import SIGNATURE, settle, styled
+from egm_studio.drawing.to_matplotlib import settle, styled
 
 _GREYS = np.arange(0, 256, 3, dtype=np.uint8)
 _TITLE_LINES = 2
@@ -35,7 +36,7 @@ def to_gif(animation: Animation, pace: float = 1, slide: str = "720p") -> bytes:
     file, durations = io.BytesIO(), [round(1000 * seconds, -1) for _, seconds in timing]
     frames[0].save(
         file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0,
-        optimize=True, comment=SIGNATURE,
+        optimize=True, comment=EXPORT_MARK,
     )  # fmt: skip
     return file.getvalue()
 

@@ -18,6 +18,7 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 
 from egm_studio import jobs
+from egm_studio.bundled import EXPORT_MARK
 from egm_studio.drawing import scene
 from egm_studio.drawing.artists import literal
 from egm_studio.drawing.axes import spans
@@ -28,9 +29,8 @@ from egm_studio.errors import InputError
 
 Inches = tuple[float, float]
 
-SIGNATURE = "EGM Studio"  # By which a figure left among the photos is told from a face.
 _METADATA: dict[str, dict] = {
-    "png": {"Software": SIGNATURE},
+    "png": {"Software": EXPORT_MARK},
     "svg": {"Date": None},
     "pdf": {"CreationDate": None},
 }

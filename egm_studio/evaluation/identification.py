@@ -12,7 +12,7 @@ from egm_studio.errors import InputError
 from egm_studio.evaluation.rates import NO_SCORE
 from egm_studio.evaluation.scores import Scores, numbered
 from egm_studio.evaluation.split import SET_NAMES, Split
-from egm_studio.evaluation.uncertainty import CONFIDENCE, FEWEST_CLIENTS, Interval
+from egm_studio.evaluation.uncertainty import FEWEST_CLIENTS, Interval, student
 from egm_studio.faces.records import Role
 
 NO_FACE = "(no face)"
@@ -124,10 +124,9 @@ class Identification:
 
     def to_json(self) -> dict[str, Any]:
         """The figures in per cent, unrounded."""
-        rate = self.rank_1
         return {
-            "rank_1": 100 * rate.estimate,
-            "rank_1_interval": [100 * rate.low, 100 * rate.high] if rate.is_known else None,
+            "rank_1": 100 * self.rank_1.estimate,
+            "rank_1_interval": self.rank_1.per_cent_ends,
             "rank_1_correct": self.correct,
             "rank_1_probes": self.probes,
             "cmc": (100 * self.cmc).tolist(),
@@ -167,7 +166,6 @@ def _attempts(scores: Scores) -> list[Attempt]:
 
 def _clustered_interval(hits: NDArray[np.bool_], people: NDArray, images: int) -> Interval:
     """Wilson's interval, for as many independent probes as would vary equally between people."""
-    from scipy.special import stdtrit
 
     rate, sizes = float(hits.mean()), np.bincount(people)
     if (heads := len(sizes)) < FEWEST_CLIENTS:
@@ -176,7 +174,7 @@ def _clustered_interval(hits: NDArray[np.bool_], people: NDArray, images: int) -
     deviations = (np.bincount(people, hits) - rate * sizes) / len(hits)
     if variance := heads / (heads - 1) * float(deviations @ deviations):
         worth = min(worth, rate * (1 - rate) / variance)
-    pull = float(stdtrit(heads - 1, (1 + CONFIDENCE) / 2)) ** 2 / worth
+    pull = float(student(heads - 1)) ** 2 / worth
     centre, reach = rate + pull / 2, math.sqrt(pull * (rate * (1 - rate) + pull / 4))
     low, high = ((centre + side * reach) / (1 + pull) for side in (-1, 1))
     return Interval(rate, min(max(low, 0), rate), max(min(high, 1), rate))

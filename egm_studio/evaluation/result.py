@@ -71,6 +71,11 @@ class MethodResult:
         folds = self.fold_scores(role)
         return self._pool or folds
 
+    def first_split(self, role: Role) -> tuple[Scores, float]:
+        """Its scores, and its threshold of equal errors: the evaluation set's, if there is one."""
+        scores = self.fold_scores(role)[0]
+        return scores, (self.folds[0].evaluation or scores).roc.eer_threshold
+
     def eer(self, role: Role) -> float:
         """The mean equal error rate."""
         return fmean(scores.roc.eer for scores in self.score_sets(role))

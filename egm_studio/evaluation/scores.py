@@ -1,6 +1,6 @@
 """The scores of a set of claims, and the claims that a threshold gets wrong."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -79,14 +79,8 @@ class Scores:
             ),
             dtype=[("client", np.int32), ("probe", np.int32), ("score", np.float64)],
         )
-        return cls(
-            tuple(clients),
-            tuple(probe for probe, _ in probes),
-            tuple(person for _, person in probes),
-            rows["client"].copy(),
-            rows["probe"].copy(),
-            _finite(rows["score"]),
-        )
+        indices = rows["client"].copy(), rows["probe"].copy()
+        return cls._of_numbered(clients, probes, *indices, _finite(rows["score"]))
 
     @classmethod
     def pooled(cls, folds: Sequence["Scores"]) -> "Scores":
@@ -100,14 +94,17 @@ class Scores:
             numbered(zip(fold.probes, fold.probe_people, strict=True), probes)[fold.probe_index]
             for fold in folds
         ]
-        return cls(
-            tuple(clients),
-            tuple(probe for probe, _ in probes),
-            tuple(person for _, person in probes),
-            np.concatenate(client_index),
-            np.concatenate(probe_index),
-            np.concatenate([fold.values for fold in folds]),
-        )
+        indices = np.concatenate(client_index), np.concatenate(probe_index)
+        values = np.concatenate([fold.values for fold in folds])
+        return cls._of_numbered(clients, probes, *indices, values)
+
+    @classmethod
+    def _of_numbered(
+        cls, clients: Iterable[str], probes: Collection[tuple[str, str]], *claims: NDArray
+    ) -> "Scores":
+        """Each of `probes` comes with its person. `claims` are the three arrays."""
+        paths, people = (tuple(probe[side] for probe in probes) for side in (0, 1))
+        return cls(tuple(clients), paths, people, *claims)
 
     def only(self, claims: list[int] | slice) -> "Scores":
         """Some of the claims, with each of their clients and probes listed once, and no other."""
@@ -117,14 +114,8 @@ class Scores:
         probes: dict[tuple[str, str], int] = {}
         rows = numbered((self.clients[row] for row in rows), clients)
         columns = numbered(((self.probes[n], self.probe_people[n]) for n in columns), probes)
-        return Scores(
-            clients=tuple(clients),
-            probes=tuple(probe for probe, _ in probes),
-            probe_people=tuple(person for _, person in probes),
-            client_index=rows[client_index],
-            probe_index=columns[probe_index],
-            values=self.values[claims],
-        )
+        indices = rows[client_index], columns[probe_index]
+        return self._of_numbered(clients, probes, *indices, self.values[claims])
 
     def to_arrays(self) -> dict[str, NDArray]:
         """Plain arrays, which `np.save` stores without pickling, for `from_arrays`."""
@@ -147,14 +138,8 @@ class Scores:
             and np.all((columns >= 0) & (columns < len(probes)))
         ):
             raise InputError("The stored scores are damaged: their arrays do not match.")
-        return cls(
-            clients,
-            probes,
-            people,
-            rows.astype(np.int32),
-            columns.astype(np.int32),
-            _finite(values),
-        )
+        indices = rows.astype(np.int32), columns.astype(np.int32)
+        return cls(clients, probes, people, *indices, _finite(values))
 
     def __len__(self) -> int:
         return len(self.values)

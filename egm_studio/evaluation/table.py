@@ -70,8 +70,7 @@ class TableRow:
     def to_json(self) -> dict[str, Any]:
         """Every figure, with None for an interval that the people are too few to give."""
         intervals = {
-            f"{role}_eer_interval": [100 * one.low, 100 * one.high] if one.is_known else None
-            for role, one in self.intervals.items()
+            f"{role}_eer_interval": one.per_cent_ends for role, one in self.intervals.items()
         }
         thresholds = {point: list(values) for point, values in self.thresholds.items()}
         figures = {**self.numbers(), **self.percent, **intervals}

@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist, fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.scores import Scores, numbered
@@ -65,6 +65,11 @@ class Interval(NamedTuple):
     def span(self) -> str:
         """The two ends in per cent."""
         return f"{100 * self.low:z.2f} to {100 * self.high:z.2f}" if self.is_known else "none"
+
+    @property
+    def per_cent_ends(self) -> list[float] | None:
+        """The two ends in per cent, as JSON gives them."""
+        return [100 * self.low, 100 * self.high] if self.is_known else None
 
     def __repr__(self) -> str:
         about = f"{CONFIDENCE:.0%} interval {self.span}" if self.is_known else "no interval"
@@ -177,6 +182,13 @@ def compare(first: MethodResult, second: MethodResult, role: Role = "test") -> C
     return Comparison(difference, None, f"No clear difference: {verdict}")
 
 
+def student(freedom: ArrayLike) -> Any:
+    """How many standard errors an interval reaches, with so many degrees of freedom."""
+    from scipy.special import stdtrit  # Slow to import, so the window paints first.
+
+    return stdtrit(freedom, (1 + CONFIDENCE) / 2)
+
+
 class _Claims(NamedTuple):
     """One fold's claims of one kind, the worst first. People and probes are numbers.
 
@@ -241,14 +253,8 @@ class _Kind:
     @cached_property
     def _widening(self) -> Floats:
         """Bessel's and Student's allowances for a variance that is taken from few people."""
-        from scipy.special import stdtrit
-
         heads = self._heads
-        return (
-            np.sqrt(heads / (heads - 1))
-            * stdtrit(heads - 1 + _LENT_FREEDOM, (1 + CONFIDENCE) / 2)
-            / _Z
-        )
+        return np.sqrt(heads / (heads - 1)) * student(heads - 1 + _LENT_FREEDOM) / _Z
 
     def _by_person(self, fold: _Claims, worst: int) -> Floats:
         sides = fold.client[:worst], fold.person[:worst]

@@ -1,14 +1,13 @@
 """The `egm-studio export` command that makes the same thing again."""
 
 import os
-from collections.abc import Iterable
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Literal
 
 from egm_studio.export.material import Material
-from egm_studio.study.command import Command, evaluate_command, learn_command
+from egm_studio.study.command import Command, as_options, evaluate_command, learn_command
 
 Shows = Literal["graphs", "rates", "both", "splits"]
 """What an export depends on: one method's graphs, all methods' error rates, both, or all splits."""
@@ -66,12 +65,3 @@ def portable(command: Command, material: Material) -> Command:
         names |= {typed: path.relative_to(above).as_posix() for typed, path in whole.items()}
     names = {typed: f"./{name}" if name.startswith("-") else name for typed, name in names.items()}
     return replace(command, arguments=tuple(names.get(word, word) for word in command.arguments))
-
-
-def as_options(values: Iterable[tuple[str, object]]) -> list[str]:
-    """True is a flag by itself, and None and False are left out."""
-    words = []
-    for option, value in values:
-        if value is not None and value is not False:
-            words += [option] if value is True else [option, str(value)]
-    return words

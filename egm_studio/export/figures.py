@@ -17,12 +17,12 @@ from egm_studio.figures import paper
 from egm_studio.figures.claim import headline
 from egm_studio.figures.comparisons import breakdown_plot, interval_plot
 from egm_studio.figures.errors import CurveKind, curve_plot, set_title
-from egm_studio.figures.eye_placing import Original, aligned_panel, original_panel
 from egm_studio.figures.faces import badge, picture
 from egm_studio.figures.learning import learning_scenes
 from egm_studio.figures.match_modes import Content, Mode, Pointer, display_of
 from egm_studio.figures.node import NodeScenes, title_text
 from egm_studio.figures.overview import overview_figure
+from egm_studio.figures.photo import Original, aligned_panel, original_panel
 from egm_studio.figures.sweeps import sweep_plot
 from egm_studio.figures.thresholds import histogram_plot, with_rule
 from egm_studio.study.sweeps import sweep
@@ -174,13 +174,10 @@ def node(material: Material) -> SizedFigure:
 def _first_split(material: Material) -> tuple[Scores, float, str]:
     """The current run's scores, their threshold, and a title for them."""
     result = material.current
-    first = result.folds[0]
-    scores = first.test if material.role == "test" else first.evaluation
-    assert scores is not None
     title = f"{result.name}: {material.set_name}"
     if len(result.folds) > 1:
         title += ", first split"
-    return scores, (first.evaluation or scores).roc.eer_threshold, title
+    return *result.first_split(material.role), title
 
 
 def _figure(contents: Sequence[Content], title: str = "") -> SizedFigure:

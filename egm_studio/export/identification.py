@@ -41,7 +41,7 @@ def answer(material: Material) -> SizedFigure:
 def rank_1_csv(material: Material) -> str:
     def row(found: Identification) -> list[str | float | None]:
         rate, warnings = found.rank_1, ", ".join(material.flags)
-        ends = (100 * rate.low, 100 * rate.high) if rate.is_known else (None, None)
+        ends = rate.per_cent_ends or (None, None)
         counts = found.correct, found.probes, len(found.cmc)
         return [found.name, found.role, 100 * rate.estimate, *ends, *counts, warnings]
 

@@ -97,7 +97,7 @@ def plot(
         left = study.run_named(beside).number if beside else Display().beside
         display = Display(map=map, on_photo=on_photo, beside=left)
         material = Material(
-            study, name or next(iter(study.split.clients or study.people)), test=role != "eval",
+            study, name or study.first_person, test=role != "eval",
             display=display, image=image, step=step, node=node, by=by,
             given=person if isinstance(person, Learned) else None,
         )  # fmt: skip

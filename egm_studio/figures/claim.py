@@ -12,7 +12,7 @@ from egm_studio.engine.samples import Sample
 from egm_studio.engine.scoring.likeness import Likeness
 from egm_studio.figures.faces import badge, framing, picture
 from egm_studio.figures.photo import Photograph
-from egm_studio.figures.places import place_names
+from egm_studio.study.regions import place_names
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from egm_studio.analysis.error_groups import Breakdown
+from egm_studio.drawing.axes import shortened
 from egm_studio.drawing.palette import series
 from egm_studio.drawing.scene import Axis, Bars, Layer, Markers, Plot, Segments, Text
 from egm_studio.evaluation.uncertainty import CONFIDENCE, Interval
@@ -25,7 +26,7 @@ def interval_plot(rows: Sequence[tuple[Trace, Interval]], title: str = "") -> Pl
             layers.append(Segments([[(low, -row), (high, -row)]], series(trace.place), width=2.5))
         layers.append(Markers([(eer, -row)], series(trace.place), size=1.3))
         layers.append(Text(np.fmax(eer, high), -row, text, "muted", side="right"))
-    names = tuple((-row, _shortened(trace.name, 32)) for row, (trace, _) in enumerate(rows))
+    names = tuple((-row, shortened(trace.name, 32)) for row, (trace, _) in enumerate(rows))
     # The text beside a rate that has no interval is long.
     ends = (one.high if one.is_known else 3 * one.estimate for _, one in rows)
     reach = 140 * max(ends, default=0) or 1
@@ -58,7 +59,7 @@ def breakdown_plot(breakdown: Breakdown, title: str = "") -> Plot:
         for at, rate, (_, wrong, claims) in zip(x, rates, claimed, strict=True):
             texts.append(Text(at, rate, f"{wrong}/{claims}" if len(groups) <= 4 else str(wrong)))
     room = max(6, 48 // len(groups))
-    names = tuple((at, _shortened(g.value or "(none)", room)) for at, g in enumerate(groups))
+    names = tuple((at, shortened(g.value or "(none)", room)) for at, g in enumerate(groups))
     caption = "The numbers count errors."
     if breakdown.total > len(groups):
         caption += f" These are the worst {len(groups)} of {breakdown.total:,} groups."
@@ -69,8 +70,3 @@ def breakdown_plot(breakdown: Breakdown, title: str = "") -> Plot:
         title=title,
         caption=caption,
     )
-
-
-def _shortened(text: str, most: int) -> str:
-    """Without its middle, as names tend to differ at their ends."""
-    return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-(most // 2) :]}"

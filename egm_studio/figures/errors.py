@@ -65,17 +65,8 @@ class Trace:
         )
 
 
-def roc_plot(results: Sequence[MethodResult], role: Role, kind: CurveKind = "roc") -> Plot:
-    """FRR against FAR on the "eval" or "test" set, or another `kind` of the same curves.
-
-    Results that have no scores on that set are left out.
-    """
-    traces = [Trace.of(r, role, place) for place, r in enumerate(results) if r.has(role)]
-    return curve_plot(traces, role, kind)
-
-
 def curve_plot(traces: Sequence[Trace], role: Role, kind: CurveKind) -> Plot:
-    """`roc_plot` from curves that are computed already."""
+    """FRR against FAR on the "eval" or "test" set, or another `kind` of the same curves."""
     x, y = _axes(traces, kind)
     equal = np.linspace(0, 1, 201)[1:-1] ** 3 if kind == "verification" else np.array([0.0, 1.0])
     layers: list[Layer] = [curve_line(kind, Curve(equal, equal), "disabled", dash="dotted")]

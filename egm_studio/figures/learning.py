@@ -10,7 +10,6 @@ import numpy as np
 from egm_studio.analysis.overview import fits_graphs
 from egm_studio.analysis.placement import place_graphs
 from egm_studio.analysis.power_maps import FaceMap, MapKind, face_map
-from egm_studio.analysis.review import counted
 from egm_studio.drawing.scene import (
     ColourBar,
     ColourScale,
@@ -34,6 +33,7 @@ from egm_studio.study.learned import Learned
 from egm_studio.study.runs import Run
 from egm_studio.study.shapes import widened
 from egm_studio.study.study import Study
+from egm_studio.wording import counted
 
 Beside = Literal["rectangle", "optimum"] | int
 """A graph of the current run, or the number of another run."""

@@ -9,13 +9,13 @@ from functools import partial
 
 import numpy as np
 
-from egm_studio.analysis.review import counted
 from egm_studio.engine.lattice import lattice_of
 from egm_studio.engine.learning.energy import union, without
 from egm_studio.engine.settings import Settings
 from egm_studio.figures.claim import figure_text
-from egm_studio.figures.places import place_name
 from egm_studio.study.learned import Learned
+from egm_studio.study.regions import place_name
+from egm_studio.wording import counted
 
 _SECONDS, _SLOW_SECONDS = 1.5, 1.8
 _no_sites = partial(np.empty, 0, np.intp)

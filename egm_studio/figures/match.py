@@ -25,7 +25,7 @@ from egm_studio.drawing.scene import (
 from egm_studio.engine.scoring.likeness import Likeness
 from egm_studio.figures.claim import Backdrop, figure_text, pair_text
 from egm_studio.figures.faces import graph_layers
-from egm_studio.figures.places import place_name
+from egm_studio.study.regions import place_name
 
 COST_LABEL = "Node cost: red is a poor match"
 

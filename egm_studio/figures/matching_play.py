@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from egm_studio.analysis.review import counted
 from egm_studio.drawing.animation import moment
 from egm_studio.drawing.scene import Axis, Bars, ImagePanel, Line, Markers, Plot, Text, circles
 from egm_studio.engine.settings import Settings
 from egm_studio.figures.claim import figure_text, pair_text
 from egm_studio.figures.match import MatchScene, surface_plot
+from egm_studio.wording import counted
 
 PLACED, SLID, RELAXED, JUDGED = 1, 2, 3, 4
 SECONDS = (0, 1.6, 3.2, 2.4, 1.2)

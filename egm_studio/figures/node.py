@@ -7,22 +7,12 @@ import numpy as np
 
 from egm_studio.analysis.node_evidence import LocalMatches, NodeEvidence, node_evidence
 from egm_studio.drawing.palette import KIND_DASHES
-from egm_studio.drawing.scene import (
-    Axis,
-    Band,
-    Histogram,
-    Layer,
-    Line,
-    Markers,
-    Plot,
-    Rule,
-    Shape,
-)
+from egm_studio.drawing.scene import Axis, Band, Histogram, Layer, Line, Markers, Plot, Rule, Shape
 from egm_studio.engine.settings import Settings
 from egm_studio.faces.face import Face
 from egm_studio.figures.claim import figure_text
 from egm_studio.figures.jets import plane_axis
-from egm_studio.figures.places import place_name
+from egm_studio.study.regions import place_name
 from egm_studio.study.study import Study
 
 _BINS = 24

@@ -4,13 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from egm_studio.analysis.overview import Card, OwnErrors
-from egm_studio.drawing.scene import (
-    ColourBar,
-    Figure,
-    ImagePanel,
-    Panel,
-    subscript,
-)
+from egm_studio.drawing.scene import ColourBar, Figure, ImagePanel, Panel, subscript
 from egm_studio.figures.faces import graph_layers, picture, power_scale
 from egm_studio.study.regions import REGIONS
 
@@ -55,11 +49,15 @@ def finding_text(card: Card, errors: OwnErrors | None, order: str) -> str:
 def overview_figure(
     cards: Sequence[Card], errors: Mapping[str, OwnErrors], order: str, columns: int
 ) -> Figure:
-    """Blank panels fill the last row, so that its faces are of the same size as the rest."""
     panels: list[Panel] = []
     for card in cards:
         values = order_text(card, order), finding_text(card, errors.get(card.person), order)
         caption = ", ".join(filter(None, values))
         bar = ColourBar(power_scale(card.power), "Power p")
         panels.append(replace(card_panel(card), title=card.person, caption=caption, colour_bar=bar))
-    return Figure(panels + [ImagePanel([])] * (-len(cards) % columns), columns)
+    return grid_of_faces(panels, columns)
+
+
+def grid_of_faces(panels: Sequence[Panel], columns: int) -> Figure:
+    """Blank panels fill the last row, so that its faces are of the same size as the rest."""
+    return Figure([*panels, *[ImagePanel([])] * (-len(panels) % columns)], columns)

@@ -7,12 +7,12 @@ from string import ascii_lowercase
 import numpy as np
 
 from egm_studio.analysis.overview import Card
-from egm_studio.drawing.scene import Figure, ImagePanel, Layer, Markers, Panel
+from egm_studio.drawing.scene import Figure, Layer, Markers
 from egm_studio.engine.learning.expansion import Step
 from egm_studio.figures.claim import figure_text
 from egm_studio.figures.energy import E_G, energy_plot, gain_remark
 from egm_studio.figures.learning import LearningScenes
-from egm_studio.figures.overview import card_panel, gain_text
+from egm_studio.figures.overview import card_panel, gain_text, grid_of_faces
 from egm_studio.study.learned import Learned
 
 _COLUMNS = 4
@@ -30,14 +30,14 @@ def steps_figure(scenes: LearningScenes) -> Figure:
         caption += "" if step.kind == "expand" else f", {E_G} = {figure_text(step.energy)}"
         layers = _plain_nodes(panel.layers, "node" if number in (0, len(steps) - 1) else "")
         panels.append(replace(panel, layers=layers, title=title, caption=caption, colour_bar=None))
-    return _grid(panels)
+    return grid_of_faces(panels, min(len(panels), _COLUMNS))
 
 
 def energy_figure(learned: Learned, card: Card) -> Figure:
     """Figure 8: E_g(r) against the iteration."""
-    plot = replace(energy_plot(learned), title=learned.person, badge="synthetic" * card.synthetic)
-    caption = gain_remark(learned).capitalize() if card.fitted else ""
-    return Figure([replace(plot, caption=caption)])
+    badge = "synthetic" if card.synthetic else ""
+    plot = replace(energy_plot(learned), title=learned.person, badge=badge)
+    return Figure([replace(plot, caption=gain_remark(learned).capitalize() if card.fitted else "")])
 
 
 def examples_figure(cards: Sequence[Card]) -> Figure:
@@ -48,7 +48,7 @@ def examples_figure(cards: Sequence[Card]) -> Figure:
         layers = _plain_nodes(panel.layers)
         caption = gain and f"evaluation {gain}"
         panels.append(replace(panel, layers=layers, title=card.person, caption=caption))
-    return _grid(panels)
+    return grid_of_faces(panels, min(len(panels), _COLUMNS))
 
 
 def _chosen_steps(count: int) -> list[int]:
@@ -81,9 +81,3 @@ def _plain_nodes(layers: Sequence[Layer], label: str = "") -> list[Layer]:
         else:
             plain.append(Markers(layer.points, "accent", size=layer.size, label=label))
     return plain
-
-
-def _grid(panels: Sequence[Panel]) -> Figure:
-    """Blank panels fill the last row, so that its faces are of the same size as the rest."""
-    columns = min(len(panels), _COLUMNS)
-    return Figure([*panels, *[ImagePanel([])] * (-len(panels) % columns)], columns)

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from egm_studio.engine.plugins import uses_plugins
 from egm_studio.errors import InputError
 from egm_studio.plugin_files import plugin_options
 from egm_studio.study.edits import Edits
-from egm_studio.study.plan import Method, Plan, assignments
+from egm_studio.study.plan import Method, assignments
 from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
@@ -95,8 +95,7 @@ def _command(
         arguments = (name, str(saved_as.absolute() if saved_as else file), *rest)
     else:
         data = () if study.data.source.is_sample else map(str, study.data.source.paths)
-        options = _data_options(study) + _plan_options(study, name) + _method_options(methods)
-        arguments = (name, *data, *rest, *options)
+        arguments = (name, *data, *rest, *_study_options(study, name, methods))
     return Command(arguments, bool(reason), " ".join(filter(None, notes)))
 
 
@@ -131,36 +130,30 @@ def _shared_changes(methods: Sequence[Method]) -> list[str] | None:
     return assignments(changes) if same and methods else None
 
 
-def _data_options(study: Study) -> list[str]:
-    source = study.data.source
-    options = ["--split", str(source.split)] if source.split else []
-    options += ["--people-from", source.naming] if source.naming != "auto" else []
-    return options + ["--ignore-annotations"] * source.ignore_annotations
+def _study_options(study: Study, command: str, methods: Sequence[Method]) -> list[str]:
+    source, plan = study.data.source, study.plan
+    repeats = command != "learn" and plan.repeats > 1 and study.splitting.protocol
+    return as_options([
+        ("--split", source.split),
+        ("--people-from", None if source.naming == "auto" else source.naming),
+        ("--ignore-annotations", source.ignore_annotations),
+        ("--sample-impostors", plan.sample_impostors),
+        ("--protocol", None if plan.sample_impostors else plan.protocol or None),
+        ("--split-by", plan.split_by or None),
+        *(("--train-on", value) for value in plan.train_on if value),
+        *(("--test-on", value) for value in plan.test_on if value),
+        ("--balance", plan.balance or None),
+        ("--repeats", plan.repeats if repeats else None),
+        ("--seed", plan.seed),
+        *(("--method", method.preset) for method in methods),
+        *(("--set", change) for change in _shared_changes(methods) or ()),
+    ])  # fmt: skip
 
 
-def _plan_options(study: Study, command: str) -> list[str]:
-    plan = study.plan
-    options = ["--sample-impostors"] * plan.sample_impostors
-    if plan.protocol and not plan.sample_impostors:
-        options += ["--protocol", plan.protocol]
-    options += [word for pair in _column_options(plan) for word in pair]
-    if command != "learn" and plan.repeats > 1 and study.splitting.protocol:
-        options += ["--repeats", str(plan.repeats)]
-    return [*options, "--seed", str(plan.seed)]
-
-
-def _column_options(plan: Plan) -> list[tuple[str, str]]:
-    """The options, with their values, that split or balance by a column."""
-    pairs = [
-        ("--split-by", plan.split_by),
-        *(("--train-on", value) for value in plan.train_on),
-        *(("--test-on", value) for value in plan.test_on),
-        ("--balance", plan.balance),
-    ]
-    return [(option, value) for option, value in pairs if value]
-
-
-def _method_options(methods: Sequence[Method]) -> list[str]:
-    pairs = [("--method", method.preset) for method in methods]
-    pairs += [("--set", change) for change in _shared_changes(methods) or ()]
-    return [word for pair in pairs for word in pair]
+def as_options(values: Iterable[tuple[str, object]]) -> list[str]:
+    """True is a flag by itself, and None and False are left out."""
+    words = []
+    for option, value in values:
+        if value is not None and value is not False:
+            words += [option] if value is True else [option, str(value)]
+    return words

@@ -2,6 +2,7 @@
 
 from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
+from egm_studio.wording import counted
 
 CHANGED_AFTER_TEST = (
     "This study was changed after test results were seen, so its test errors may be too low."
@@ -26,7 +27,7 @@ def caveats(study: Study) -> list[str]:
     if study.plan.repeats > 1 and not study.splitting.protocol:
         found.append("This split is fixed, so it is not repeated. Choose a protocol to draw more.")
     if faceless := len(study.without_face):
-        images = "1 photo" if faceless == 1 else f"{faceless} photos"
+        images = counted(faceless, "photo")
         found.append(f"No face was found in {images}: such claims count as rejected.")
     if apart := [run.label for run in study.shown_runs if not shares_split(study, run)]:
         found.append(f"Measured on other claims, so kept off the charts: {', '.join(apart)}.")

@@ -11,6 +11,7 @@ from egm_studio.errors import InputError
 from egm_studio.faces.records import Eyes, Role
 from egm_studio.study.record import Record
 from egm_studio.study.shapes import Coordinate, Shape, covered
+from egm_studio.wording import counted
 
 Place = tuple[Coordinate, Coordinate]
 
@@ -103,7 +104,7 @@ class Edits(Record):
             "node edit": len(self.nodes),
             "synthetic image": len({path for one in self.occluders for path in one.paths}),
         }
-        return words + [f"{n} {what}{'s' if n > 1 else ''}" for what, n in counts.items() if n]
+        return words + [counted(n, what) for what, n in counts.items() if n]
 
     @property
     def of_run(self) -> "Edits":

@@ -11,6 +11,7 @@ from egm_studio.study.face_set import BORROWED, FaceSet, sample_of
 from egm_studio.study.fold import Fold
 from egm_studio.study.plan import Plan
 from egm_studio.study.threshold import threshold_of
+from egm_studio.wording import some_of
 
 _ENOUGH_PEOPLE = 20  # To be each other's only impostors.
 _MOST_IMAGES, _FEWEST_EACH = 200, 3  # Training takes the square of the images' number.
@@ -114,8 +115,7 @@ def rank(fold: Fold, face: Face) -> Ranking:
     ]
     absent = [name for name in _own_people(fold.face_set) if name not in fold.gallery.clients]
     if absent:
-        listed = ", ".join(absent[:5]) + (f" and {len(absent) - 5} more" if absent[5:] else "")
-        notes.append(f"Not enrolled, as no face of theirs trains: {listed}.")
+        notes.append(f"Not enrolled, as no face of theirs trains: {some_of(absent, 5)}.")
     return Ranking(
         face.photo.path,
         tuple(candidates),

@@ -33,6 +33,7 @@ from egm_studio.study.results import Results
 from egm_studio.study.runs import Run, checked_name, runs_html, told_apart
 from egm_studio.study.shapes import Shape
 from egm_studio.study.splitting import Splitting, draw_splits, edit_splits
+from egm_studio.wording import counted
 
 _FACE_SETS_KEPT = 4
 _PEOPLE_AT_ONCE = 16
@@ -288,6 +289,11 @@ class Study:
         return self.splitting.splits[0]
 
     @property
+    def first_person(self) -> str:
+        """Who is shown until someone is chosen: the first client, if there is any."""
+        return next(iter(self.split.clients or self.people))
+
+    @property
     def without_face(self) -> list[str]:
         """The paths in use that show no face or cannot be read. They neither train nor match."""
         used = {photo.path for split in self.splitting.splits for photo in split.photos}
@@ -422,7 +428,7 @@ class Study:
 
     def diagnose(self) -> Diagnosis:
         """The diagnosis of the current run on the first split. It reads no test image."""
-        if not self.splitting.cohort and (missing := missing_for_learning(self.split)):
+        if missing := self.missing_for_graphs:
             raise InputError(missing)
         self.ledger.has_guided = True
         return self._diagnosis
@@ -474,6 +480,11 @@ class Study:
         self._note_seen(runs, test)
         return found
 
+    @property
+    def missing_for_graphs(self) -> str | None:
+        """Why the first split gives no graphs, or None if it does."""
+        return None if self.splitting.cohort else missing_for_learning(self.split)
+
     def missing_for_client(self, person: str) -> str | None:
         """Why the command line gives this person no graph: a file's roles are taken as meant."""
         if self.splitting.from_file and not self.split.training(person):
@@ -490,8 +501,8 @@ class Study:
         return (not splitting.protocol and splitting.note) or missing_for_rates(split, role)
 
     def __repr__(self) -> str:
-        runs = "1 run," if len(self.runs) == 1 else f"{len(self.runs)} runs,"
-        return f"<Study of {self._census}; {runs} {self.run.label} current>"
+        runs = counted(len(self.runs), "run")
+        return f"<Study of {self._census}; {runs}, {self.run.label} current>"
 
     def _repr_html_(self) -> str:
         return runs_html(self.runs, self.run, f"Study of {self._census}")

@@ -7,10 +7,9 @@ from PIL import Image, PngImagePlugin
 
 import egm_studio as egm
 from egm_studio.analysis.rereading import listed_again
-from egm_studio.bundled import SAMPLE
+from egm_studio.bundled import EXPORT_MARK, SAMPLE
 from egm_studio.datasets import catalogue, who_is_who
 from egm_studio.datasets.catalogue import scan
-from egm_studio.datasets.own_exports import EXPORT_MARK
 
 NAMES = ["ann", "bob", "cy", "di", "eve", "fay"]
 with (SAMPLE / "eyes.csv").open(encoding="utf-8") as file:

@@ -10,7 +10,7 @@ from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.scores import Scores
 from egm_studio.evaluation.table import ABSENT, PAPER_TABLE, ErrorTable, TableRow
 from egm_studio.evaluation.uncertainty import eer_interval
-from egm_studio.figures.errors import roc_plot
+from egm_studio.figures.errors import Trace, curve_plot
 from egm_studio.study.exports.tables import table_latex, table_markdown, table_text
 
 
@@ -39,7 +39,8 @@ def test_every_form_of_the_table_has_the_counts_and_no_unfounded_interval():
     assert all(
         "5/10" in form(table) for form in (table_text, table_markdown, ErrorTable._repr_html_)
     )
-    for text in (table_latex(table), repr(result), roc_plot([result], "test").title):
+    plot = curve_plot([Trace.of(result, "test")], "test", "roc")
+    for text in (table_latex(table), repr(result), plot.title):
         assert "5 genuine and 10 impostor claims" in text
     (row,) = table.to_json()["methods"]
     assert row["test_eer_interval"] is None

@@ -98,7 +98,7 @@ def test_hovering_and_leaving(qtbot, show):
 def test_a_rule_is_dragged(qtbot, show):
     view = show(log_plot(scene.Rule(1, draggable=True)))
     view.rule_dragged.connect(lambda x: view.show_panel(log_plot(scene.Rule(x, draggable=True))))
-    with qtbot.waitSignal(view.rule_released), qtbot.assertNotEmitted(view.clicked):
+    with qtbot.waitSignal(view.rule_dragged), qtbot.assertNotEmitted(view.clicked):
         drag(qtbot, view, view.to_widget(1, 5), view.to_widget(10, 5))
     assert view.panel.layers[1].value == pytest.approx(10, rel=0.03)
 

@@ -10,7 +10,7 @@ from egm_studio.bundled import SAMPLE
 from egm_studio.drawing.scene import Bars, Line, Markers
 from egm_studio.drawing.to_matplotlib import to_bytes
 from egm_studio.engine.arrays import compute_jets
-from egm_studio.figures.places import place_name
+from egm_studio.study.regions import place_name
 
 
 def layers(view, kind):

@@ -10,7 +10,7 @@ from egm_studio.errors import InputError
 from egm_studio.evaluation.rates import NO_SCORE, Roc
 from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.scores import Scores
-from egm_studio.figures.errors import roc_plot
+from egm_studio.figures.errors import Trace, curve_plot
 from egm_studio.figures.thresholds import Stops, histogram_plot
 from egm_studio.study import sweeps
 from egm_studio.study.data_set import sample_set
@@ -139,3 +139,8 @@ def test_histograms_count_every_scored_claim_and_tell_of_the_rest(genuine):
     plot = histogram_plot(Roc.of(genuine, [0, 0, 0]), Likeness("order"))
     assert [layer.heights.sum() for layer in plot.layers if isinstance(layer, Histogram)] == [3, 2]
     assert plot.caption.endswith("rejected: 1.")
+
+
+def roc_plot(results, role):
+    traces = [Trace.of(one, role, place) for place, one in enumerate(results) if one.has(role)]
+    return curve_plot(traces, role, "roc")

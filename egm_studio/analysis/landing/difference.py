@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from egm_studio.analysis.landing.graphs import Graph, Graphs, counted
+from egm_studio.analysis.landing.graphs import Graph, Graphs
 from egm_studio.analysis.landing.statistics import (
     LEVEL,
     RELABELLINGS,
@@ -20,6 +20,7 @@ from egm_studio.analysis.landing.statistics import (
 from egm_studio.engine.samples import REGION_BOTTOM, REGION_LEFT, REGION_RIGHT, REGION_TOP
 from egm_studio.evaluation.uncertainty import Interval
 from egm_studio.study.regions import REGIONS, region_of
+from egm_studio.wording import counted
 
 PLACE_STEP = 3
 PLACES = np.dstack(

@@ -8,21 +8,16 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from egm_studio.analysis.landing.statistics import (
-    ByPerson,
-    mean_intervals,
-    mean_of,
-    share_bounds,
-)
+from egm_studio.analysis.landing.statistics import ByPerson, mean_intervals, mean_of, share_bounds
 from egm_studio.errors import InputError
 from egm_studio.evaluation.protocols.people import column
-from egm_studio.evaluation.split import missing_for_learning
 from egm_studio.evaluation.uncertainty import Interval
 from egm_studio.faces.face import Face
 from egm_studio.jobs import report
 from egm_studio.study.learned import Learned
 from egm_studio.study.regions import REGIONS, region_shares
 from egm_studio.study.study import Study
+from egm_studio.wording import counted
 
 MIXED = "(mixed)"
 _PEOPLE_AT_ONCE = 16
@@ -126,7 +121,7 @@ class Graphs:
 def graphs_of(study: Study) -> Iterator[Graph]:
     """Those of the current run, for every client of every split."""
     splits, scale = study.splitting.splits, study.settings.face_scale
-    if not study.splitting.cohort and (missing := missing_for_learning(study.split)):
+    if missing := study.missing_for_graphs:
         raise InputError(missing)
     done, total = 0, sum(len(split.clients) for split in splits)
     for number, split in enumerate(splits, 1):
@@ -138,11 +133,6 @@ def graphs_of(study: Study) -> Iterator[Graph]:
             *_, learned = fold.learning(person)
             faces = tuple(fold.face_set.faces[path] for path in learned.training)
             yield Graph(learned, number, faces, scale)
-
-
-def counted(number: int, noun: str) -> str:
-    plural = "people" if noun == "person" else f"{noun}s"
-    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def columns_of(graphs: Iterable[Graph]) -> list[str]:

@@ -8,9 +8,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from egm_studio.analysis.landing.graphs import Graph, Graphs, counted
+from egm_studio.analysis.landing.graphs import Graph, Graphs
 from egm_studio.analysis.landing.statistics import ByPerson, mean_intervals
 from egm_studio.evaluation.uncertainty import FEWEST_CLIENTS, Interval
+from egm_studio.wording import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from egm_studio.evaluation.uncertainty import CONFIDENCE, FEWEST_CLIENTS, Interval
+from egm_studio.evaluation.uncertainty import FEWEST_CLIENTS, Interval, student
 
 ByPerson = Mapping[str, NDArray]
 """Each person's values, all of one shape (K,)."""
@@ -36,7 +36,7 @@ def share_bounds(shares: NDArray, people: int) -> NDArray:
     """Wilson's bounds (2, K) for means of fractions, which stay open where nobody has a node."""
     if people < FEWEST_CLIENTS:
         return np.full((2, len(shares)), np.nan)
-    added = _student(people) ** 2 / people
+    added = student(people - 1) ** 2 / people
     half = np.sqrt(added * shares * (1 - shares) + added**2 / 4)
     return np.clip((shares + added / 2 + np.array([-half, half])) / (1 + added), 0, 1)
 
@@ -110,12 +110,6 @@ def _share_at_least(sample: NDArray, values: NDArray) -> NDArray:
 def _intervals(means: NDArray, variance: NDArray, people: int, lowest: float) -> list[Interval]:
     if people < FEWEST_CLIENTS:
         return [Interval(mean) for mean in means.tolist()]
-    half = _student(people) * np.sqrt(variance)
+    half = student(people - 1) * np.sqrt(variance)
     ends = np.clip([means, means - half, means + half], lowest, 1)
     return [Interval(*three) for three in ends.T.tolist()]
-
-
-def _student(people: int) -> float:
-    from scipy.special import stdtrit  # Slow to import, so the window paints first.
-
-    return float(stdtrit(people - 1, (1 + CONFIDENCE) / 2))

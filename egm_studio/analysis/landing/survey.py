@@ -6,14 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from egm_studio.analysis.landing.difference import LandingDifference
-from egm_studio.analysis.landing.graphs import (
-    MIXED,
-    Graph,
-    Graphs,
-    columns_of,
-    counted,
-    graphs_of,
-)
+from egm_studio.analysis.landing.graphs import MIXED, Graph, Graphs, columns_of, graphs_of
 from egm_studio.analysis.landing.recurrence import Recurrence
 from egm_studio.datasets.naming import natural_key
 from egm_studio.errors import InputError
@@ -25,6 +18,7 @@ from egm_studio.study.plan import Method
 from egm_studio.study.regions import REGIONS, region_of
 from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
+from egm_studio.wording import counted
 
 _ABSENT = {"no", "n", "false", "0", "none", "off", "without"}
 

@@ -1,7 +1,7 @@
 """Splits that train under one condition and test under another, such as glasses off and on."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -19,6 +19,7 @@ from egm_studio.evaluation.protocols.people import (
 )
 from egm_studio.evaluation.split import Split
 from egm_studio.faces.records import Photo, Role
+from egm_studio.wording import some_of
 
 _TRAINING_IMAGES, _EVALUATION_IMAGES = 3, 2
 _VALUES_NAMED = 4
@@ -124,7 +125,5 @@ class Condition:
         return set(evaluating), set(testing)
 
 
-def _listed(values: Sequence[str] | dict[str, int]) -> str:
-    names = list(values)
-    more = f" and {len(names) - _VALUES_NAMED} more" if names[_VALUES_NAMED:] else ""
-    return ", ".join(names[:_VALUES_NAMED]) + more
+def _listed(values: Collection[str]) -> str:
+    return some_of(values, _VALUES_NAMED)

@@ -10,6 +10,7 @@ from egm_studio.datasets.naming import natural_key
 from egm_studio.errors import InputError
 from egm_studio.evaluation.split import Split
 from egm_studio.faces.records import Photo, Role
+from egm_studio.wording import counted
 
 _VALUES_LISTED = 30
 
@@ -115,5 +116,4 @@ def split_with(name: str, people: People, roles: Mapping[str, Role]) -> Split:
 def census(people: People, images: int) -> str:
     """The end of a message: how many people there are, and how many have enough images."""
     enough = sum(len(photos) >= images for photos in people.values())
-    noun = "person" if len(people) == 1 else "people"
-    return f"this set has {len(people)} {noun}, {enough} with {images} or more photos"
+    return f"this set has {counted(len(people), 'person')}, {enough} with {images} or more photos"

@@ -45,8 +45,8 @@ class PanelView(QWidget):
     - `clicked(x, y)`, `hovered(x, y)` and `left()`, within the picture or the axes. `nearest`
       tells which of your points is meant.
     - `cell_clicked(row, column)` too, if the lowest layer is a heatmap, as in a `scene.matrix`.
-    - `rule_dragged(value)` while a draggable rule is held, and `rule_released(value)`. Answer by
-      showing the panel with the rule in its new place.
+    - `rule_dragged(value)` while a draggable rule is held. Answer by showing the panel with the
+      rule in its new place.
     - Set `claim_drag` to a function of where a left-button drag starts, which returns a `Drag` to
       take it over or None to let it pan. The middle button always pans.
 
@@ -58,7 +58,6 @@ class PanelView(QWidget):
     hovered = Signal(float, float)
     left = Signal()
     rule_dragged = Signal(float)
-    rule_released = Signal(float)
 
     def __init__(self, parent: QWidget | None = None, zoomable: bool = True) -> None:
         """A view that is not `zoomable` leaves the wheel to a scroll area around it."""
@@ -214,10 +213,7 @@ class PanelView(QWidget):
 
     def _claimed(self, start: QPointF) -> Drag | None:
         if rule := self._rule_at(start):
-            return Drag(
-                lambda x, y: self.rule_dragged.emit(x if rule.vertical else y),
-                lambda x, y: self.rule_released.emit(x if rule.vertical else y),
-            )
+            return Drag(lambda x, y: self.rule_dragged.emit(x if rule.vertical else y))
         return self.claim_drag(*self._box.to_data(start)) if self._inside(start) else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

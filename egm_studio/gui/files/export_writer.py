@@ -16,6 +16,7 @@ from egm_studio.gui.files.dialogs import ask_folder, ask_save_path, confirm
 from egm_studio.gui.shell.state import State
 from egm_studio.jobs import checkpoint
 from egm_studio.study.exports.files import check_writable, write_together
+from egm_studio.wording import counted, some_of
 
 _NAMED_AT_MOST = 4
 _KINDS = {
@@ -74,7 +75,7 @@ class ExportWriter:
                 check_writable(folder / name, force=name in old)
             write_together({folder / name: content for name, content in made.items()})
             written = sum(content is not None for content in made.values())
-            return f"Exported {written} {'file' if written == 1 else 'files'} to {folder}"
+            return f"Exported {counted(written, 'file')} to {folder}"
 
         def ask(old: list[str]) -> None:
             if not old or confirm(self._window, _question(folder, old), "Replace"):
@@ -96,9 +97,7 @@ def _filters(suffixes: Iterable[str]) -> str:
 
 
 def _question(folder: Path, old: list[str]) -> str:
-    more = len(old) - _NAMED_AT_MOST
-    listed = ", ".join(old[:_NAMED_AT_MOST]) + (f" and {more} more" if more > 0 else "")
     return (
-        f"{folder} already holds {listed}.\n\nEach is replaced, or removed if this export has no "
-        "such file, so that old and new results are not mixed."
+        f"{folder} already holds {some_of(old, _NAMED_AT_MOST)}.\n\nEach is replaced, or removed "
+        "if this export has no such file, so that old and new results are not mixed."
     )

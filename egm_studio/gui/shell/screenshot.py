@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
 
+from egm_studio.bundled import EXPORT_MARK
 from egm_studio.errors import InputError
 from egm_studio.gui.shell.window import MainWindow
 
@@ -30,7 +31,7 @@ def take_screenshot(window: MainWindow, file: Path) -> None:
     timer.stop()
     sys.excepthook = usual
     picture = window.grab().toImage()
-    picture.setText("Software", "EGM Studio")  # So that it is never taken for a photo.
+    picture.setText("Software", EXPORT_MARK)
     window.close()
     if problems or not state.shown:
         raise InputError(problems[0] if problems else window.messages.label.text())

@@ -8,6 +8,7 @@ from egm_studio.gui.shell.menus import tool_button
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.widgets.plain_text import plain_label
 from egm_studio.jobs import COMPILING
+from egm_studio.wording import counted
 
 _PATIENCE_MS = 150  # Quicker work would only make the bar flicker.
 
@@ -69,11 +70,6 @@ class StatusBar(QStatusBar):
     def _summary(self) -> str:
         if not (study := self._state.shown):
             return ""
-        from egm_studio.analysis.review import (
-            counted,  # It needs the engine, which a study has loaded.
-        )
-
-        people = counted(len(study.people), "person", "people")
-        counts = f"{people}, {counted(len(study.faces), 'photo')}"
+        counts = f"{counted(len(study.people), 'person')}, {counted(len(study.faces), 'photo')}"
         split = f"{study.splitting.title}, {counted(len(study.split.clients), 'client')}"
         return f"{study.data.name}: {counts}  ·  {split}  ·  {study.run.title}"

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from egm_studio.datasets.own_exports import EXPORT_MARK
+from egm_studio.bundled import EXPORT_MARK
 from egm_studio.evaluation.score_files import HEADER
 from egm_studio.evaluation.spreadsheet import csv_text
 from egm_studio.faces.face import Face

@@ -10,6 +10,7 @@ from egm_studio.study.file.document import GraphRecord, ScoresRecord
 from egm_studio.study.learned import Learned
 from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
+from egm_studio.wording import some_of
 
 _NAMED_AT_MOST = 10
 
@@ -62,7 +63,7 @@ class SavedStudy:
     def note(self) -> str:
         """One line on what differs from when the study was saved, or "" if nothing does."""
         parts = [
-            f"{what} since the study was saved: {_listed(paths)}."
+            f"{what} since the study was saved: {some_of(paths, _NAMED_AT_MOST)}."
             for what, paths in (("Changed", self.changed), ("Missing", self.missing))
             if paths
         ]
@@ -74,8 +75,3 @@ class SavedStudy:
                 "--recompute computes them afresh."
             )
         return " ".join(parts)
-
-
-def _listed(paths: tuple[str, ...]) -> str:
-    more = len(paths) - _NAMED_AT_MOST
-    return ", ".join(paths[:_NAMED_AT_MOST]) + (f" and {more} more" if more > 0 else "")

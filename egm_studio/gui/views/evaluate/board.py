@@ -48,9 +48,7 @@ class Outcome:
         if not result.has(role):
             other = "test" if role == "eval" else "evaluation"
             raise InputError(f"it has only {other} scores, and is shown with the {other} results.")
-        first = result.folds[0]
-        scores = first.test if role == "test" else first.evaluation
-        assert scores is not None
+        scores, fixed = result.first_split(role)
         titled = replace(result, name=run.title)
         likeness = Likeness.under(run.method.settings if run.method else None)
         return cls(
@@ -59,7 +57,7 @@ class Outcome:
             trace=Trace.of(titled, role, run.number),
             row=TableRow.of(titled),
             scores=scores,
-            fixed=(first.evaluation or scores).roc.eer_threshold,
+            fixed=fixed,
             stops=Stops.of(scores.roc),
             histograms=histogram_plot(scores.roc, likeness),
             has_faces=all(path in study.faces for path in scores.probes),

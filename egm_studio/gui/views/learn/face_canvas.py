@@ -8,10 +8,10 @@ from egm_studio.drawing.scene import Layer, Markers, Picture, Region, Segments, 
 from egm_studio.engine.samples import FACE_WIDTH
 from egm_studio.figures.claim import figure_text
 from egm_studio.figures.learning import GraphPanel
-from egm_studio.figures.places import place_name
 from egm_studio.gui.canvas.panel_view import Drag, PanelView
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.views.learn.editing import Editing
+from egm_studio.study.regions import place_name
 from egm_studio.study.shapes import Stroke, covered
 
 _STROKE_COLOURS = {"forbid": "outline", "allow": "selected", "draw": "outline"}

@@ -6,13 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
 
-from egm_studio.analysis.overview import (
-    Card,
-    OwnErrors,
-    cards_of,
-    own_error_rates,
-    rows_of,
-)
+from egm_studio.analysis.overview import Card, OwnErrors, cards_of, own_error_rates, rows_of
 from egm_studio.drawing.scene import Figure
 from egm_studio.errors import InputError
 from egm_studio.figures.overview import overview_figure
@@ -25,6 +19,7 @@ from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
 from egm_studio.study.diagnosis.findings import Row
 from egm_studio.study.regions import REGIONS
 from egm_studio.study.study import Study
+from egm_studio.wording import counted
 
 _ORDERS = {
     "fragility": "Most fragile first",
@@ -141,7 +136,7 @@ class OverviewView(View):
         self.count.setText(f"Learning: {len(self.cards.cards):,} so far…")
 
     def _finish(self, study: Study, _: None) -> None:
-        count = _count(self.cards.cards)
+        count = counted(len(self.cards.cards), "client")
         self.count.setText(f"{count}; altering their photos…")
 
         def show(findings: tuple[dict[str, OwnErrors], dict[str, Row]]) -> None:
@@ -164,10 +159,6 @@ def _survey(study: Study) -> Iterator[Card]:
     if not study.fold().people:
         raise InputError("No training photo shows a face, so there are no graphs. See Photos.")
     yield from cards_of(study)
-
-
-def _count(cards: list[Card]) -> str:
-    return "1 client" if len(cards) == 1 else f"{len(cards):,} clients"
 
 
 def _note(study: Study, missing: str | None) -> str:

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from egm_studio.analysis.review import Entry
 from egm_studio.drawing.scene import Picture
-from egm_studio.figures.eye_placing import Original, aligned_panel, choice_panel, original_panel
 from egm_studio.figures.faces import picture
+from egm_studio.figures.photo import Original, aligned_panel, choice_panel, original_panel
 from egm_studio.gui.canvas.panel_view import Drag, PanelView
 from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
 from egm_studio.study.data_set import DataSet

@@ -7,12 +7,13 @@ from typing import Literal
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QVBoxLayout, QWidget
 
-from egm_studio.analysis.review import counted, is_doubtful
+from egm_studio.analysis.review import is_doubtful
 from egm_studio.faces.records import Role
 from egm_studio.gui.views.photos.sheet import Sheet
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import chooser, show_value
 from egm_studio.study.edits import Edits
+from egm_studio.wording import counted
 
 Use = Role | Literal["excluded", "default"]
 

@@ -138,7 +138,7 @@ class PhotosView(View):
             self.search.clear()
             self.kind.setCurrentIndex(0)
             self.sheet.show_entries([])
-            self._followed = Selection(person=next(iter(study.split.clients or study.people)))
+            self._followed = Selection(person=study.first_person)
         self._study, self._review = study, found
         self._show_counts(found)
         self._filter(keep_place=True)
