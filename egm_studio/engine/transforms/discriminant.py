@@ -21,10 +21,17 @@ def regular_transform(genuine: np.ndarray, impostor: np.ndarray, dims: int) -> n
 
 
 def discriminants(
-    genuine: np.ndarray, impostor: np.ndarray, regular_dims: int, irregular_dims: int
+    genuine: np.ndarray,
+    impostor: np.ndarray,
+    regular_dims: int,
+    irregular_dims: int,
+    gaps: np.ndarray | None = None,
 ) -> list[np.ndarray]:
-    """Γ1, and Γ2 of (18): the orthonormal eigenvectors of W in the null space of B."""
-    bases = zip(_spaces(genuine), (regular_dims, irregular_dims), strict=True)
+    """Γ1, and Γ2 of (18): the orthonormal eigenvectors of W in the null space of B.
+
+    It is quicker given the `gaps` (L, M, N) of which B is the scatter, if N is less than M.
+    """
+    bases = zip(_spaces(genuine, gaps), (regular_dims, irregular_dims), strict=True)
     return [_leading(basis, impostor, dims) for basis, dims in bases]
 
 
@@ -46,8 +53,12 @@ def _eigen(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return values, vectors, values > _NULL * values[:, -1:].clip(min=np.finfo(np.float32).eps)
 
 
-def _spaces(genuine: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _spaces(genuine: np.ndarray, gaps: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Bases of the range of B, which make it the identity, and of its null space."""
+    if gaps is not None and gaps.shape[2] < gaps.shape[1]:
+        span, rest = np.split(np.linalg.qr(gaps, "complete").Q, [gaps.shape[2]], axis=2)
+        inside, null = _spaces(span.transpose(0, 2, 1) @ genuine @ span)
+        return span @ inside, np.concatenate([rest, span @ null], 2)
     values, vectors, in_range = _eigen(genuine)
     gains = np.where(in_range, 1 / np.sqrt(np.where(in_range, values, 1)), 0)
     return vectors * gains[:, None], vectors * ~in_range[:, None]

@@ -94,7 +94,8 @@ def fit_projection(
         if own.shape[2] >= own.shape[1]:
             # B has no null space left, and inverting its weakest directions would amplify noise.
             near = strongest_part(near, max(_PAPER_RANK, settings.regular_dims))
-        transforms = discriminants(near, far, settings.regular_dims, settings.irregular_dims)
+        gaps = own - own.mean(2, keepdims=True)
+        transforms = discriminants(near, far, settings.regular_dims, settings.irregular_dims, gaps)
     else:
         raise InputError("The fd transform needs at least one regular or irregular dimension")
     centres = mean[None] if settings.measured_from == "mean" else references

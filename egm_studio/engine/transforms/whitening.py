@@ -1,19 +1,20 @@
 """A metric for each lattice site that discounts how jets vary between images of one person."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from egm_studio.engine._blocks.passes import Task, batches
 from egm_studio.engine.cache import cached
-from egm_studio.engine.gallery import Gallery
+from egm_studio.engine.gallery import Client, Gallery
 from egm_studio.engine.matching.local_search import LocalSearch
-from egm_studio.engine.matching.template import Metric
+from egm_studio.engine.matching.template import Metric, Template
 from egm_studio.engine.settings import Stage
 from egm_studio.engine.transforms import Transform
 from egm_studio.jobs import parallel_map
 
-_SITES_AT_ONCE = 64
+_SITES_AT_ONCE, _IMAGES_AT_ONCE = 64, 3
 
 
 @cached(Stage.POWER)
@@ -26,20 +27,17 @@ def site_metric(gallery: Gallery) -> Metric:
     clients = list(gallery.clients.values())
     scatter: np.ndarray | float = 0
     total: np.ndarray | float = 0
-    for batch in batches(clients, lambda c: 12 * len(c.columns) ** 2 * len(sites) * length):
+    for batch in batches(clients, lambda c: 8 * len(c.columns) * len(sites) * length):
         everything = gallery.templates(batch, [sites] * len(batch))
-        templates = [
-            replace(template, jets=template.jets[[not one.variant for one in client.references]])
+        pieces = [
+            (client, replace(template, jets=template.jets[real[first : first + _IMAGES_AT_ONCE]]))
             for client, template in zip(batch, everything, strict=True)
+            for real in [np.flatnonzero([not one.variant for one in client.references])]
+            for first in range(0, len(real), _IMAGES_AT_ONCE)
         ]
-        tasks = [
-            Task(LocalSearch(gallery.matcher, [t[gallery.start]], [t]).jets, client.columns)
-            for client, t in zip(batch, templates, strict=True)
-        ]
-        matched = gallery.run(batch[0].pool, tasks, "Measuring variation")
-        parts = list(zip([template.jets for template in templates], matched, strict=True))
-        for part in parallel_map(lambda part: _scatter(*part), parts, "Measuring variation"):
-            scatter = scatter + part
+        for some in batches(pieces, lambda piece: 6 * len(piece[0].columns) * piece[1].jets.nbytes):
+            for part in _scatters(gallery, some):
+                scatter = scatter + part
         total = total + sum(template.jets.sum(0) for template in everything)
     assert isinstance(scatter, np.ndarray) and isinstance(total, np.ndarray)
 
@@ -54,6 +52,17 @@ def site_metric(gallery: Gallery) -> Metric:
 
 
 WHITENING = Transform(before_learning=site_metric)
+
+
+def _scatters(gallery: Gallery, pieces: Sequence[tuple[Client, Template]]) -> Iterator[np.ndarray]:
+    """Of each template's jets, matched into all of its client's references."""
+    tasks = []
+    for client, template in pieces:
+        search = LocalSearch(gallery.matcher, [template[gallery.start]], [template])
+        tasks.append(Task(search.jets, client.columns, picks_lanes=True))
+    matched = gallery.run(pieces[0][0].pool, tasks, "Measuring variation")
+    parts = list(zip([template.jets for _, template in pieces], matched, strict=True))
+    return parallel_map(lambda part: _scatter(*part), parts, "Measuring variation")
 
 
 def _scatter(jets: np.ndarray, matched: np.ndarray) -> np.ndarray:
