@@ -15,7 +15,7 @@ from egm_studio.drawing import scene
 from egm_studio.drawing.axes import Span, extent, spans
 from egm_studio.gui.canvas.layers import DataBox
 from egm_studio.gui.canvas.surface import Surface
-from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.gui.widgets.plain_text import message_label
 
 _CLICK_SLOP = 4  # Pixels that the mouse may move in a click.
 _WHOLE = (0, 1), (0, 1)
@@ -72,9 +72,7 @@ class PanelView(QWidget):
         self._drag: Drag | None = None
         self._panning = self._hovering = self._over_rule = False
 
-        self._message = plain_label(role="muted", wrap=True)
-        self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._message.setMargin(12)
+        self._message = message_label(margin=12)
         self._stack = QStackedLayout(self)
         self._stack.addWidget(self._message)
         self.setMouseTracking(True)

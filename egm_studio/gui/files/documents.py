@@ -13,15 +13,13 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow
 
 from egm_studio.gui.files.dialogs import ask_file, ask_files, ask_folder
-from egm_studio.gui.files.drafts import Orphan
+from egm_studio.gui.files.drafts import Orphan, Recovery
 from egm_studio.gui.files.drops import DropTarget
 from egm_studio.gui.files.opener import Opened, Opener
-from egm_studio.gui.files.recovery import Recovery
 from egm_studio.gui.files.request import Recent, Request
 from egm_studio.gui.files.saver import STUDIES, Saver
 from egm_studio.gui.shell.menus import Menus
 from egm_studio.gui.shell.state import Selection, State
-from egm_studio.gui.views.photos.rereading import read_again
 
 if TYPE_CHECKING:
     from egm_studio.study.study import Study
@@ -44,7 +42,7 @@ class Documents:
         menu.addSeparator()
         self._use_split = add("Use a split file…", self._choose_split)
         self._drop_split = add(
-            "Stop using the split file", lambda: read_again(state, "Drop split file", split=None)
+            "Stop using the split file", lambda: state.read_again("Drop split file", split=None)
         )
         menu.addSeparator()
         self._saving = [
@@ -189,7 +187,7 @@ class Documents:
 
     def _choose_split(self) -> None:
         if file := ask_file(self._window, "Use a split file", f"{_TABLES};;All files (*)"):
-            read_again(self._state, "Use split file", split=file)
+            self._state.read_again("Use split file", split=file)
 
     def _dropped(self, paths: list[Path]) -> None:
         def act(is_probe: bool) -> None:

@@ -1,4 +1,4 @@
-"""Copies of unsaved work, which outlive a crash.
+"""Copies of unsaved work, which outlive a crash, and the offer to recover them.
 
 Each window has at most one draft, and holds a lock on it. A draft that nobody holds is an orphan.
 """
@@ -8,17 +8,25 @@ from __future__ import annotations
 import os
 import threading
 import uuid
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QLockFile, QObject, Signal
+from PySide6.QtWidgets import QMenu
 
 from egm_studio import jobs
 from egm_studio.errors import InputError
+from egm_studio.gui.files.dialogs import confirm
+from egm_studio.gui.shell.state import State
+from egm_studio.gui.widgets.plain_text import menu_text
+
+_CHANNEL = "orphans"
 
 if TYPE_CHECKING:
     from egm_studio.study.study import Study
@@ -138,3 +146,53 @@ def _delete(file: Path, lock: QLockFile) -> None:
     with suppress(OSError):
         file.unlink()
     lock.unlock()
+
+
+class Recovery:
+    """`menu` lists the orphans, and is hidden while there are none."""
+
+    def __init__(self, state: State, menu: QMenu, recover: Callable[[Orphan], object]) -> None:
+        self._state, self._menu, self._recover = state, menu, recover
+        self._orphans: list[Orphan] = []
+        self._show([])
+
+    def offer(self) -> None:
+        """Look for orphans, and mention the newest. They stay until saved or discarded."""
+
+        def mention(orphans: list[Orphan]) -> None:
+            self._show(orphans)
+            if orphans:
+                self._state.notify(
+                    f"Unsaved work on {orphans[0].title} was left when EGM Studio last stopped. "
+                    "It is kept under File > Recover unsaved work.",
+                    "Recover",
+                    lambda: self._recover(orphans[0]),
+                    until="dismissed",
+                )
+
+        self._state.runner.submit(_CHANNEL, find_orphans, mention)
+
+    def withdraw(self, orphan: Orphan) -> None:
+        self._show([other for other in self._orphans if other != orphan])
+
+    def _show(self, orphans: list[Orphan]) -> None:
+        self._orphans = orphans
+        for action in self._menu.actions():
+            self._menu.removeAction(action)
+            action.deleteLater()
+        for orphan in orphans:
+            self._menu.addAction(menu_text(orphan.title), partial(self._recover, orphan))
+        if orphans:
+            self._menu.addSeparator()
+            self._menu.addAction("Discard all of it…", self._discard)
+        self._menu.menuAction().setVisible(bool(orphans))
+
+    def _discard(self) -> None:
+        orphans = self._orphans
+        titles = "\n".join(orphan.title for orphan in orphans)
+        if confirm(
+            self._menu.window(), f"Discard this unsaved work for good?\n\n{titles}", "Discard"
+        ):
+            self._state.runner.submit(
+                _CHANNEL, lambda: delete_orphans(orphans), lambda _: self._show([])
+            )

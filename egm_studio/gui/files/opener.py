@@ -88,14 +88,8 @@ class Opener:
         self._state.runner.submit("load", work, then, on_error=self._fail)
 
     def _fail(self, message: str) -> None:
-        self._give_up(message)
+        self._state.fall_back(message)
         self._state.notify(message)
-
-    def _give_up(self, message: str = _NOTHING_OPEN) -> None:
-        if self._state.study:
-            self._state.refresh()
-        else:
-            self._state.refused.emit(message)
 
     def _ask(
         self, request: Request, question: InputError, then: Callable[[Opened], object]
@@ -121,7 +115,7 @@ class Opener:
                 folder := ask_folder(window, f"The folder that holds {question.example}")
             ):
                 return self.open(replace(request, photos_at=folder), then)
-        return self._give_up()
+        return self._state.fall_back(_NOTHING_OPEN)
 
 
 def _look(request: Request, saved: SavedStudy) -> Opened:

@@ -1,15 +1,7 @@
 """The Method panel: the split, the current run, a few settings, and the rest under Advanced."""
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtWidgets import (
-    QComboBox,
-    QDoubleSpinBox,
-    QFormLayout,
-    QHBoxLayout,
-    QScrollArea,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QScrollArea, QWidget
 
 from egm_studio.engine.presets import DESCRIPTIONS, PRESETS, TITLES
 from egm_studio.engine.settings import Settings, about
@@ -20,6 +12,7 @@ from egm_studio.gui.shell.state import State
 from egm_studio.gui.widgets.editors import Editor, chooser, offer, show_value
 from egm_studio.gui.widgets.glossary import explained
 from egm_studio.gui.widgets.icons import icon
+from egm_studio.gui.widgets.layouts import FLUSH, hbox, vbox
 from egm_studio.gui.widgets.plain_text import plain_label
 from egm_studio.study.plan import Method
 
@@ -38,12 +31,9 @@ class MethodPanel(QScrollArea):
         self.sections = {title: Section(title, True) for title in ("Split", "Run")}
         self.advanced = Section("Advanced", False)
         self.advanced.form.setContentsMargins(0, 0, 0, 0)
-        self._column = QVBoxLayout()
-        self._column.setContentsMargins(4, 6, 6, 6)
-        self._column.setSpacing(6)
-        for section in (*self.sections.values(), self.advanced):
-            self._column.addWidget(section)
-        self._column.addStretch()
+        sections = *self.sections.values(), self.advanced
+        content = QWidget()
+        self._column = vbox(*sections, None, on=content, margins=(4, 6, 6, 6), spacing=6)
         self._split = SplitEditors(state)
         for name, text, editor, tip in self._split.rows():
             editor.setToolTip(explained(tip, tip))
@@ -53,8 +43,6 @@ class MethodPanel(QScrollArea):
             label, symbol = about(name).label, "" if name in _MAIN else about(name).symbol
             text = f"{label}  {symbol.replace('_', '')}".strip()
             self._add(_section_of(name), name, text, setting_editor(state, name))
-        content = QWidget()
-        content.setLayout(self._column)
         self.setWidget(content)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -84,24 +72,17 @@ class MethodPanel(QScrollArea):
         return super().event(event)
 
     def _add_run(self) -> None:
-        self.editors["run"] = self._run = chooser({}, self._choose_run)
+        self.editors["run"] = self._run = chooser({}, self._choose_run, "Run")
         self._run.setObjectName("setting.run")
-        self._run.setAccessibleName("Run")
         self._run.setToolTip("The current run. Settings, masks and node edits change it alone.")
         copy = icon_button("content-copy", "Duplicate this run, to compare before and after")
         copy.setObjectName("run.duplicate")
         copy.clicked.connect(self._state.duplicate_run)
-        row = QHBoxLayout()
-        row.addWidget(self._run, 1)
-        row.addWidget(copy)
-        self.sections["Run"].form.addRow(row)
-        self.editors["preset"] = self._preset = chooser({}, self._choose_preset)
+        self.sections["Run"].form.addRow(hbox((self._run, 1), copy))
+        self.editors["preset"] = self._preset = chooser({}, self._choose_preset, "Preset")
         self._preset.setObjectName("setting.preset")
-        self._preset.setAccessibleName("Preset")
-        row = QHBoxLayout()
-        row.addWidget(plain_label("Preset"))
-        row.addSpacing(6)
-        row.addWidget(self._preset, 1)
+        row = hbox(plain_label("Preset"), (self._preset, 1))
+        row.insertSpacing(1, 6)
         self.sections["Run"].form.addRow(row)
 
     def _choose_run(self, number: int) -> None:
@@ -173,11 +154,7 @@ class Section(QWidget):
         self.form.setContentsMargins(6, 0, 0, 4)
         self.form.setVerticalSpacing(4)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(2)
-        column.addWidget(self.heading)
-        column.addWidget(self._body)
+        vbox(self.heading, self._body, on=self, margins=FLUSH, spacing=2)
         self.set_open(is_open)
 
     def set_open(self, is_open: bool) -> None:

@@ -11,15 +11,14 @@ from PySide6.QtWidgets import (
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QToolTip,
-    QVBoxLayout,
     QWidget,
 )
 
 from egm_studio.faces.face import Face
 from egm_studio.gui.shell.state import State
-from egm_studio.gui.widgets import theme
 from egm_studio.gui.widgets.glossary import explained
-from egm_studio.gui.widgets.thumbnails import ASPECT, ROLE_NAMES, Index, paint_face
+from egm_studio.gui.widgets.layouts import vbox
+from egm_studio.gui.widgets.thumbnails import ASPECT, ROLE_NAMES, Index, paint_face, write_line
 
 _PAD = 3
 _ARRIVALS_MS = 100
@@ -44,10 +43,7 @@ class PeoplePanel(QWidget):
         self.list.setItemDelegate(_Row(self._people))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(6, 0, 2, 4)
-        column.addWidget(self.filter)
-        column.addWidget(self.list)
+        vbox(self.filter, self.list, on=self, margins=(6, 0, 2, 4))
 
         self.filter.textChanged.connect(self._list_again)
         self.filter.returnPressed.connect(lambda: self._choose(self._people.index(0)))
@@ -150,7 +146,7 @@ class _Row(QStyledItemDelegate):
         self._people = people
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(1, _face_height(option) + 2 * _PAD)
+        return QSize(1, round(_FACE_EMS * option.fontMetrics.ascent()) + 2 * _PAD)
 
     def displayText(self, value: object, locale: object) -> str:
         """The name is drawn in `paint`."""
@@ -172,13 +168,6 @@ class _Row(QStyledItemDelegate):
         paint_face(painter, inner.adjusted(0, 0, width - inner.width(), 0), self._people.face(name))
         line = inner.adjusted(width + 2 * _PAD, inner.height() // 2 - metrics.height(), 0, 0)
         for text, colour in ((name, "text"), (self._people.part(name), "muted")):
-            painter.setPen(theme.colour(colour))
-            painter.drawText(
-                line, metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, line.width())
-            )
+            write_line(painter, line, text, colour, Qt.AlignmentFlag.AlignTop)
             line.translate(0, metrics.height())
         painter.restore()
-
-
-def _face_height(option: QStyleOptionViewItem) -> int:
-    return round(_FACE_EMS * option.fontMetrics.ascent())

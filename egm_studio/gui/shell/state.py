@@ -107,22 +107,46 @@ class State(QObject):
         """
 
         def read() -> Generator[object, None, Study]:
+            from egm_studio.study.face_set import face_shape
+
             study = work()
-            settings = study.settings
-            yield from study.data.loading(settings.face_scale, settings.alignment == "eyes")
+            yield from study.data.loading(*face_shape(study.settings))
             return study
 
         def fail(message: str) -> None:
-            if self.study:
-                self.refresh()
-            else:
-                self.refused.emit(message)
+            self.fall_back(message)
             (on_error or self.notify)(message)
 
         self.runner.cancel("study")
         self.runner.submit("load", read, then or self.begin, self.face_arrived.emit, fail)
         self.outdated.emit()
         self.loading.emit()
+
+    def fall_back(self, reason: str) -> None:
+        """After a failure to load: go on with the present study, or say why there is none."""
+        if self.study:
+            self.refresh()
+        else:
+            self.refused.emit(reason)
+
+    def read_again(self, label: str, **changes: Any) -> None:
+        """`change` fields of the data's `Source`. If that fails, the study stays as it is."""
+        before = self.study
+        assert before
+
+        def read() -> Study:
+            from egm_studio.analysis.rereading import listed_again
+
+            return replace(before, data=listed_again(before.data, **changes))
+
+        def adopt(read: Study) -> None:
+            assert self.study
+            study = replace(self.study, data=read.data)
+            if changes.get("split"):  # A protocol would take the place of its roles.
+                study = study.but(protocol=None, repeats=1)
+            self.change(label, study)
+
+        self.load(read, adopt)
 
     def begin(self, study: Study, selection: Selection | None = None) -> None:
         """Start on another study, with no history."""
@@ -233,7 +257,7 @@ class State(QObject):
         if self.selection.person not in study.people:
             people = study.split.clients or study.people
             has_example = study.data.source.is_sample and self.example in people
-            self.select(person=self.example if has_example else next(iter(people)))
+            self.select(person=self.example if has_example else study.first_person)
         if isinstance(self.selection.image, str) and self.selection.image not in study.faces:
             self.select(image=None)
         if before and _lattice(before) != _lattice(study):

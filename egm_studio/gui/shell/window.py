@@ -13,14 +13,7 @@ from typing import TYPE_CHECKING, Any
 import pyqtgraph  # noqa: F401  # Importing it later would stall a window that is already up.
 from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence
-from PySide6.QtWidgets import (
-    QDockWidget,
-    QMainWindow,
-    QStackedWidget,
-    QTabWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from egm_studio.gui.files.documents import Documents
 from egm_studio.gui.shell.appearance import Appearance
@@ -32,7 +25,8 @@ from egm_studio.gui.shell.state import State
 from egm_studio.gui.shell.status import StatusBar
 from egm_studio.gui.shell.view_caption import CAPTIONS, ViewCaption
 from egm_studio.gui.widgets.icons import application_icon
-from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.gui.widgets.layouts import FLUSH, stacked, vbox
+from egm_studio.gui.widgets.plain_text import message_label
 
 if TYPE_CHECKING:
     from egm_studio.gui.views.view import View
@@ -74,16 +68,12 @@ class MainWindow(QMainWindow):
         self.parts: dict[str, object] = {}
         self.is_complete = self._closed = False
         self._building = self._build()
-        self._pages = {name: QStackedWidget() for name in _VIEWS}
+        self._pages = {name: stacked(message_label("Starting…")) for name in _VIEWS}
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.messages = MessageBar(state)
         self.setCentralWidget(centre := QWidget())
-        self.middle = QVBoxLayout(centre)
-        self.middle.setContentsMargins(0, 0, 0, 0)
-        self.middle.setSpacing(0)
-        self.middle.addWidget(self.messages)
-        self.middle.addWidget(self.tabs, 1)
+        self.middle = vbox(self.messages, (self.tabs, 1), on=centre, margins=FLUSH, spacing=0)
         self.documents = Documents(self, state, menus)
         self._add_editing()
         self._add_tabs()
@@ -174,16 +164,10 @@ class MainWindow(QMainWindow):
 
     def _add_tabs(self) -> None:
         for number, name in enumerate(_VIEWS, 1):
-            waiting = plain_label("Starting…", "muted")
-            waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            self._pages[name].addWidget(waiting)
-            column = QVBoxLayout(tab := QWidget())
-            column.setContentsMargins(0, 0, 0, 0)
-            column.setSpacing(0)
+            column = vbox((self._pages[name], 1), on=(tab := QWidget()), margins=FLUSH, spacing=0)
             if name in CAPTIONS:
                 self.captions.append(ViewCaption(self.state, name))
-                column.addWidget(self.captions[-1])
-            column.addWidget(self._pages[name], 1)
+                column.insertWidget(0, self.captions[-1])
             self.tabs.addTab(tab, name)
             self.menus.add("View", name, partial(self.state.select, view=name), f"Ctrl+{number}")
         self.tabs.currentChanged.connect(lambda tab: self.state.select(view=list(_VIEWS)[tab]))

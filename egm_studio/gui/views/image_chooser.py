@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, QSignalBlocker, QSize, Qt
-from PySide6.QtWidgets import QFormLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from egm_studio.faces.records import Role
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.widgets.editors import chooser, offer, show_value
+from egm_studio.gui.widgets.layouts import vbox
 from egm_studio.gui.widgets.thumbnails import FaceList, Thumbnail
 
 if TYPE_CHECKING:
@@ -38,11 +39,7 @@ class ImageChooser(QWidget):
         self.form.addRow(label, self.whose)
         self.form.setVerticalSpacing(4)
         self.form.setHorizontalSpacing(4)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(6, 4, 4, 0)
-        column.setSpacing(2)
-        column.addLayout(self.form)
-        column.addWidget(self.list, 1)
+        vbox(self.form, (self.list, 1), on=self, margins=(6, 4, 4, 0), spacing=2)
 
     @property
     def chosen(self) -> list[str]:

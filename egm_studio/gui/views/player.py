@@ -6,13 +6,14 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QMouseEvent
-from PySide6.QtWidgets import QHBoxLayout, QSlider, QStyle, QWidget
+from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
 from egm_studio.drawing.animation import moment
 from egm_studio.drawing.sizes import PACES
 from egm_studio.gui.shell.menus import tool_button
 from egm_studio.gui.widgets.editors import chooser, show_value
 from egm_studio.gui.widgets.icons import icon
+from egm_studio.gui.widgets.layouts import hbox
 
 _TICK_MS = 16
 _LONGEST_TICK = 0.1  # Seconds. A stall must not skip what was to be seen.
@@ -45,15 +46,13 @@ class Player(QWidget):
         self.slider.setAccessibleName("Step")
         self.slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.slider.valueChanged.connect(self.go)
-        self.speed = chooser({pace: f"Speed {pace:g}×" for pace in PACES}, lambda _: None)
+        self.speed = chooser({pace: f"Speed {pace:g}×" for pace in PACES}, name="Speed")
         self.speed.setMinimumContentsLength(8)
-        self.speed.setAccessibleName("Speed")
         self.speed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         show_value(self.speed, 1.0)
         self._timer = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
-        self.row = QHBoxLayout(self)
-        self.row.setContentsMargins(8, 2, 8, 2)
+        self.row = hbox(on=self, margins=(8, 2, 8, 2))
         self.setObjectName(f"{name}.player")
         controls = self.button, self.back, self.forward, self.slider, self.speed
         parts = "play", "back", "forward", "slider", "speed"

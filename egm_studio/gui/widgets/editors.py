@@ -16,6 +16,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from egm_studio.gui.widgets.plain_text import menu_text
+
 Editor = QCheckBox | QComboBox | QDoubleSpinBox
 
 
@@ -25,9 +27,12 @@ def switch(changed: Callable[[bool], object], text: str = "") -> QCheckBox:
     return box
 
 
-def chooser(options: Mapping[Any, str], changed: Callable[[Any], object]) -> QComboBox:
-    """`options` maps each value to its text."""
+def chooser(
+    options: Mapping[Any, str], changed: Callable[[Any], object] = lambda _: None, name: str = ""
+) -> QComboBox:
+    """`options` maps each value to its text. A screen reader calls it `name`."""
     box = _Chooser(minimumContentsLength=5, maxVisibleItems=20)
+    box.setAccessibleName(name)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     # Qt would make a new delegate at every change of colours, and never delete the old ones.
     box.setItemDelegate(QStyledItemDelegate(box))
@@ -84,7 +89,7 @@ class Ticks(QPushButton):
     def show_values(self, counts: Mapping[str, int], chosen: Collection[str]) -> None:
         """`counts` is the number of photos with each value."""
         menu = self.menu()
-        texts = [f"{value}  ({count:,})".replace("&", "&&") for value, count in counts.items()]
+        texts = [menu_text(f"{value}  ({count:,})") for value, count in counts.items()]
         if texts != [action.text() for action in menu.actions()]:
             menu.clear()
             for text in texts:
@@ -92,7 +97,7 @@ class Ticks(QPushButton):
         for action, value in zip(menu.actions(), counts, strict=True):
             action.setData(value)
             action.setChecked(value in chosen)
-        self.setText(", ".join(chosen).replace("&", "&&"))
+        self.setText(menu_text(", ".join(chosen)))
 
 
 class _Chooser(QComboBox):

@@ -1,6 +1,7 @@
 """Ways to show users' text, which Qt would otherwise read as HTML or as a menu mnemonic."""
 
 import html
+from collections.abc import Iterable
 from typing import Literal
 
 from PySide6.QtCore import Qt
@@ -14,6 +15,28 @@ def plain_label(text: str = "", role: Role = "", wrap: bool = False) -> QLabel:
     label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     label.setProperty("role", role)
     return label
+
+
+def message_label(text: str = "", margin: int = 0) -> QLabel:
+    """A sentence that stands in the place of something that cannot be shown."""
+    label = plain_label(text, "muted", wrap=True)
+    label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    label.setMargin(margin)
+    return label
+
+
+class Notes(QLabel):
+    """Warnings in plain text, which take no room while there are none."""
+
+    def __init__(self, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setProperty("role", "warning")
+        self.setContentsMargins(*margins)
+        self.hide()
+
+    def show_notes(self, notes: Iterable[str], between: str = " ") -> None:
+        self.setText(between.join(notes))
+        self.setVisible(bool(self.text()))
 
 
 def tooltip_text(text: str) -> str:

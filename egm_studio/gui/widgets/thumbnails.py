@@ -6,9 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QFont, QPainter
-from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QEvent,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QSize,
+    QStringListModel,
+    Qt,
+)
+from PySide6.QtGui import QFont, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from egm_studio.gui.widgets import theme
 from egm_studio.gui.widgets.icons import icon, to_pixmap
@@ -83,16 +92,81 @@ def paint_face(painter: QPainter, rect: QRect, face: Face) -> None:
     painter.drawPixmap(rect, to_pixmap(face.pixels).scaled(size, mode=smooth))
 
 
+def write_line(
+    painter: QPainter,
+    rect: QRect,
+    text: str,
+    colour: str,
+    align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignCenter,
+) -> None:
+    """Without its middle, if it is wider than `rect`."""
+    painter.setPen(theme.colour(colour))
+    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, rect.width())
+    painter.drawText(rect, align, text)
+
+
+def paint_ground(painter: QPainter, rect: QRect, fill: str, rim: str, radius: int) -> None:
+    """The rounded plate behind an item that is selected or pointed at."""
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(theme.colour(rim))
+    painter.setBrush(theme.colour(fill))
+    painter.drawRoundedRect(rect.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), radius, radius)
+    painter.restore()
+
+
+class FaceGrid(QListView):
+    """Cells of one size in rows that wrap. Within it, the timeline's keys move the selection."""
+
+    own_keys: tuple[Qt.Key, ...] = (
+        Qt.Key.Key_Left,
+        Qt.Key.Key_Right,
+        Qt.Key.Key_Home,
+        Qt.Key.Key_End,
+    )
+
+    def __init__(self, name: str) -> None:
+        super().__init__(uniformItemSizes=True, isWrapping=True)
+        self.outdated = False
+        # Laying out asks a model several questions for each row, so it must not be in Python.
+        self.labels = QStringListModel(self)
+        self.setModel(self.labels)
+        self.setAccessibleName(name)
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+
+    def fit_cells(self) -> None:
+        """Set the size of the grid, as the width or the type has changed."""
+        raise NotImplementedError
+
+    def set_outdated(self, outdated: bool = True) -> None:
+        self.outdated = outdated
+        self.viewport().update()
+
+    def event(self, event: QEvent) -> bool:
+        overriding = event.type() == QEvent.Type.ShortcutOverride
+        if overriding and isinstance(event, QKeyEvent) and event.key() in self.own_keys:
+            event.accept()
+            return True
+        if event.type() == QEvent.Type.FontChange:
+            self.fit_cells()
+        return super().event(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.fit_cells()
+        super().resizeEvent(event)
+
+
 class FaceList(QListView):
     """Thumbnails in one row, or in a grid if `wrapping`. Only those in sight are looked at.
 
     So `show_thumbnails` can take a lazy sequence of any length. `ems` is a face's height.
     """
 
-    def __init__(
-        self, ems: float = 4.5, wrapping: bool = False, parent: QWidget | None = None
-    ) -> None:
-        super().__init__(parent)
+    def __init__(self, ems: float = 4.5, wrapping: bool = False) -> None:
+        super().__init__()
         self._ems = ems
         self._model = _Thumbnails(self)
         self.setModel(self._model)
@@ -159,10 +233,6 @@ class _Painter(QStyledItemDelegate):
         font = QFont(option.font)
         font.setPointSizeF(0.9 * font.pointSizeF())
         painter.setFont(font)
-        painter.setPen(theme.colour("muted"))
         below = cell.adjusted(0, cell.height() - line - _MARGIN, 0, -_MARGIN)
-        text = painter.fontMetrics().elidedText(
-            thumbnail.caption, Qt.TextElideMode.ElideMiddle, below.width()
-        )
-        painter.drawText(below, Qt.AlignmentFlag.AlignCenter, text)
+        write_line(painter, below, thumbnail.caption, "muted")
         painter.restore()

@@ -1,15 +1,7 @@
 """The place to ask "who is this?", with the answer and its reasons."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import (
-    QGridLayout,
-    QHBoxLayout,
-    QPushButton,
-    QSizePolicy,
-    QStackedWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
 
 from egm_studio.drawing.scene import Figure
 from egm_studio.figures.answer import AnswerScene
@@ -17,7 +9,8 @@ from egm_studio.figures.identification import MOST_CANDIDATES
 from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.views.classroom.roster import photo_buttons
 from egm_studio.gui.widgets.drop_zone import DropZone
-from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.gui.widgets.layouts import hbox, stacked, vbox
+from egm_studio.gui.widgets.plain_text import Notes, message_label, plain_label
 
 
 class Question(DropZone):
@@ -32,16 +25,15 @@ class Question(DropZone):
         self.headline = plain_label(role="title", wrap=True)
         self.headline.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.reason = plain_label(role="muted", wrap=True)
-        self.notes = plain_label(role="warning", wrap=True)
-        self.message = plain_label(role="muted", wrap=True)
-        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.notes, self.message = Notes(), message_label()
         self.remedy = QPushButton("Ask with the robust method")
         self.views = [PanelView(zoomable=False) for _ in range(4)]
         self.reference, self.probe, self.costs, self.candidates = self.views
         for place, view in enumerate(self.views[:3]):
             view.hovered.connect(lambda x, y, place=place: self._point(place, x, y))
         self.candidates.clicked.connect(self._pick)
-        self._stack, self._panels = QStackedWidget(), QWidget()
+        self._panels = QWidget()
+        self._stack = stacked(self.message, self._panels)
         self._lay_out()
         self.show_message("")
 
@@ -66,8 +58,7 @@ class Question(DropZone):
         self.headline.setText(ranking.headline)
         self.reason.setText(f"{ranking.reason} {scene.tally}")
         self.reason.show()
-        self.notes.setText(" ".join(ranking.notes))
-        self.notes.setVisible(bool(ranking.notes))
+        self.notes.show_notes(ranking.notes)
         self._stack.setCurrentWidget(self._panels)
         self._draw(scene)
 
@@ -92,10 +83,7 @@ class Question(DropZone):
             self.picked.emit(round(y))
 
     def _lay_out(self) -> None:
-        top = QHBoxLayout()
-        top.addWidget(self.headline, 1)
-        for button in photo_buttons(self, ("Choose…", "Paste")):
-            top.addWidget(button)
+        top = hbox((self.headline, 1), *photo_buttons(self, ("Choose…", "Paste")))
         grid = QGridLayout(self._panels)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)
@@ -104,12 +92,5 @@ class Question(DropZone):
             grid.addWidget(view, *divmod(place, 2))
         grid.setRowStretch(0, 3)
         grid.setRowStretch(1, 2)
-        self._stack.addWidget(self.message)
-        self._stack.addWidget(self._panels)
-        column = QVBoxLayout(self)
-        column.setSpacing(2)
-        column.addLayout(top)
-        column.addWidget(self.reason)
-        column.addWidget(self.notes)
-        column.addWidget(self.remedy, alignment=Qt.AlignmentFlag.AlignLeft)
-        column.addWidget(self._stack, 1)
+        remedy = hbox(self.remedy, None)
+        vbox(top, self.reason, self.notes, remedy, (self._stack, 1), on=self, spacing=2)

@@ -9,19 +9,18 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
     QFileDialog,
-    QHBoxLayout,
     QLineEdit,
     QPushButton,
     QScrollArea,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
 from egm_studio.faces.face import Face
 from egm_studio.gui.shell.menus import icon_button
 from egm_studio.gui.widgets.drop_zone import DropZone, images_in
-from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.gui.widgets.layouts import FLUSH, hbox, vbox
+from egm_studio.gui.widgets.plain_text import Notes, plain_label
 from egm_studio.gui.widgets.thumbnails import FaceList, Thumbnail
 
 _FIRST = (
@@ -59,7 +58,7 @@ class _Name(QLineEdit):
             super().keyPressEvent(event)
 
 
-class Card(DropZone):
+class PersonCard(DropZone):
     """One person's `name` over their `faces`."""
 
     def __init__(self, person: str) -> None:
@@ -70,14 +69,8 @@ class Card(DropZone):
         self.faces.setSelectionMode(FaceList.SelectionMode.ExtendedSelection)
         self.faces.setToolTip("Select photos to give them another name, or to remove them.")
         self.paths: list[str] = []
-        top = QHBoxLayout()
-        for widget in (self.name, *photo_buttons(self)):
-            top.addWidget(widget)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(6, 6, 6, 4)
-        column.setSpacing(2)
-        column.addLayout(top)
-        column.addWidget(self.faces)
+        top = hbox(self.name, *photo_buttons(self))
+        vbox(top, self.faces, on=self, margins=(6, 6, 6, 4), spacing=2)
         self.faces.setFixedHeight(self.faces.cell_size().height())
         self.faces.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
@@ -101,18 +94,27 @@ class Roster(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.cards: dict[str, Card] = {}
+        self.cards: dict[str, PersonCard] = {}
         self.newcomer = DropZone(dashed=True)
         self.newcomer.given.connect(lambda images: self.added.emit(images, []))
         self._invitation = plain_label(_FIRST, wrap=True)
         self._invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.advice = plain_label(role="warning", wrap=True)
+        self.advice = Notes()
         self.other_name = QLineEdit(placeholderText="These photos show…")
         self.other_name.returnPressed.connect(self._rename_selected)
         self.remove = QPushButton("Remove")
         self.remove.clicked.connect(lambda: self.removed.emit(self._selected))
-        self._list, self._scroll, self._selection = QVBoxLayout(), QScrollArea(), QWidget()
-        self._lay_out()
+        buttons = hbox(*photo_buttons(self.newcomer, ("Choose…", "Paste")))
+        buttons.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        inside = vbox(self._invitation, buttons, on=self.newcomer)
+        inside.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        cards, self._selection = QWidget(), QWidget()
+        self._list = vbox(None, on=cards, margins=FLUSH)
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setFrameShape(QScrollArea.Shape.NoFrame)
+        self._scroll.setWidget(cards)
+        hbox(self.other_name, self.remove, on=self._selection, margins=FLUSH)
+        vbox((self._scroll, 1), self._selection, self.advice, self.newcomer, on=self, margins=FLUSH)
         self.show_people({}, [])
 
     def show_people(self, people: dict[str, list[Face]], advice: Sequence[str]) -> None:
@@ -131,8 +133,7 @@ class Roster(QWidget):
             self.cards[person].show_faces(faces)
         self._invitation.setText(_NEXT if people else _FIRST)
         self._scroll.setVisible(bool(people))
-        self.advice.setText("\n".join(advice[:3]))
-        self.advice.setVisible(bool(advice))
+        self.advice.show_notes(advice[:3], "\n")
         self._selection.hide()
         if len(new) == 1 and known.isdisjoint((card := self.cards[new[0]]).paths):
             card.show()
@@ -145,14 +146,14 @@ class Roster(QWidget):
     def _selected(self) -> list[str]:
         return [path for card in self.cards.values() for path in card.selected]
 
-    def _card(self, person: str) -> Card:
-        card = Card(person)
+    def _card(self, person: str) -> PersonCard:
+        card = PersonCard(person)
         card.given.connect(lambda images: self.added.emit(images, card.paths))
         card.name.editingFinished.connect(partial(self._rename, card, person))
         card.faces.selectionModel().selectionChanged.connect(partial(self._select_in, card))
         return card
 
-    def _rename(self, card: Card, person: str) -> None:
+    def _rename(self, card: PersonCard, person: str) -> None:
         if not card.name.text().strip():
             card.name.setText(person)
         elif card.name.isModified():
@@ -164,33 +165,8 @@ class Roster(QWidget):
             self.other_name.clear()
             self.renamed.emit(self._selected, name)
 
-    def _select_in(self, card: Card, *_: object) -> None:
+    def _select_in(self, card: PersonCard, *_: object) -> None:
         for other in self.cards.values() if card.selected else ():
             if other is not card:
                 other.faces.clearSelection()
         self._selection.setVisible(bool(self._selected))
-
-    def _lay_out(self) -> None:
-        buttons, inside = QHBoxLayout(), QVBoxLayout(self.newcomer)
-        for button in photo_buttons(self.newcomer, ("Choose…", "Paste")):
-            buttons.addWidget(button)
-        buttons.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        inside.setAlignment(Qt.AlignmentFlag.AlignVCenter)
-        inside.addWidget(self._invitation)
-        inside.addLayout(buttons)
-        self._list.setContentsMargins(0, 0, 0, 0)
-        self._list.addStretch()
-        cards = QWidget()
-        cards.setLayout(self._list)
-        self._scroll.setWidget(cards)
-        self._scroll.setWidgetResizable(True)
-        self._scroll.setFrameShape(QScrollArea.Shape.NoFrame)
-        row = QHBoxLayout(self._selection)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.other_name)
-        row.addWidget(self.remove)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self._scroll, 1)
-        for widget in (self._selection, self.advice, self.newcomer):
-            column.addWidget(widget)

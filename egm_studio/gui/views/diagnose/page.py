@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from egm_studio.drawing.scene import Figure
 from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.views.view import View
-from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.gui.widgets.layouts import vbox
+from egm_studio.gui.widgets.plain_text import message_label, plain_label
 from egm_studio.study.study import Study
 
 
@@ -28,14 +28,8 @@ class Page(QWidget):
         self.view, self.state = view, view.state
         self.study: Study | None = None
         self.headline = plain_label(role="title", wrap=True)
-        self.message = plain_label(role="muted", wrap=True)
-        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.message.setMargin(24)
-        self.body = QWidget()
-        self.column = QVBoxLayout(self.body)
-        self.column.setContentsMargins(12, 8, 12, 2)
-        self.column.setSpacing(4)
-        self.column.addWidget(self.headline)
+        self.message, self.body = message_label(margin=24), QWidget()
+        self.column = vbox(self.headline, on=self.body, margins=(12, 8, 12, 2), spacing=4)
         self._stack = QStackedLayout(self)
         self._stack.addWidget(self.message)
         self._stack.addWidget(self.body)

@@ -8,7 +8,6 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import (
-    QHBoxLayout,
     QPushButton,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -29,6 +28,7 @@ from egm_studio.gui.views.diagnose.widgets import Table
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets import theme
 from egm_studio.gui.widgets.editors import chooser
+from egm_studio.gui.widgets.layouts import hbox
 from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
 from egm_studio.gui.widgets.thumbnails import Index
 from egm_studio.study.diagnosis.remedies import Remedy, ranked
@@ -64,9 +64,8 @@ class RemediesPage(Page):
         self.start, self.adopt = QPushButton("Try remedies"), QPushButton("Adopt as a run")
         self.test = QPushButton("Test this run")
         self.test.setToolTip("Show this run's errors on the test set. Choose first, and test last.")
-        self.order = chooser(_ORDERS, lambda _: self._list())
+        self.order = chooser(_ORDERS, lambda _: self._list(), "Order of the remedies")
         self.order.setSizeAdjustPolicy(self.order.SizeAdjustPolicy.AdjustToContents)
-        self.order.setAccessibleName("Order of the remedies")
         self.table = Table("Remedies", _COLUMNS)
         self.table.setItemDelegateForColumn(_BARS, _Bars(self))
         self.table.currentItemChanged.connect(self._pick)
@@ -76,13 +75,9 @@ class RemediesPage(Page):
         self.start.clicked.connect(self.try_remedies)
         self.adopt.clicked.connect(self._adopt)
         self.test.clicked.connect(self._test)
-        buttons = QHBoxLayout()
         for button in (self.start, self.adopt, self.test):
             button.setAutoDefault(True)  # So that Enter presses the one in focus.
-            buttons.addWidget(button)
-        buttons.addStretch()
-        buttons.addWidget(self.order)
-        self.column.addLayout(buttons)
+        self.column.addLayout(hbox(self.start, self.adopt, self.test, None, self.order))
         self.column.addWidget(self.table, 8)
         self.column.addWidget(self.detail)
         self.column.addWidget(self.costs, 5)

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QScrollBar
+from PySide6.QtWidgets import QApplication, QScrollBar
 
 from egm_studio.drawing.scene import Figure, Line
 from egm_studio.engine.scoring.likeness import Likeness
@@ -22,6 +22,7 @@ from egm_studio.figures.diagnosis import (
 from egm_studio.gui.views.diagnose.page import Page
 from egm_studio.gui.views.diagnose.widgets import AlteredPhotos, KeyedPanel
 from egm_studio.gui.views.view import View
+from egm_studio.gui.widgets.layouts import hbox
 from egm_studio.gui.widgets.plain_text import plain_label
 from egm_studio.study.diagnosis.findings import Row, Trial
 from egm_studio.study.study import Study
@@ -50,11 +51,7 @@ class StressesPage(Page):
         self.photos = AlteredPhotos(self.state, "The chosen cell's photos", 1, 8)
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
         self._redraw.timeout.connect(self._show_so_far)
-        scrolled = QHBoxLayout()
-        scrolled.setSpacing(0)
-        scrolled.addWidget(self.matrix)
-        scrolled.addWidget(self.scroll_bar)
-        self.column.addLayout(scrolled, 7)
+        self.column.addLayout(hbox(self.matrix, self.scroll_bar, spacing=0), 7)
         self.column.addWidget(self.sentence)
         self.column.addWidget(self.photos, 2)
 

@@ -27,16 +27,15 @@ class GroupsPage(Page):
         self.subset: Subset | None = None
         self._key = ""
         self._picked: str | None = None
-        self.columns = chooser({}, self.choose)
+        self.columns = chooser({}, self.choose, "Column")
         self.columns.setMinimumContentsLength(12)
-        self.columns.setAccessibleName("Column")
         self._advice = plain_label(
             "Open a list with more columns, such as glasses or session, to group by those.",
             "muted",
             wrap=True,
         )
         self._advice.setContentsMargins(10, 0, 10, 0)
-        self.column.addLayout(control_row(plain_label("Errors by"), self.columns))
+        self.column.addLayout(control_row(plain_label("Errors by"), self.columns, None))
         self.column.addWidget(self._advice)
         self.column.addWidget(self.plot, 1)
         self.plot.clicked.connect(self._click)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QPushButton, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QTabBar, QWidget
 
 from egm_studio.gui.shell.menus import menu_button, tool_button
 from egm_studio.gui.views.evaluate.board import Board
@@ -11,7 +11,8 @@ from egm_studio.gui.views.evaluate.page import control_row
 from egm_studio.gui.views.evaluate.run_actions import RunActions
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import chooser, offer, show_value
-from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
+from egm_studio.gui.widgets.layouts import FLUSH, vbox
+from egm_studio.gui.widgets.plain_text import Notes, plain_label, tooltip_text
 from egm_studio.study.comparison import CHANGED_AFTER_TEST
 
 PLOTS = {
@@ -53,8 +54,7 @@ class Header(QWidget):
 
         tip = "Add a preset, or another system's scores."
         self.add = menu_button("Add run", "playlist-plus", tip, actions.menu)
-        self.against = chooser({}, self.reference_picked.emit)
-        self.against.setAccessibleName("Against")
+        self.against = chooser({}, self.reference_picked.emit, "Against")
         self.against.setToolTip("The run that the others are compared with, claim by claim.")
         self.test_button = QPushButton(self._test.text())
         self.test_button.setObjectName("evaluate.test")
@@ -63,28 +63,19 @@ class Header(QWidget):
         self.back_button = QPushButton(self._back.text())
         self.back_button.hide()
         self.back_button.clicked.connect(self._back.trigger)
-        self.notes = plain_label(role="warning", wrap=True)
-        self.notes.setContentsMargins(12, 4, 12, 2)
-        self.notes.hide()
+        self.notes = Notes(margins=(12, 4, 12, 2))
 
         buttons = self.add, tool_button(actions.duplicate), tool_button(actions.delete)
-        row = control_row(*buttons, plain_label("Against"), self.against, stretching=self.against)
         self.against.setMaximumWidth(18 * self.fontInfo().pixelSize())
-        row.setStretchFactor(self.against, 4)
-        row.addStretch(1)
-        row.addWidget(self.test_button)
-        row.addWidget(self.back_button)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
+        row = control_row(
+            *buttons, plain_label("Against"), (self.against, 4), self.test_button, self.back_button
+        )
+        row.insertStretch(row.indexOf(self.test_button), 1)
         controls = QWidget()
         controls.setLayout(row)
         for chrome in (controls, table):
             chrome.setProperty("chrome", True)
-        column.addWidget(controls)
-        column.addWidget(table)
-        column.addWidget(self.tabs)
-        column.addWidget(self.notes)
+        vbox(controls, table, self.tabs, self.notes, on=self, margins=FLUSH, spacing=0)
 
     def show_outdated(self) -> None:
         for control in (self.against, self._test, self.test_button, self._back, self.back_button):
@@ -105,8 +96,7 @@ class Header(QWidget):
             offer(self.against, {outcome.run.number: outcome.name for outcome in board.outcomes})
         if board.outcomes:
             show_value(self.against, board.reference.run.number)
-        self.notes.setText("" if board.obstacle else "\n".join(_notes(board)))
-        self.notes.setVisible(bool(self.notes.text()))
+        self.notes.show_notes([] if board.obstacle else _notes(board), "\n")
 
 
 def _notes(board: Board) -> list[str]:

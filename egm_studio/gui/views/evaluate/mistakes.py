@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction, QFont
-from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from egm_studio.engine.scoring.likeness import Likeness
 from egm_studio.gui.shell.menus import tool_button
@@ -13,7 +13,8 @@ from egm_studio.gui.views.evaluate.board import Board
 from egm_studio.gui.views.evaluate.claim_faces import ClaimFaces
 from egm_studio.gui.widgets.editors import number, show_value
 from egm_studio.gui.widgets.glossary import explained
-from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.gui.widgets.layouts import FLUSH, hbox, stacked, vbox
+from egm_studio.gui.widgets.plain_text import message_label, plain_label
 from egm_studio.gui.widgets.readout import Readout
 
 _MOST_FACES = 500  # Qt lays out every row of a list, even those out of sight.
@@ -40,17 +41,9 @@ class ErrorList(QWidget):
         self.faces = ClaimFaces()
         self.faces.setAccessibleName(kind)
         self.setObjectName(f"evaluate.{kind.lower().replace(' ', '_')}")
-        self._instead = plain_label(role="muted", wrap=True)
-        self._instead.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.faces)
-        self._stack.addWidget(self._instead)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(1)
-        column.addWidget(self.heading)
-        column.addWidget(self.detail)
-        column.addWidget(self._stack, 1)
+        self._instead = message_label()
+        self._stack = stacked(self.faces, self._instead)
+        vbox(self.heading, self.detail, (self._stack, 1), on=self, margins=FLUSH, spacing=1)
 
     def show_errors(self, board: Board, wrong: np.ndarray, claims: int) -> None:
         focus = board.focus
@@ -89,19 +82,11 @@ class Mistakes(QWidget):
             "Clients who are turned away, each beside a training photo of theirs.",
         )
         self.hint = plain_label(role="muted", wrap=True)
-        top = QHBoxLayout()
-        top.addWidget(plain_label("Threshold"))
-        top.addWidget(self.editor, 1)
-        top.addWidget(tool_button(reset))
-        column = QVBoxLayout(self)
-        column.setContentsMargins(6, 6, 8, 6)
-        column.addLayout(top)
-        lists = QHBoxLayout()
-        for errors in (self.rejects, self.accepts):  # Each on its side of the threshold.
+        for errors in (self.rejects, self.accepts):
             errors.faces.picked.connect(self.picked)
-            lists.addWidget(errors, 1)
-        column.addLayout(lists, 1)
-        column.addWidget(self.hint)
+        top = hbox(plain_label("Threshold"), (self.editor, 1), tool_button(reset))
+        lists = hbox((self.rejects, 1), (self.accepts, 1))  # Each on its side of the threshold.
+        vbox(top, (lists, 1), self.hint, on=self, margins=(6, 6, 8, 6))
 
     def show_errors(self, board: Board, subset: Subset | None = None) -> None:
         scores, threshold = board.focus.scores, board.threshold

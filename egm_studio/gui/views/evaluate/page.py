@@ -1,11 +1,12 @@
 """What the pages of the Evaluate view have in common."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.views.evaluate.board import Board
 from egm_studio.gui.views.view import View
+from egm_studio.gui.widgets.layouts import FLUSH, Part, hbox, vbox
 
 
 class Page(QWidget):
@@ -20,9 +21,7 @@ class Page(QWidget):
         self.view = view
         self.board: Board | None = None
         self.plot = PanelView(zoomable=zoomable)
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(0, 0, 0, 0)
-        self.column.setSpacing(0)
+        self.column = vbox(on=self, margins=FLUSH, spacing=0)
 
     def show_results(self, board: Board) -> None:
         """Show a board that has an outcome. Called again as more arrive, or the focus changes."""
@@ -36,13 +35,10 @@ class Page(QWidget):
         self.plot.set_outdated()
 
 
-def control_row(*widgets: QWidget, stretching: QWidget | None = None) -> QHBoxLayout:
-    """Controls side by side. Spare room goes to `stretching`, or else stays empty at the end."""
-    row = QHBoxLayout()
-    row.setContentsMargins(10, 6, 10, 4)
-    row.setSpacing(8)
-    for widget in widgets:
-        row.addWidget(widget, widget is stretching)
-    if stretching is None:
-        row.addStretch()
-    return row
+def control_row(*parts: Part, stretching: QWidget | None = None) -> QHBoxLayout:
+    """The controls above a plot."""
+    return hbox(
+        *((part, 1) if stretching and part is stretching else part for part in parts),
+        margins=(10, 6, 10, 4),
+        spacing=8,
+    )

@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from egm_studio.errors import InputError
 from egm_studio.evaluation.identification import Attempt, Identification
@@ -14,6 +13,7 @@ from egm_studio.gui.views.evaluate.claim_faces import PairList, pair
 from egm_studio.gui.views.evaluate.page import Page, control_row
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import chooser, show_value
+from egm_studio.gui.widgets.layouts import hbox, vbox
 from egm_studio.gui.widgets.plain_text import plain_label
 from egm_studio.study.comparison import charted_runs
 from egm_studio.study.runs import Run
@@ -37,24 +37,17 @@ class RanksPage(Page):
         self._focus: Run | None = None
         self._cell: tuple[int, int] | None = None
         self._listed: list[Attempt] = []
-        self.kinds = chooser({k: f"{k}: {text}" for k, text in RANK_PLOTS.items()}, self.choose)
-        self.kinds.setAccessibleName("Plot")
+        kinds = {kind: f"{kind}: {text}" for kind, text in RANK_PLOTS.items()}
+        self.kinds = chooser(kinds, self.choose, "Plot")
         self.heading = plain_label(role="heading", wrap=True)
         self.hint = plain_label(role="muted", wrap=True)
         self.faces = PairList()
         self.faces.clicked.connect(self._open)
         self.faces.activated.connect(self._open)
         self.plot.cell_clicked.connect(self._pick)
-        left, right, row = QVBoxLayout(), QVBoxLayout(), QHBoxLayout()
-        left.addLayout(control_row(self.kinds, stretching=self.kinds))
-        left.addWidget(self.plot, 1)
-        right.setContentsMargins(0, 6, 8, 6)
-        right.addWidget(self.heading)
-        right.addWidget(self.faces, 1)
-        right.addWidget(self.hint)
-        row.addLayout(left, 2)
-        row.addLayout(right, 1)
-        self.column.addLayout(row)
+        left = vbox(control_row((self.kinds, 1)), (self.plot, 1))
+        right = vbox(self.heading, (self.faces, 1), self.hint, margins=(0, 6, 8, 6))
+        self.column.addLayout(hbox((left, 2), (right, 1)))
 
     def choose(self, kind: str) -> None:
         show_value(self.kinds, kind)

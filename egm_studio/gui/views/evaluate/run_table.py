@@ -2,16 +2,7 @@
 
 from typing import cast
 
-from PySide6.QtCore import (
-    QAbstractItemModel,
-    QEvent,
-    QModelIndex,
-    QPersistentModelIndex,
-    QSignalBlocker,
-    QSize,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QAbstractItemModel, QEvent, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -30,12 +21,11 @@ from egm_studio.gui.shell.state import State
 from egm_studio.gui.views.evaluate.board import Board
 from egm_studio.gui.widgets import theme
 from egm_studio.gui.widgets.plain_text import tooltip_text
+from egm_studio.gui.widgets.thumbnails import Index
 from egm_studio.study.runs import Run
 
 SHOWN, NAME, ERRORS, VERDICT, NOTE = range(5)
 _MOST_ROWS = 5.5  # The half row shows that there are more.
-
-Index = QModelIndex | QPersistentModelIndex
 
 
 class RunTable(QTableWidget):

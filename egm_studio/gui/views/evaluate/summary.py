@@ -1,7 +1,7 @@
 """The page with Table I, and each run's confidence interval."""
 
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from egm_studio.evaluation.table import ErrorTable
 from egm_studio.figures.comparisons import interval_plot
@@ -11,6 +11,7 @@ from egm_studio.gui.views.evaluate.page import Page, control_row
 from egm_studio.gui.views.evaluate.table import ErrorTableView
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import switch
+from egm_studio.gui.widgets.layouts import scrolling, vbox
 from egm_studio.gui.widgets.plain_text import plain_label
 
 _ABOUT_REPEATS = "More Repeats, under Advanced in the Method panel, narrow the test intervals."
@@ -28,21 +29,11 @@ class SummaryPage(Page):
         self.table = ErrorTableView()
         self.key = plain_label(role="muted", wrap=True)
         self._advice = plain_label(_ABOUT_REPEATS, "muted", wrap=True)
-        body = QVBoxLayout()
-        body.setContentsMargins(10, 0, 10, 8)
-        body.addWidget(self.table)
-        body.addWidget(self.key)
-        body.addWidget(self.plot)
-        body.addWidget(self._advice)
-        body.addStretch()
         self._body = QWidget()
-        self._body.setLayout(body)
-        area = QScrollArea(widgetResizable=True)
-        area.setWidget(self._body)
-        self._body.setAutoFillBackground(False)
-        area.viewport().setAutoFillBackground(False)
-        self.column.addLayout(control_row(self.about, self.published, stretching=self.about))
-        self.column.addWidget(area, 1)
+        parts = self.table, self.key, self.plot, self._advice
+        vbox(*parts, None, on=self._body, margins=(10, 0, 10, 8))
+        self.column.addLayout(control_row((self.about, 1), self.published))
+        self.column.addWidget(scrolling(self._body), 1)
 
     def show_results(self, board: Board) -> None:
         shown = board, len(board.outcomes)

@@ -37,9 +37,8 @@ class SweepPage(Page):
         super().__init__(view)
         self.points: list[sweeps.SweepPoint] = []
         self._asked: Sweep | None = None
-        self.setting = chooser({}, self._suggest)
+        self.setting = chooser({}, self._suggest, "Setting to sweep")
         self.setting.setMinimumContentsLength(12)
-        self.setting.setAccessibleName("Setting to sweep")
         self.values = QLineEdit()
         self.values.setToolTip("The values to try, with commas or spaces between them.")
         self.values.setAccessibleName("Values")
@@ -50,9 +49,8 @@ class SweepPage(Page):
         self.button.clicked.connect(self._start_typed)
         self.remarks = plain_label(role="muted", wrap=True)
         self.remarks.setContentsMargins(10, 0, 10, 6)
-        controls = plain_label("EER against"), self.setting, plain_label("at"), self.values
-        row = control_row(*controls, self.all_runs, self.button, stretching=self.values)
-        self.column.addLayout(row)
+        controls = plain_label("EER against"), self.setting, plain_label("at"), (self.values, 1)
+        self.column.addLayout(control_row(*controls, self.all_runs, self.button))
         self.column.addWidget(self.plot, 1)
         self.column.addWidget(self.remarks)
         self.plot.clicked.connect(self._adopt)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout
+from PySide6.QtWidgets import QGridLayout, QPushButton
 
 from egm_studio.analysis.landing.difference import LandingDifference, nearby
 from egm_studio.analysis.landing.graphs import Graphs, columns_of
@@ -19,6 +19,7 @@ from egm_studio.gui.shell.menus import Menus
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import chooser, offer, show_value
+from egm_studio.gui.widgets.layouts import hbox, vbox
 from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
 from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
@@ -57,10 +58,9 @@ class LandingView(View):
         super().__init__(state, menus)
         self.finding: Finding | None = None
         self._wanted: str | int = ""
-        self.compare = chooser(_NOTHING, self._compare)
+        self.compare = chooser(_NOTHING, self._compare, "Compare")
         self.compare.setSizeAdjustPolicy(self.compare.SizeAdjustPolicy.AdjustToContents)
         self.compare.setMaximumWidth(32 * self.fontInfo().pixelSize())
-        self.compare.setAccessibleName("Compare")
         self.compare.setObjectName("landing.compare")
         self.more = QPushButton(f"Use {_ENOUGH_SPLITS} splits")
         self.more.setToolTip("More splits narrow the intervals, and show whether nodes recur.")
@@ -69,17 +69,10 @@ class LandingView(View):
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.sentence.setToolTip(tooltip_text(_METHOD))
         self.panels = [PanelView(self, zoomable=False) for _ in range(4)]
-        top, self._grid = QHBoxLayout(), QGridLayout()
-        top.addWidget(plain_label("Compare"))
-        top.addWidget(self.compare)
-        top.addStretch()
-        top.addWidget(self.more)
+        top, self._grid = hbox(plain_label("Compare"), self.compare, None, self.more), QGridLayout()
         for number, panel in enumerate(self.panels[:3]):
             panel.clicked.connect(partial(self._lead_to_people, number))
-        column = QVBoxLayout(self)
-        column.addLayout(top)
-        column.addWidget(self.sentence)
-        column.addLayout(self._grid, 1)
+        vbox(top, self.sentence, (self._grid, 1), on=self)
         for line in range(6):
             self._grid.setColumnStretch(line, 1)
             self._grid.setRowStretch(line, 1)

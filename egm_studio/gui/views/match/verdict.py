@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 from egm_studio.analysis.explanation import Explanation, Verdict
 from egm_studio.figures.claim import cautions, headline, reasons
 from egm_studio.gui.widgets.icons import icon
-from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.gui.widgets.plain_text import Notes, plain_label
 from egm_studio.gui.widgets.readout import Readout
 
 
@@ -20,7 +20,7 @@ class VerdictBar(QWidget):
         self.headline = plain_label(role="title")
         self.reasons = Readout(lines=2)
         self._why = self._narration = ""
-        self.cautions = plain_label(role="warning", wrap=True)
+        self.cautions = Notes()
         grid = QGridLayout(self)
         grid.setContentsMargins(10, 4, 10, 0)
         grid.setVerticalSpacing(0)
@@ -65,8 +65,7 @@ class VerdictBar(QWidget):
         self.headline.setText(title)
         self._why = why
         self.narrate(self._narration)
-        self.cautions.setText(" ".join(notes))
-        self.cautions.setVisible(bool(notes))
+        self.cautions.show_notes(notes)
         self._mark.setVisible(bool(title))
         self.setEnabled(True)
         self._restyle()

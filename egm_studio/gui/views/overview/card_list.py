@@ -4,21 +4,10 @@ import time
 from bisect import bisect
 from collections.abc import Mapping
 
-from PySide6.QtCore import (
-    QEvent,
-    QItemSelection,
-    QItemSelectionModel,
-    QRect,
-    QSize,
-    QStringListModel,
-    Qt,
-    QTimer,
-    Signal,
-)
-from PySide6.QtGui import QHelpEvent, QKeyEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import (
     QGraphicsScene,
-    QListView,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -30,43 +19,31 @@ from egm_studio.figures.overview import error_text, gain_text
 from egm_studio.gui.canvas.layers import Layers
 from egm_studio.gui.canvas.look import Look
 from egm_studio.gui.views.overview.card_painting import card_pixmap, card_size, face_box
-from egm_studio.gui.widgets import theme
 from egm_studio.gui.widgets.icons import to_pixmap
 from egm_studio.gui.widgets.plain_text import tooltip_text
-from egm_studio.gui.widgets.thumbnails import Index
+from egm_studio.gui.widgets.thumbnails import FaceGrid, Index, paint_ground
 from egm_studio.study.diagnosis.findings import Row
 
 _NARROWEST, _WIDEST = 10.5, 13  # In ems: the least width of a card in a small and a large window.
 _SCREENS_KEPT = 4
 _DRAWING_SECONDS = 0.004  # In one frame. The other new cards show a bare face until the next.
-_OWN_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
 
 
-class CardList(QListView):
+class CardList(FaceGrid):
     """`picked` and `opened` name a person, and come only from the user, on current cards."""
 
     picked = Signal(str)
     opened = Signal(str)
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__("Everyone's graphs")
         self.cards: list[Card] = []
         self.errors: Mapping[str, OwnErrors] = {}
         self.order = "name"
-        self.outdated = False
         self.columns = 1
         self._person: str | None = None
-        self._names = QStringListModel(self)  # Qt lays this out with no call into Python.
         self._painter = _CardPainter(self)
-        self.setModel(self._names)
         self.setItemDelegate(self._painter)
-        self.setAccessibleName("Everyone's graphs")
-        self.setFlow(QListView.Flow.LeftToRight)
-        self.setWrapping(True)
-        self.setUniformItemSizes(True)
-        self.setResizeMode(QListView.ResizeMode.Adjust)
-        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
-        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         # A scroll bar that came and went would resize the cards, and so come and go again.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -75,7 +52,7 @@ class CardList(QListView):
 
     def clear(self) -> None:
         self.cards, self.errors = [], {}
-        self._names.setStringList([])
+        self.labels.setStringList([])
         self._painter.pixmaps.clear()
         self.set_outdated(False)
 
@@ -84,15 +61,15 @@ class CardList(QListView):
         key = sort_key(self.order, self.errors)
         row = bisect(self.cards, key(card), key=key)
         self.cards.insert(row, card)
-        self._names.insertRow(row)
-        self._names.setData(self._names.index(row), card.person)
+        self.labels.insertRow(row)
+        self.labels.setData(self.labels.index(row), card.person)
         if card.person == self._person:
             self.mark(card.person)
 
     def sort(self, order: str) -> None:
         self.order = order
         self.cards.sort(key=sort_key(order, self.errors))
-        self._names.setStringList([card.person for card in self.cards])
+        self.labels.setStringList([card.person for card in self.cards])
         self.mark(self._person)
         self.scrollToTop()
 
@@ -108,13 +85,9 @@ class CardList(QListView):
         row = next((row for row, card in enumerate(self.cards) if card.person == person), -1)
         self.setAutoScroll(reveal)
         self.selectionModel().setCurrentIndex(
-            self._names.index(row), QItemSelectionModel.SelectionFlag.ClearAndSelect
+            self.labels.index(row), QItemSelectionModel.SelectionFlag.ClearAndSelect
         )
         self.setAutoScroll(True)
-
-    def set_outdated(self, outdated: bool = True) -> None:
-        self.outdated = outdated
-        self.viewport().update()
 
     def cards_in_sight(self) -> list[Card]:
         """Those of the rows that are at least half visible."""
@@ -141,15 +114,6 @@ class CardList(QListView):
         else:
             super().keyPressEvent(event)
 
-    def event(self, event: QEvent) -> bool:
-        overriding = event.type() == QEvent.Type.ShortcutOverride
-        if overriding and isinstance(event, QKeyEvent) and event.key() in _OWN_KEYS:
-            event.accept()  # Elsewhere these keys move the timeline.
-            return True
-        if event.type() == QEvent.Type.FontChange:
-            self._fit_cards()
-        return super().event(event)
-
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
             row = self.indexAt(event.pos()).row()
@@ -157,10 +121,6 @@ class CardList(QListView):
             QToolTip.showText(event.globalPos(), tooltip_text(text), self)
             return True
         return super().viewportEvent(event)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_cards()
-        super().resizeEvent(event)
 
     def updateGeometries(self) -> None:
         super().updateGeometries()
@@ -170,7 +130,7 @@ class CardList(QListView):
         self._painter.begin_frame()
         super().paintEvent(event)
 
-    def _fit_cards(self) -> None:
+    def fit_cells(self) -> None:
         width, em = self.viewport().width() - 2, self.fontInfo().pixelSize()
         self.columns = max(1, int(width / min(max(width / 6, _NARROWEST * em), _WIDEST * em)))
         self.setGridSize(card_size(max(width // self.columns, 4 * em), em))
@@ -225,9 +185,9 @@ class _CardPainter(QStyledItemDelegate):
         card, rect = self._view.cards[index.row()], option.rect
         painter.setOpacity(0.45 if self._view.outdated else 1)
         if option.state & QStyle.StateFlag.State_Selected:
-            self._ground(painter, rect, "highlight", "accent")
+            paint_ground(painter, rect, "highlight", "accent", 5)
         elif option.state & QStyle.StateFlag.State_MouseOver:
-            self._ground(painter, rect, "hover", "hover")
+            paint_ground(painter, rect, "hover", "hover", 5)
         if pixmap := self._pixmap(card):
             painter.drawPixmap(rect.topLeft(), pixmap)
         else:
@@ -247,10 +207,3 @@ class _CardPainter(QStyledItemDelegate):
             self._spent += time.perf_counter() - start
         self.pixmaps[key] = pixmap
         return pixmap
-
-    def _ground(self, painter: QPainter, rect: QRect, fill: str, rim: str) -> None:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(theme.colour(rim))
-        painter.setBrush(theme.colour(fill))
-        painter.drawRoundedRect(rect.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

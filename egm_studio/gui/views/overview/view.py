@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from egm_studio.analysis.overview import Card, OwnErrors, cards_of, own_error_rates, rows_of
 from egm_studio.drawing.scene import Figure
@@ -15,7 +15,8 @@ from egm_studio.gui.shell.state import Selection, State
 from egm_studio.gui.views.overview.card_list import CardList
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import chooser, offer, show_value
-from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
+from egm_studio.gui.widgets.layouts import hbox, vbox
+from egm_studio.gui.widgets.plain_text import message_label, plain_label, tooltip_text
 from egm_studio.study.diagnosis.findings import Row
 from egm_studio.study.regions import REGIONS
 from egm_studio.study.study import Study
@@ -46,20 +47,24 @@ class OverviewView(View):
         self.cards = CardList()
         self.cards.picked.connect(lambda person: state.select(person=person))
         self.cards.opened.connect(lambda person: state.select(view="Learn", person=person))
-        self.order = chooser(_ORDERS, self.sort_by)
+        self.order = chooser(_ORDERS, self.sort_by, "Sort by")
         self.order.setSizeAdjustPolicy(self.order.SizeAdjustPolicy.AdjustToContents)
-        self.order.setAccessibleName("Sort by")
         self.count = plain_label(role="muted", wrap=True)
         self.count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.note = plain_label(role="muted", wrap=True)
         self.note.setToolTip(tooltip_text(_TERMS))
-        self.message = plain_label("Reading the photos…", "muted", wrap=True)
-        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message = message_label("Reading the photos…")
         self._actions = {
             order: self.add_action("View/Sort the Overview by", text, partial(self.sort_by, order))
             for order, text in _ORDERS.items()
         }
-        self._lay_out()
+        self.note.setIndent(5)
+        self._results = QWidget()
+        top = hbox(plain_label("Sort by"), self.order, (self.count, 1), margins=(5, 0, 0, 0))
+        vbox(top, (self.cards, 1), self.note, on=self._results)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.message)
+        self._pages.addWidget(self._results)
 
     def refresh(self, study: Study) -> None:
         missing = study.missing_for_rates("eval")
@@ -105,22 +110,6 @@ class OverviewView(View):
         if cards.outdated or not (in_sight := cards.cards_in_sight()):
             return None
         return overview_figure(in_sight, cards.errors, cards.order, cards.columns)
-
-    def _lay_out(self) -> None:
-        top = QHBoxLayout()
-        top.setContentsMargins(5, 0, 0, 0)
-        top.addWidget(plain_label("Sort by"))
-        top.addWidget(self.order)
-        top.addWidget(self.count, 1)
-        self.note.setIndent(5)
-        self._results = QWidget()
-        column = QVBoxLayout(self._results)
-        column.addLayout(top)
-        column.addWidget(self.cards, 1)
-        column.addWidget(self.note)
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(self.message)
-        self._pages.addWidget(self._results)
 
     def _apply_order(self) -> None:
         order = self._wanted if self._actions[self._wanted].isEnabled() else "fragility"

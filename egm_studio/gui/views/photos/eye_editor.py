@@ -6,13 +6,14 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from egm_studio.analysis.review import Entry
 from egm_studio.drawing.scene import Picture
 from egm_studio.figures.faces import picture
 from egm_studio.figures.photo import Original, aligned_panel, choice_panel, original_panel
 from egm_studio.gui.canvas.panel_view import Drag, PanelView
+from egm_studio.gui.widgets.layouts import vbox
 from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
 from egm_studio.study.data_set import DataSet
 from egm_studio.study.study import Study
@@ -44,12 +45,9 @@ class EyeEditor(QWidget):
         self.remark, self.hint = plain_label(wrap=True), plain_label(role="muted", wrap=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self.remark.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.controls = QVBoxLayout()
-        self.controls.setSpacing(4)
         for label in (self.person, self.path):
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            self.controls.addWidget(label)
-        self.controls.addWidget(self.remark, 1)
+        self.controls = vbox(self.person, self.path, (self.remark, 1), spacing=4)
         grid = QGridLayout(self)
         grid.setContentsMargins(4, 0, 8, 6)
         grid.addWidget(self.photo, 0, 0, 1, 2)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from egm_studio.analysis.rereading import FACES_SHOWN, PEOPLE_SHOWN
 from egm_studio.faces.face import Face
-from egm_studio.gui.widgets.thumbnails import ASPECT, paint_face
+from egm_studio.gui.widgets.thumbnails import ASPECT, paint_face, write_line
 
 _GAP = 3
 
@@ -37,6 +37,5 @@ class FaceRows(QWidget):
                 paint_face(painter, self._face.translated(place * self._step, top), face)
             left = min(len(faces), FACES_SHOWN) * self._step + _GAP
             room = QRect(left, top, self.width() - left, self._face.height())
-            text = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, room.width())
-            painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, text)
+            write_line(painter, room, name, "text", Qt.AlignmentFlag.AlignVCenter)
         painter.end()

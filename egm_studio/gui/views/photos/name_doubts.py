@@ -1,11 +1,12 @@
 """The page of names to check: each doubt, and the faces behind it."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from egm_studio.analysis.mislabels import NameCheck, NameDoubt
 from egm_studio.gui.views.photos.face_rows import FaceRows
 from egm_studio.gui.views.photos.text_table import TextTable
+from egm_studio.gui.widgets.layouts import FLUSH, hbox, vbox
 from egm_studio.gui.widgets.plain_text import plain_label
 
 
@@ -21,15 +22,11 @@ class NameDoubts(QWidget):
         self.faces = FaceRows(ems=6)
         self.go = QPushButton("Go to the photo")
         self._body = QWidget()
-        side, body, column = QVBoxLayout(), QHBoxLayout(self._body), QVBoxLayout(self)
-        side.addWidget(self.faces)
-        side.addWidget(self.go, alignment=Qt.AlignmentFlag.AlignLeft)
-        side.addStretch()
-        body.setContentsMargins(0, 0, 0, 0)
-        body.addWidget(self.table, 1)
-        body.addLayout(side)
-        column.addWidget(self.summary, alignment=Qt.AlignmentFlag.AlignTop)
-        column.addWidget(self._body, 1)
+        side = vbox(self.faces, hbox(self.go, None), None)
+        hbox((self.table, 1), side, on=self._body, margins=FLUSH)
+        vbox(self.summary, (self._body, 1), on=self).setAlignment(
+            self.summary, Qt.AlignmentFlag.AlignTop
+        )
         self._body.hide()
         self.table.selectionModel().currentRowChanged.connect(self._show_faces)
         self.table.activated.connect(self._go)

@@ -10,10 +10,8 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QGridLayout,
-    QHBoxLayout,
     QLineEdit,
     QRadioButton,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -23,7 +21,8 @@ from egm_studio.faces.face import Face
 from egm_studio.gui.shell.tasks import TaskRunner
 from egm_studio.gui.views.photos.face_rows import FaceRows
 from egm_studio.gui.views.photos.text_table import TextTable
-from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.gui.widgets.layouts import hbox, vbox
+from egm_studio.gui.widgets.plain_text import menu_text, plain_label
 
 _CHANNEL, _FACES_CHANNEL = "naming", "naming faces"
 _RULES = {
@@ -91,23 +90,15 @@ class NamingDialog(QDialog):
         grid.addWidget(plain_label(_PATTERN_HELP, "muted", wrap=True), len(_RULES), 1)
         grid.setColumnStretch(1, 1)
         grid.setHorizontalSpacing(16)
-        column = QVBoxLayout(self)
-        column.setSpacing(10)
-        column.addWidget(plain_label("What names the person in each photo?", "title"))
+        question = [plain_label("What names the person in each photo?", "title")]
         if doubt:
             hint = " Choose the reading in which each row is one person." if self.cards else ""
-            column.addWidget(plain_label(f"{doubt}.{hint}", wrap=True))
-        cards, below = QHBoxLayout(), QHBoxLayout()
+            question.append(plain_label(f"{doubt}.{hint}", wrap=True))
         for rule, card in self.cards.items():
-            cards.addWidget(card)
             card.button.clicked.connect(partial(self._choose, rule))
-        column.addLayout(cards)
-        column.addLayout(grid)
-        column.addWidget(self.summary)
-        below.addWidget(self.faces, alignment=Qt.AlignmentFlag.AlignTop)
-        below.addWidget(self.table, 1)
-        column.addLayout(below, 1)
-        column.addWidget(buttons)
+        cards, below = hbox(*self.cards.values()), hbox(self.faces, (self.table, 1))
+        below.setAlignment(self.faces, Qt.AlignmentFlag.AlignTop)
+        vbox(*question, cards, grid, self.summary, (below, 1), buttons, on=self, spacing=10)
         em = self.fontInfo().pixelSize()
         self.resize(64 * em, min((50 if self.cards else 42) * em, parent.window().height()))
 
@@ -178,15 +169,11 @@ class _Card(QWidget):
     def __init__(self, rule: str) -> None:
         super().__init__()
         title = _RULES[rule][0] if rule in _RULES else f"The pattern {rule}"
-        self.button = QRadioButton(title.replace("&", "&&"))
+        self.button = QRadioButton(menu_text(title))
         self.button.setAutoExclusive(False)
         self.summary = plain_label("Reading the faces…", "muted", wrap=True)
         self.faces = FaceRows()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 8, 8)
-        column.setSpacing(4)
-        for part in (self.button, self.summary, self.faces):
-            column.addWidget(part)
+        vbox(self.button, self.summary, self.faces, on=self, margins=(0, 0, 8, 8), spacing=4)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.button.click()

@@ -5,13 +5,14 @@ from functools import partial
 from typing import Literal
 
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from egm_studio.analysis.review import is_doubtful
 from egm_studio.faces.records import Role
 from egm_studio.gui.views.photos.sheet import Sheet
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import chooser, show_value
+from egm_studio.gui.widgets.layouts import FLUSH, hbox, vbox
 from egm_studio.study.edits import Edits
 from egm_studio.wording import counted
 
@@ -51,20 +52,14 @@ class PhotoActions(QWidget):
         self.menu.addActions(self._uses)
         self.menu.addSeparator()
         self.menu.addActions([self._accept, self._reset])
-        self.role = chooser({use: name for use, (name, *_) in _USES.items()}, self._use)
-        self.role.setAccessibleName("Role")
+        self.role = chooser({use: name for use, (name, *_) in _USES.items()}, self._use, "Role")
         self.role.setPlaceholderText("Several roles")
         self.role.setToolTip("The role of the chosen photos (1, 2 or 3; Delete excludes)")
         self.accept, self.reset = QPushButton("Accept eyes"), QPushButton("Reset eyes")
-        buttons = QHBoxLayout()
         for button, action in ((self.accept, self._accept), (self.reset, self._reset)):
             button.setToolTip(action.toolTip())
             button.clicked.connect(action.trigger)
-            buttons.addWidget(button)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(buttons)
-        column.addWidget(self.role)
+        vbox(hbox(self.accept, self.reset), self.role, on=self, margins=FLUSH)
         sheet.delete_pressed.connect(self._toggle_excluded)
         sheet.customContextMenuRequested.connect(self._pop_up)
         sheet.selectionModel().selectionChanged.connect(self.follow)

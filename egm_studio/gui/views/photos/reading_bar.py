@@ -1,12 +1,12 @@
 """How the set is read: who is who, and where the eyes come from."""
 
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.views.photos.naming_dialog import ask_naming
-from egm_studio.gui.views.photos.rereading import read_again
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import show_value, switch
+from egm_studio.gui.widgets.layouts import hbox, vbox
 from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
 from egm_studio.study.data_set import CLASSROOM
 
@@ -38,18 +38,9 @@ class ReadingBar(QWidget):
             self.ignore: view.add_action(menu, self.ignore.text(), self._ignore, checkable=True),
         }
         view.menus[menu].addSeparator()
-        names, switches = QHBoxLayout(), QHBoxLayout()
-        names.addWidget(self.description, 1)
-        names.addWidget(self.rename)
-        switches.setSpacing(18)
-        switches.addWidget(self.as_is)
-        switches.addWidget(self.ignore)
-        switches.addStretch()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(10, 6, 8, 2)
-        column.setSpacing(0)
-        column.addLayout(names)
-        column.addLayout(switches)
+        names = hbox((self.description, 1), self.rename)
+        switches = hbox(self.as_is, self.ignore, None, spacing=18)
+        vbox(names, switches, on=self, margins=(10, 6, 8, 2), spacing=0)
         for signal in (self._state.outdated, self._state.refused):
             signal.connect(self._show)
         self._show()
@@ -84,7 +75,7 @@ class ReadingBar(QWidget):
         note = "Other names also end the use of the split file" if data.source.split else ""
         naming = ask_naming(self, self._state.runner, data.source.paths, [now], note)
         if naming and naming != data.catalogue.naming:
-            read_again(self._state, "Change names", naming=naming, split=None)
+            self._state.read_again("Change names", naming=naming, split=None)
 
     def _use_as_is(self, as_is: bool) -> None:
         study = self._state.study
@@ -94,4 +85,4 @@ class ReadingBar(QWidget):
 
     def _ignore(self, ignore: bool) -> None:
         label = "Ignore supplied eyes" if ignore else "Use supplied eyes"
-        read_again(self._state, label, ignore_annotations=ignore)
+        self._state.read_again(label, ignore_annotations=ignore)

@@ -2,52 +2,45 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QRect, QSize, QStringListModel, Qt, QTimer, Signal
-from PySide6.QtGui import QFont, QHelpEvent, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import (
-    QListView,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QToolTip,
-)
+from PySide6.QtCore import QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QFont, QHelpEvent, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip
 
 from egm_studio.analysis.review import Entry
 from egm_studio.gui.widgets import theme
 from egm_studio.gui.widgets.plain_text import tooltip_text
-from egm_studio.gui.widgets.thumbnails import ASPECT, ROLE_COLOURS, Index, paint_face
+from egm_studio.gui.widgets.thumbnails import (
+    ASPECT,
+    ROLE_COLOURS,
+    FaceGrid,
+    Index,
+    paint_face,
+    paint_ground,
+    write_line,
+)
 
 _FACE_EMS = 6.6
 _MARGIN = 4
 _ARRIVALS_MS = 100
 _DELETING = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
-# The timeline has these as shortcuts of the whole window.
-_OWN_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End, Qt.Key.Key_Space)
 
 
-class Sheet(QListView):
+class Sheet(FaceGrid):
     """`placeholder` is shown while there are no `entries`."""
 
     delete_pressed = Signal()
+    own_keys = *FaceGrid.own_keys, Qt.Key.Key_Space, *_DELETING
 
     def __init__(self) -> None:
-        super().__init__(uniformItemSizes=True, isWrapping=True)
-        self.setAccessibleName("Contact sheet")
+        super().__init__("Contact sheet")
         self.entries: list[Entry] = []
         self.placeholder = ""
-        self.arriving = self.outdated = False
-        # Laying out asks a model several questions for each row, so it must not be in Python.
-        self._paths = QStringListModel(self)
+        self.arriving = False
         self._rows: dict[str, int] = {}
         self._arrivals = QTimer(self, singleShot=True, interval=_ARRIVALS_MS)
         self._arrivals.timeout.connect(self._list_arrivals)
-        self.setModel(self._paths)
         self.setItemDelegate(_Cell(self))
-        self.setFlow(QListView.Flow.LeftToRight)
-        self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
-        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
-        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
 
     @property
@@ -66,9 +59,9 @@ class Sheet(QListView):
         paths = [entry.path for entry in entries]
         self._arrivals.stop()
         self.entries, self.arriving = list(entries), False
-        if paths != list(self._rows) or len(paths) != self._paths.rowCount():
+        if paths != list(self._rows) or len(paths) != self.labels.rowCount():
             self._rows = {path: row for row, path in enumerate(paths)}
-            self._paths.setStringList(paths)
+            self.labels.setStringList(paths)
         self.set_outdated(False)
 
     def start_arrivals(self) -> None:
@@ -80,10 +73,6 @@ class Sheet(QListView):
         if not self._arrivals.isActive():
             self._arrivals.start()
 
-    def set_outdated(self, outdated: bool) -> None:
-        self.outdated = outdated
-        self.viewport().update()
-
     def go_to(self, path: str) -> bool:
         """Choose this photo, if it is on the sheet."""
         if path in self._rows and not (self.current and self.current.path == path):
@@ -92,30 +81,14 @@ class Sheet(QListView):
 
     def go_to_row(self, row: int) -> None:
         selection = self.selectionModel()
-        index = self._paths.index(min(max(row, 0), len(self.entries) - 1))
+        index = self.labels.index(min(max(row, 0), len(self.entries) - 1))
         selection.setCurrentIndex(index, selection.SelectionFlag.ClearAndSelect)
-
-    def event(self, event: QEvent) -> bool:
-        overriding = event.type() == QEvent.Type.ShortcutOverride
-        if overriding and isinstance(event, QKeyEvent) and event.key() in _OWN_KEYS + _DELETING:
-            event.accept()
-            return True
-        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _DELETING:
             self.delete_pressed.emit()
         else:
             super().keyPressEvent(event)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._fit_cells()
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.FontChange:
-            self._fit_cells()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -126,7 +99,7 @@ class Sheet(QListView):
                 room = self.viewport().rect().adjusted(12, 0, -12, 0)
                 painter.drawText(room, centred, self.placeholder)
 
-    def _fit_cells(self) -> None:
+    def fit_cells(self) -> None:
         """Size the faces so that whole columns fill the width, with or without the scroll bar."""
         room = self.maximumViewportSize().width() - self.verticalScrollBar().sizeHint().width() - 2
         wanted = _FACE_EMS * ASPECT * self.fontInfo().pixelSize() + 2 * _MARGIN
@@ -135,8 +108,8 @@ class Sheet(QListView):
         self.setGridSize(QSize(width, face + 2 * self.fontMetrics().height() + 2 * _MARGIN))
 
     def _list_arrivals(self) -> None:
-        listed = self._paths.rowCount()
-        self._paths.insertRows(listed, len(self.entries) - listed)
+        listed = self.labels.rowCount()
+        self.labels.insertRows(listed, len(self.entries) - listed)
 
 
 class _Cell(QStyledItemDelegate):
@@ -167,10 +140,7 @@ class _Cell(QStyledItemDelegate):
         painter.save()
         painter.setFont(font)
         if option.state & QStyle.StateFlag.State_Selected:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(theme.colour("accent"))
-            painter.setBrush(theme.colour("highlight"))
-            painter.drawRoundedRect(option.rect.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
+            paint_ground(painter, option.rect, "highlight", "accent", 4)
         opacity = 0.45 if sheet.outdated else 1.0
         painter.setOpacity(opacity * (0.3 if entry.excluded else 1))
         paint_face(painter, face, entry.face)
@@ -178,14 +148,16 @@ class _Cell(QStyledItemDelegate):
         if flag := _flag(entry):
             plate = QRect(face.left(), face.top(), face.width(), line)
             painter.fillRect(plate, theme.colour(flag[1]))
-            _write(painter, plate, flag[0], "background")
-        _write(painter, below, entry.face.photo.person, "text")
+            write_line(painter, plate, flag[0], "background")
+        write_line(painter, below, entry.face.photo.person, "text")
         if not sheet.arriving:
             bar = max(3, line // 4)
             colour = ROLE_COLOURS[entry.role]
             painter.fillRect(face.adjusted(0, face.height() - bar, 0, 0), theme.colour(colour))
             role = entry.role or ("excluded" if entry.excluded else "unused")
-            _write(painter, below.translated(0, line - 2), role, colour if entry.role else "muted")
+            write_line(
+                painter, below.translated(0, line - 2), role, colour if entry.role else "muted"
+            )
         painter.restore()
 
 
@@ -200,9 +172,3 @@ def _flag(entry: Entry) -> tuple[str, str] | None:
     if entry.needs_a_look:
         return "check eyes", "warning"
     return ("corrected", "muted") if entry.corrected else None
-
-
-def _write(painter: QPainter, rect: QRect, text: str, colour: str) -> None:
-    painter.setPen(theme.colour(colour))
-    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, rect.width())
-    painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)

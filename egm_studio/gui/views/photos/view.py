@@ -1,16 +1,7 @@
 """The Photos view: how a set was read, and the means to correct it."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QLineEdit,
-    QSplitter,
-    QStackedWidget,
-    QTabWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QLineEdit, QSplitter, QTabWidget, QWidget
 
 from egm_studio.analysis.mislabels import NameCheck, check_names
 from egm_studio.analysis.review import KINDS, Entry, Review, review
@@ -27,7 +18,8 @@ from egm_studio.gui.views.photos.sheet import Sheet
 from egm_studio.gui.views.photos.text_table import TextTable
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import chooser
-from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.gui.widgets.layouts import FLUSH, hbox, stacked, vbox
+from egm_studio.gui.widgets.plain_text import message_label
 from egm_studio.study.study import Study
 
 _NAMES_TAB = "Names to check"
@@ -47,25 +39,18 @@ class PhotosView(View):
         self.sheet, self.editor = Sheet(), EyeEditor(self.run)
         self.photo_actions = PhotoActions(self, self.sheet)
         self.editor.controls.addWidget(self.photo_actions)
-        self.kind = chooser({kind: kind for kind in KINDS}, lambda _: self._filter())
-        self.kind.setAccessibleName("Which photos to show")
+        self.kind = chooser(
+            {kind: kind for kind in KINDS}, lambda _: self._filter(), "Which photos to show"
+        )
         self.search = QLineEdit(placeholderText="Filter by person or file", clearButtonEnabled=True)
         self.skipped = TextTable("File", "Why it is not used")
-        self._skipped_page = QStackedWidget()
-        none_skipped = plain_label("No file was skipped.", "muted")
-        none_skipped.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._skipped_page.addWidget(none_skipped)
-        self._skipped_page.addWidget(self.skipped)
+        self._skipped_page = stacked(message_label("No file was skipped."), self.skipped)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(self._faces_page(), "Faces")
         self.tabs.addTab(self._skipped_page, "Skipped files")
         self.names = NameDoubts()
         self.tabs.addTab(self.names, _NAMES_TAB)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.reading)
-        column.addWidget(self.tabs, 1)
+        vbox(self.reading, (self.tabs, 1), on=self, margins=FLUSH, spacing=0)
         self.setFocusProxy(self.sheet)
 
         self.search.textChanged.connect(lambda _: self._filter())
@@ -109,14 +94,8 @@ class PhotosView(View):
         self.photo_actions.follow()
 
     def _faces_page(self) -> QSplitter:
-        filters = QHBoxLayout()
-        filters.addWidget(self.kind, 2)
-        filters.addWidget(self.search, 3)
         left = QWidget()
-        column = QVBoxLayout(left)
-        column.setContentsMargins(8, 6, 2, 0)
-        column.addLayout(filters)
-        column.addWidget(self.sheet)
+        vbox(hbox((self.kind, 2), (self.search, 3)), self.sheet, on=left, margins=(8, 6, 2, 0))
         page = QSplitter(childrenCollapsible=False)
         page.addWidget(left)
         page.addWidget(self.editor)
