@@ -30,6 +30,7 @@ from .study.diagnosis.remedies import Remedy as Remedy
 from .study.edits import Edits as Edits
 from .study.exports.graphs import iterations_csv as iterations_csv
 from .study.exports.graphs import nodes_csv as nodes_csv
+from .study.exports.scores import read_result as read_result
 from .study.exports.scores import result_csv as result_csv
 from .study.exports.splits import split_csv as split_csv
 from .study.exports.tables import table_csv as table_csv

@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+import re
 import runpy
 from functools import cache, wraps
 from pathlib import Path
@@ -25,8 +26,7 @@ def sharing_the_sample(*args, **options):
 @pytest.mark.parametrize("name", DOCUMENTED)
 def test_its_examples_run(name, tmp_path, monkeypatch):
     public = getattr(egm, name)
-    if "Examples\n--------\n>>> " not in (inspect.getdoc(public) or ""):
-        pytest.skip(f"egm.{name} has no numpydoc example")
+    assert "Examples\n--------\n>>> " in inspect.getdoc(public)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(vars(egm), "open_study", sharing_the_sample)
     monkeypatch.setattr("egm_studio.gui.app.run", lambda study_source: study_source())
@@ -34,6 +34,19 @@ def test_its_examples_run(name, tmp_path, monkeypatch):
     for example in doctest.DocTestFinder().find(public, name, globs={"egm": egm, "np": np}):
         runner.run(example)
     assert runner.tries and not runner.failures
+
+
+@pytest.mark.parametrize("name", [n for n in DOCUMENTED if inspect.isclass(getattr(egm, n))])
+def test_its_members_are_documented(name):
+    public = getattr(egm, name)
+    bare = [
+        key
+        for key, member in vars(public).items()
+        if inspect.isroutine(member) or isinstance(member, property)
+        if not key.startswith("_") and not getattr(public, key).__doc__
+        if not re.search(rf"\b{key}\b", public.__doc__)
+    ]
+    assert bare == []
 
 
 def test_the_api_page_has_every_name():

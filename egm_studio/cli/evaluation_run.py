@@ -23,7 +23,7 @@ from egm_studio.evaluation.uncertainty import compare
 from egm_studio.faces.records import Role
 from egm_studio.study.comparison import CHANGED_AFTER_TEST, guided_test_note, shares_split
 from egm_studio.study.exports.files import distinct_file_names
-from egm_studio.study.exports.scores import SCORE_FILES, imported_result, result_csv
+from egm_studio.study.exports.scores import SCORE_FILES, read_result, result_csv
 from egm_studio.study.exports.tables import TABLE_FORMATS, table_text
 from egm_studio.study.file.saved import SavedStudy
 from egm_studio.study.runs import Run
@@ -167,7 +167,7 @@ class EvaluationRun:
 
 def _with_scores(study: Study, files: Sequence[Path]) -> Study:
     """Scores that are given again take the place of those of their name."""
-    added = [imported_result(path) for path in files]
+    added = [read_result(path) for path in files]
     for name, result in zip(_told_apart(added, files), added, strict=True):
         for run in study.runs:
             study = study.without_run(run) if run.scores and run.name == name else study

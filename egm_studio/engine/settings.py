@@ -14,6 +14,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from egm_studio.engine import plugins
 from egm_studio.errors import InputError
+from egm_studio.notebook import table_html
+from egm_studio.wording import some_of
 
 
 class Stage(IntEnum):
@@ -60,7 +62,13 @@ _scoring = _group("Scoring", Stage.SCORING)
 class Settings(BaseModel):
     """Jets x graph x node transform x scoring. The defaults are the paper's E-NMEGM.
 
-    Lengths are in pixels of the aligned face. Use `changed` to derive other settings.
+    Each setting of docs/settings.md is an attribute. Lengths are in pixels of the aligned face.
+    `PRESETS` holds the named ones.
+
+    Examples
+    --------
+    >>> egm.PRESETS["nmegm"].changed(nodes=16)
+    <Settings: the defaults but for graph=rectangle, nodes=16>
     """
 
     model_config = ConfigDict(
@@ -255,7 +263,17 @@ class Settings(BaseModel):
         return math.ceil(math.hypot(reach, self.local_contrast * self.face_scale))
 
     def changed(self, /, **changes: Any) -> Self:
-        """A copy with `changes`, which may be text as typed. Raises `InputError` on bad ones."""
+        """A copy with some settings changed.
+
+        Parameters
+        ----------
+        **changes
+            Values, or text as typed after `--set`. Bad ones raise `InputError`.
+
+        Returns
+        -------
+        Settings
+        """
         changes = _spelled(changes)
         with _explained():
             result = self.model_validate(dict(self) | changes)
@@ -277,6 +295,22 @@ class Settings(BaseModel):
         if layout := {name: changes[name] for name in ("geometry", "alignment") if name in changes}:
             implied = base.changed(**layout)
         return layout | {name: value for name, value in self if value != getattr(implied, name)}
+
+    def __repr__(self) -> str:
+        changes = [f"{name}={value}" for name, value in self.differences(Settings()).items()]
+        return f"<Settings: the defaults{' but for ' + some_of(changes, 5) if changes else ''}>"
+
+    __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        changed_from = {name: old for name, old in Settings() if old != getattr(self, name)}
+        rows = (
+            {"Setting": name, "Value": value, "Default": changed_from.get(name)}
+            | {"Meaning": about(name).help}
+            for name, value in self
+            if self.applies(name)
+        )
+        return table_html(rows, "Settings that have no effect here are left out.")
 
     def _lengths_for(self, other: "Settings") -> dict[str, int]:
         """These lengths on the faces of `other`, which may be larger or more loosely cropped."""

@@ -14,6 +14,7 @@ from egm_studio.evaluation.scores import Scores, numbered
 from egm_studio.evaluation.split import SET_NAMES, Split
 from egm_studio.evaluation.uncertainty import FEWEST_CLIENTS, Interval, student
 from egm_studio.faces.records import Role
+from egm_studio.notebook import Cells, Tabled
 
 NO_FACE = "(no face)"
 _LEAST_CLUSTERING = 0.1
@@ -38,7 +39,7 @@ class Attempt:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Identification:
+class Identification(Tabled):
     """How often a method names the right client. `Study.identification` makes one.
 
     Attributes
@@ -49,6 +50,14 @@ class Identification:
         The set whose images of clients are the probes.
     folds : tuple of Scores
         For each split, every such probe's score against every client.
+    rank_1 : Interval
+        The share of probes that rank the right client first, alone.
+    cmc : (clients,) array
+        The share within rank 1, 2 and so on.
+    confusion : (clients, clients + 1) array
+        Counts by who is shown and who is named. The last column is for probes with no score.
+    attempts : tuple
+        Each `probe`, with its `person`, whom it is `named` and its `rank`.
 
     Examples
     --------
@@ -138,6 +147,15 @@ class Identification:
     @cached_property
     def _ranks(self) -> NDArray[np.float64]:
         return np.array([attempt.rank for attempt in self.attempts])
+
+    def _cells(self) -> Cells:
+        return {
+            "Method": self.name,
+            "Set": SET_NAMES[self.role],
+            "Clients": len(self.clients),
+            "Named rightly": f"{self.correct:,} of {self.probes:,}",
+            "Rank 1": self.rank_1,
+        }
 
 
 def missing_for_identification(split: Split, role: Role) -> str | None:

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from egm_studio.errors import InputError
+from egm_studio.errors import InputError, check_choice
 
 NO_SCORE = float(np.finfo(np.float32).min)
 """The score of a claim that could not be scored, below every threshold that is chosen here.
@@ -97,6 +97,7 @@ class Roc:
 
     def threshold_for(self, point: OperatingPoint) -> float:
         """Choose a threshold on this set. FRE=0 accepts every genuine claim that has a score."""
+        check_choice("point", point, OPERATING_POINTS)
         if point == "FAE=FRE":
             return self.eer_threshold
         if point == "FAE=0":

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from egm_studio.errors import InputError
+from egm_studio.errors import InputError, check_choice
 from egm_studio.evaluation.curves import Curve, plotted_curve
 from egm_studio.evaluation.rates import ClaimCounts, OperatingPoint, Rates
 from egm_studio.evaluation.scores import Scores
 from egm_studio.evaluation.split import SET_NAMES
 from egm_studio.faces.records import Role
+from egm_studio.notebook import Cells, Tabled
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class FoldScores:
 
 
 @dataclass(frozen=True, repr=False)
-class MethodResult:
+class MethodResult(Tabled):
     """One method's scores, and its error rates as fractions. A `role` is "eval" or "test".
 
     Attributes
@@ -56,12 +57,30 @@ class MethodResult:
         ]
         return f"<{self.name}: {'; '.join(figures) or 'no scores'}>"
 
+    def _cells(self) -> Cells:
+        cells: dict[str, object] = {"Method": self.name}
+        for role in filter(self.has, SET_NAMES):
+            name = SET_NAMES[role].capitalize()
+            cells |= {f"{name} EER": f"{self.eer(role):.2%}", f"{name} claims": self.claims(role)}
+        return cells
+
     def has(self, role: Role) -> bool:
         """Whether every fold has scores for this set."""
         return bool(self._sets.get(role))
 
     def fold_scores(self, role: Role) -> tuple[Scores, ...]:
-        """Each fold's scores on a set."""
+        """Each fold's scores on a set.
+
+        Parameters
+        ----------
+        role : {"eval", "test"}
+
+        Returns
+        -------
+        tuple of Scores
+            Each has the claims' `values` and `is_genuine` as arrays; iterate for whole claims.
+        """
+        check_choice("role", role, self._sets)
         if not self.has(role):
             raise InputError(f"{self.name} has no scores on the {SET_NAMES[role]} set.")
         return self._sets[role]
@@ -77,11 +96,29 @@ class MethodResult:
         return scores, (self.folds[0].evaluation or scores).roc.eer_threshold
 
     def eer(self, role: Role) -> float:
-        """The mean equal error rate."""
+        """The equal error rate, as the mean over the folds. `eer_interval` gives its interval.
+
+        Parameters
+        ----------
+        role : {"eval", "test"}
+
+        Returns
+        -------
+        float
+        """
         return fmean(scores.roc.eer for scores in self.score_sets(role))
 
     def claims(self, role: Role) -> ClaimCounts:
-        """The numbers of genuine and of impostor claims, in all the folds together."""
+        """The numbers of genuine and of impostor claims, in all the folds together.
+
+        Parameters
+        ----------
+        role : {"eval", "test"}
+
+        Returns
+        -------
+        (genuine, impostor)
+        """
         sets = self.score_sets(role)
         genuine = sum(int(scores.is_genuine.sum()) for scores in sets)
         return ClaimCounts(genuine, sum(map(len, sets)) - genuine)
@@ -91,11 +128,32 @@ class MethodResult:
         return plotted_curve([scores.roc for scores in self.score_sets(role)])
 
     def thresholds(self, point: OperatingPoint = "FAE=FRE") -> tuple[float, ...]:
-        """Each fold's threshold, chosen on its evaluation set alone."""
+        """Each fold's threshold, chosen on its evaluation set alone.
+
+        Parameters
+        ----------
+        point : {"FAE=FRE", "FRE=0", "FAE=0"}
+            Where the evaluation set has equal errors, no false reject, or no false accept.
+
+        Returns
+        -------
+        tuple of float
+        """
         return tuple(scores.roc.threshold_for(point) for scores in self.score_sets("eval"))
 
     def rates(self, role: Role, point: OperatingPoint = "FAE=FRE") -> Rates:
-        """The mean FAR and FRR on a set at `thresholds(point)`."""
+        """The mean FAR and FRR on a set at `thresholds(point)`.
+
+        Parameters
+        ----------
+        role : {"eval", "test"}
+        point : {"FAE=FRE", "FRE=0", "FAE=0"}
+            Where the evaluation set has equal errors, no false reject, or no false accept.
+
+        Returns
+        -------
+        (far, frr)
+        """
         measured = [
             scores.rates_at(threshold)
             for scores, threshold in zip(self.score_sets(role), self.thresholds(point), strict=True)

@@ -73,7 +73,7 @@ def scores_csv(*folds: Scores) -> str:
 
 
 def read_scores(path: Path) -> ScoreFile:
-    """Any of the forms in docs/protocols.md."""
+    """Any of the forms in docs/outside-systems.md."""
     measure, rows = _rows(path)
     fold_names: list[str] = []
     scores = Scores.from_claims(_claims(rows, measure, fold_names))

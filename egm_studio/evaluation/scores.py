@@ -212,6 +212,9 @@ class Scores:
         order = np.flatnonzero(chosen)[np.argsort(self.values[chosen], kind="stable")]
         return order, self.values[order]
 
+    def __repr__(self) -> str:
+        return f"<Scores of {len(self):,} claims on {len(self.clients)} clients>"
+
 
 _NAMES = ("clients", "probes", "probe_people")
 _NUMBERS = {"client_index": "i", "probe_index": "i", "values": "f"}

@@ -102,6 +102,10 @@ class Split:
             grouped.setdefault(photo.person, []).append(photo)
         return {person: tuple(photos) for person, photos in grouped.items()}
 
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{len(self.probes(role))} {name}" for role, name in SET_NAMES.items())
+        return f"<Split {self.name}: {len(self.clients)} clients; {counts} photos>"
+
 
 def missing_for_learning(split: Split) -> str | None:
     """One sentence on why no graph can be learned from this split, or None if one can."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from html import escape
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -11,6 +10,8 @@ from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.scores import Scores
 from egm_studio.evaluation.uncertainty import CONFIDENCE, TOO_FEW, Interval, eer_interval
 from egm_studio.faces.records import Role
+from egm_studio.markup import table
+from egm_studio.notebook import Listing, html_of
 
 ABSENT = "–"
 KEYS = (
@@ -137,7 +138,17 @@ class ErrorTable:
 
     @classmethod
     def of(cls, results: Iterable[MethodResult]) -> "ErrorTable":
-        """One row for each result."""
+        """One row for each result.
+
+        Parameters
+        ----------
+        results : iterable of MethodResult
+            As `Study.evaluate` gives them.
+
+        Returns
+        -------
+        ErrorTable
+        """
         return cls(tuple(TableRow.of(result) for result in results))
 
     @property
@@ -174,21 +185,28 @@ class ErrorTable:
         return notes + [note for row in self.rows for note in row.notes]
 
     def to_json(self) -> dict[str, Any]:
-        """Every figure of every row, unrounded."""
+        """Every figure of every row, unrounded.
+
+        Returns
+        -------
+        dict
+            What `egm-studio evaluate --json` has under `methods`.
+        """
         return {"unit": "percent", "methods": [row.to_json() for row in self.rows]}
 
     def __repr__(self) -> str:
         return f"<ErrorTable of {', '.join(row.name for row in self.rows) or 'no method'}>"
 
     def _repr_html_(self) -> str:
-        head = (
-            "".join(f'<th colspan="{n}" style="text-align:center">{text}</th>' for text, n in row)
-            for row in self.header_rows()
-        )
-        body = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in self.cells())
-        rows = "".join(f"<tr>{row}</tr>" for row in (*head, *body))
-        caption = escape(" ".join(["Error rates in per cent.", *self.notes()]))
-        return f'<table><caption style="caption-side:bottom">{caption}</caption>{rows}</table>'
+        rates = table(self.header_rows(), self.cells())
+        return html_of(rates, "Error rates in per cent.", *self.notes())
+
+
+class MethodResults(Listing[MethodResult]):
+    """A list of results, which a notebook shows as Table I."""
+
+    def _repr_html_(self) -> str:
+        return ErrorTable.of(self)._repr_html_()
 
 
 _PUBLISHED = {

@@ -12,7 +12,7 @@ from egm_studio.drawing import scene
 from egm_studio.drawing.panels import draw_panel
 from egm_studio.drawing.sizes import SIZES, size_for
 from egm_studio.drawing.to_matplotlib import render, styled
-from egm_studio.errors import InputError
+from egm_studio.errors import InputError, check_choice
 from egm_studio.evaluation.identification import Identification
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.split import SET_NAMES
@@ -85,10 +85,10 @@ def plot(
     given: list[Any] = list(what) if isinstance(what, Iterable) else [what]
     are_ranks = bool(given) and all(isinstance(one, Identification) for one in given)
     kind = kind or ("learn" if isinstance(what, Study) else "cmc" if are_ranks else "roc")
-    _check("kind", kind, drawers)
-    _check("size", size, SIZES)
-    _check("role", role, ("eval", "test"))
-    _check("map", map, ("training", "held-out", "ratio", "stability"))
+    check_choice("kind", kind, drawers)
+    check_choice("size", size or "page", SIZES)
+    check_choice("role", role or "eval", ("eval", "test"))
+    check_choice("map", map or "training", ("training", "held-out", "ratio", "stability"))
     if ax is not None and size:
         raise InputError("Axes have a size of their own: give ax or size, not both")
     if isinstance(what, Study):
@@ -114,11 +114,6 @@ def plot(
         return render(figure)
     with styled(chosen := size_for(size, len(figure.panels))):
         return render(figure, chosen)
-
-
-def _check(name: str, value: object, choices: Iterable[str]) -> None:
-    if value is not None and value not in list(choices):
-        raise InputError(f"{name} cannot be {value!r}: choose from {', '.join(choices)}")
 
 
 def _draw_on(ax: Axes | Sequence[Axes | None], figure: scene.Figure) -> None:
@@ -163,7 +158,10 @@ class _Results(_Part):
     @classmethod
     def of(cls, results: list[Any], role: Role | None) -> "_Results":
         if not results or not all(isinstance(result, MethodResult) for result in results):
-            raise InputError("Plot a study, or the results of study.evaluate()")
+            raise InputError(
+                "Plot the results of study.evaluate(), or a study: plot(study, graph) for a graph, "
+                'or with a kind such as "sweep", "landing" or "stresses"'
+            )
         role = role or ("test" if all(result.has("test") for result in results) else "eval")
         traces = [Trace.of(r, role, place) for place, r in enumerate(results) if r.has(role)]
         if not (results := [result for result in results if result.has(role)]):

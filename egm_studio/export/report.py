@@ -13,9 +13,9 @@ from egm_studio.evaluation.split import SET_NAMES
 from egm_studio.evaluation.uncertainty import compare
 from egm_studio.export import diagnosis, figures
 from egm_studio.export.command import export_command, portable
-from egm_studio.export.markup import Child, page, table, tag
 from egm_studio.export.material import CHANGED, SYNTHETIC, WARNINGS, Material
 from egm_studio.jobs import report
+from egm_studio.markup import Child, page, table, tag
 from egm_studio.study.comparison import caveats
 from egm_studio.study.edits import Edits
 from egm_studio.study.exports.files import without_folders

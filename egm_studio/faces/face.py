@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from egm_studio.faces.alignment import SHADOW_STEPS
 from egm_studio.faces.records import Eyes, Photo
+from egm_studio.notebook import Cells, Tabled, picture
 
 EyesFrom = Literal["annotation", "found", "set mean", "as is", "none"]
 """Only study files of version 1 hold "set mean"."""
@@ -35,7 +36,7 @@ class Sketch:
 
 
 @dataclass(frozen=True, eq=False)
-class Face:
+class Face(Tabled):
     """`pixels` is (112, 92) times the scale; `inside` is False where it repeats the photo's edge.
 
     `to_photo` (2, 3) takes a canvas point (x, y, 1) to the upright photo, whose (width, height) is
@@ -74,3 +75,19 @@ class Face:
     @property
     def reading(self) -> Reading:
         return Reading(self.fingerprint, self.eyes, self.eyes_from, self.confidence, self.warning)
+
+    def __repr__(self) -> str:
+        height, width = self.pixels.shape
+        found = f"{width}x{height}" if self.eyes else "no face found"
+        return f"<Face of {self.photo.person} in {self.photo.path}: {found}>"
+
+    def _cells(self) -> Cells:
+        eyes = " ".join(f"({x:.0f}, {y:.0f})" for x, y in self.eyes or ())
+        return {
+            "Face": picture(self.pixels),
+            "Photo": self.photo.path,
+            "Person": self.photo.person,
+            "Eyes": eyes or "no face found",
+            "From": self.eyes_from,
+            "Warning": self.warning,
+        }

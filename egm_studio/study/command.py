@@ -32,11 +32,24 @@ class Command:
         quote = powershell_quote if os.name == "nt" else shlex.quote
         return " ".join(map(quote, ("egm-studio", *self.arguments, *plugin_options())))
 
+    def __repr__(self) -> str:
+        return f"{self.text}\n# {self.note}" if self.note else self.text
+
 
 def learn_command(study: Study, person: str, saved_as: Path | None = None) -> Command:
     """The shell command that learns a person's graph under the current run.
 
-    `saved_as` is the study's file, which is used only where options cannot say it all.
+    Parameters
+    ----------
+    study : Study
+    person : str
+    saved_as : path, optional
+        The study's file, which is used only where options cannot say it all.
+
+    Returns
+    -------
+    Command
+        Its `text` is for this system's shell. If it `needs_saving`, its `note` says why.
 
     Examples
     --------
@@ -50,7 +63,16 @@ def learn_command(study: Study, person: str, saved_as: Path | None = None) -> Co
 def evaluate_command(study: Study, saved_as: Path | None = None) -> Command:
     """The shell command that evaluates the runs that are shown.
 
-    `saved_as` is the study's file, which is used only where options cannot say it all.
+    Parameters
+    ----------
+    study : Study
+    saved_as : path, optional
+        The study's file, which is used only where options cannot say it all.
+
+    Returns
+    -------
+    Command
+        Its `text` is for this system's shell. If it `needs_saving`, its `note` says why.
 
     Examples
     --------

@@ -221,6 +221,9 @@ class DataSet:
             list(self.loading(scale, align))
         return self._loaded[scale, align]
 
+    def __repr__(self) -> str:
+        return f"<DataSet {self.name}: {len(self.catalogue.photos)} photos>"
+
 
 def sample_set() -> DataSet:
     """The bundled ORL faces."""

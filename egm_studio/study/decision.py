@@ -1,6 +1,6 @@
 """Judging one claim."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from numpy.typing import ArrayLike
@@ -10,13 +10,14 @@ from egm_studio.errors import InputError
 from egm_studio.faces.alignment import DOUBTFUL
 from egm_studio.faces.face import Face
 from egm_studio.faces.records import Skipped
+from egm_studio.notebook import Cells, Tabled, picture
 from egm_studio.study.face_set import FaceSet, sample_of
 from egm_studio.study.fold import Fold
 from egm_studio.study.threshold import evaluation_suffices, threshold_of
 
 
 @dataclass(frozen=True)
-class Decision:
+class Decision(Tabled):
     """The claim that an image shows a person, and the verdict on it.
 
     Attributes
@@ -31,6 +32,10 @@ class Decision:
         Where the threshold came from, or why there is none.
     notes : tuple of str
         Sentences that the user should see.
+    accepted : bool or None
+        The verdict, if one is `supported`.
+    faces : tuple of Face
+        The person's first training face, and the probe's.
 
     Examples
     --------
@@ -44,6 +49,7 @@ class Decision:
     threshold: float | None
     rule: str
     notes: tuple[str, ...] = ()
+    faces: tuple[Face, ...] = field(default=(), compare=False)
 
     @property
     def supported(self) -> bool:
@@ -65,6 +71,18 @@ class Decision:
             f"{self.probe} is {'accepted' if self.accepted else 'rejected'} as {self.person}.\n"
             f"Score {self.score:.4g}; threshold {self.threshold:.4g}, from {self.rule}."
         )
+
+    def _cells(self) -> Cells:
+        pictures = (picture(face.pixels) for face in self.faces)
+        return {
+            **dict(zip(("Reference", "Probe"), pictures, strict=False)),
+            "Claim": f"{self.probe} as {self.person}",
+            "Verdict": {True: "accepted", False: "rejected", None: "none"}[self.accepted],
+            "Score": self.score,
+            "Threshold": self.threshold,
+            "Rule": self.rule,
+            "Notes": " ".join(self.notes),
+        }
 
 
 def probe_face(image: str | Path | ArrayLike | Face, face_set: FaceSet) -> Face:
@@ -106,4 +124,8 @@ def decide(fold: Fold, shared: Fold, person: str, face: Face) -> Decision:
     )
     if face.confidence < DOUBTFUL and face is not fold.face_set.faces.get(face.photo.path):
         notes += (f"The eyes are doubtful in {face.photo.path}.",)
-    return Decision(person, face.photo.path, value, threshold.value, threshold.rule, notes)
+    references = (fold.face_set.faces[photo.path] for photo in fold.split.training(person))
+    faces = next(one for one in references if one.eyes), face
+    return Decision(
+        person, face.photo.path, value, threshold.value, threshold.rule, notes=notes, faces=faces
+    )

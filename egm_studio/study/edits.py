@@ -9,9 +9,10 @@ from pydantic import FailFast, Field
 from egm_studio.engine.samples import FACE_HEIGHT, FACE_WIDTH
 from egm_studio.errors import InputError
 from egm_studio.faces.records import Eyes, Role
+from egm_studio.notebook import table_html
 from egm_studio.study.record import Record
 from egm_studio.study.shapes import Coordinate, Shape, covered
-from egm_studio.wording import counted
+from egm_studio.wording import counted, some_of
 
 Place = tuple[Coordinate, Coordinate]
 
@@ -62,33 +63,97 @@ class Edits(Record):
     occluders: Annotated[tuple[Occluder, ...], FailFast()] = ()
 
     def with_eyes(self, path: str, eyes: Eyes) -> Self:
-        """Eyes in the photo's own pixels, in place of any supplied or found."""
+        """Correct a photo's eyes, in place of any supplied or found.
+
+        Parameters
+        ----------
+        path : str
+        eyes : ((x, y), (x, y))
+            In the photo's own pixels.
+        """
         left, right = sorted(Edits(eyes={path: eyes}).eyes[path])
         if left == right:
             raise InputError(f"The two eyes of {path} cannot be at one point")
         return self.but(eyes=self.eyes | {path: (left, right)})
 
     def with_excluded(self, paths: Iterable[str], excluded: bool = True) -> Self:
+        """Leave photos out of every role.
+
+        Parameters
+        ----------
+        paths : str or iterable of str
+        excluded : bool
+            False takes them back.
+        """
         now, paths = set(self.excluded), _listed(paths)
         return self.but(excluded=sorted(now.union(paths) if excluded else now.difference(paths)))
 
     def with_role(self, paths: Iterable[str], role: Role) -> Self:
+        """Give photos a role, whatever the split says.
+
+        Parameters
+        ----------
+        paths : str or iterable of str
+        role : {"train", "eval", "test"}
+        """
         paths = _listed(paths)
         return self.with_excluded(paths, False).but(roles=self.roles | dict.fromkeys(paths, role))
 
     def with_mask(self, shape: Shape, person: str | None = None, erases: bool = False) -> Self:
+        """Keep every node's jet off a shape.
+
+        Parameters
+        ----------
+        shape : Stroke or str
+            The names are "eyeglasses", "hair", "mouth and beard", "frames" and "beard".
+        person : str, optional
+            By default, everyone.
+        erases : bool
+            True frees the shape from earlier masks instead.
+        """
         return self.but(masks=(*self.masks, Mask(shape=shape, person=person, erases=erases)))
 
     def with_pin(self, person: str, place: Place) -> Self:
+        """Force a node onto a site.
+
+        Parameters
+        ----------
+        person : str
+        place : (x, y)
+            On the 92x112 face. The nearest site of the lattice is meant.
+        """
         return self.but(nodes=(*self.nodes, NodeEdit(person=person, place=place, pinned=True)))
 
     def with_deleted(self, person: str, place: Place) -> Self:
+        """Keep nodes off a site.
+
+        Parameters
+        ----------
+        person : str
+        place : (x, y)
+            On the 92x112 face. The nearest site of the lattice is meant.
+        """
         return self.but(nodes=(*self.nodes, NodeEdit(person=person, place=place, pinned=False)))
 
     def with_moved(self, person: str, old: Place, new: Place) -> Self:
+        """Delete one site and pin another.
+
+        Parameters
+        ----------
+        person : str
+        old, new : (x, y)
+        """
         return self.with_deleted(person, old).with_pin(person, new)
 
     def with_occluder(self, shape: Shape, paths: Iterable[str]) -> Self:
+        """Draw a dark shape on some faces, in memory. The files are never changed.
+
+        Parameters
+        ----------
+        shape : Stroke or str
+            The names are "eyeglasses", "hair", "mouth and beard", "frames" and "beard".
+        paths : str or iterable of str
+        """
         return self.but(occluders=(*self.occluders, Occluder(shape=shape, paths=_listed(paths))))
 
     def summary(self) -> list[str]:
@@ -108,13 +173,16 @@ class Edits(Record):
 
     @property
     def of_run(self) -> "Edits":
+        """The part that belongs to one run."""
         return Edits(masks=self.masks, nodes=self.nodes, occluders=self.occluders)
 
     @property
     def of_photos(self) -> "Edits":
+        """The part that all runs share."""
         return Edits(eyes=self.eyes, excluded=self.excluded, roles=self.roles)
 
     def masks_for(self, person: str) -> tuple[Mask, ...]:
+        """A person's own masks and everyone's, in order."""
         return tuple(mask for mask in self.masks if mask.person in (None, person))
 
     def masked(self, person: str, scale: int = 1) -> np.ndarray:
@@ -124,6 +192,28 @@ class Edits(Record):
     def occluders_on(self, path: str) -> tuple[Occluder, ...]:
         """An image with any is synthetic, and must be marked so wherever it is shown."""
         return tuple(occluder for occluder in self.occluders if path in occluder.paths)
+
+    def __repr__(self) -> str:
+        changed = {"eyes corrected": self.eyes, "excluded": self.excluded, "role set": self.roles}
+        words = [f"{what} ({some_of(paths, 1)})" for what, paths in changed.items() if paths]
+        return f"<Edits: {', '.join([*self.summary(), *words]) or 'none'}>"
+
+    __str__ = __repr__
+
+    def _repr_html_(self) -> str | None:
+        rows: list[tuple[str, str, object]] = [
+            *(
+                ("eraser" if m.erases else "mask", m.person or "everyone", m.shape)
+                for m in self.masks
+            ),
+            *(("pin" if n.pinned else "deleted site", n.person, n.place) for n in self.nodes),
+            *(("occluder", some_of(one.paths, 5), one.shape) for one in self.occluders),
+            *(("eyes", path, eyes) for path, eyes in self.eyes.items()),
+            *(("role", path, role) for path, role in self.roles.items()),
+            *(("excluded", path, "") for path in self.excluded),
+        ]
+        cells = ({"Edit": kind, "For": whom, "What": what} for kind, whom, what in rows)
+        return table_html(cells, count=len(rows)) if rows else None
 
 
 def check_edits(

@@ -9,12 +9,45 @@ from egm_studio.engine.settings import Settings
 from egm_studio.evaluation.protocols.people import by_person
 from egm_studio.faces.face import Face
 from egm_studio.faces.records import Photo
+from egm_studio.markup import tag
+from egm_studio.notebook import picture, table_html
 from egm_studio.study.data_set import DataSet
 from egm_studio.study.edits import Edits
 from egm_studio.study.shapes import covered
+from egm_studio.wording import counted, some_of
 
 BORROWED = "ORL sample: "
 """Begins the paths and names of the sample's people when they stand in as impostors."""
+_FACES_SHOWN_EACH = 6
+
+
+class People(dict[str, tuple[Photo, ...]]):
+    """Each person's photos, by name."""
+
+    def __repr__(self) -> str:
+        return f"<{counted(len(self), 'person')}: {some_of(self, 5)}>"
+
+    def _repr_html_(self) -> str:
+        rows = (
+            {"Person": name, "Photos": len(own), "Paths": some_of([one.path for one in own], 3)}
+            for name, own in self.items()
+        )
+        return table_html(rows, count=len(self))
+
+
+class Faces(dict[str, Face]):
+    """Each photo's aligned face, by path."""
+
+    def __repr__(self) -> str:
+        return f"<{counted(len(self), 'face')}: {some_of(self, 3)}>"
+
+    def _repr_html_(self) -> str:
+        def row(name: str, own: list[Photo]) -> dict[str, object]:
+            first = (picture(self[one.path].pixels, 56) for one in own[:_FACES_SHOWN_EACH])
+            return {"Person": name, "Photos": len(own), "First faces": tag("span", *first)}
+
+        people = by_person(face.photo for face in self.values())
+        return table_html((row(name, list(own)) for name, own in people.items()), count=len(people))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +81,12 @@ class FaceSet:
                 pixels = faces[path].pixels.copy()
                 pixels[covered(occluder.shape, self.scale)] = min(max(occluder.grey, 0), 255)
                 faces[path] = replace(faces[path], pixels=pixels)
-        return faces
+        return Faces(faces)
 
     @cached_property
     def people(self) -> dict[str, tuple[Photo, ...]]:
         people = by_person(face.photo for face in self.faces.values())
-        return {name: tuple(own) for name, own in people.items()}
+        return People({name: tuple(own) for name, own in people.items()})
 
     def samples(self, photos: Iterable[Photo]) -> list[Sample]:
         """What the engine gets of these photos: those that show a face."""

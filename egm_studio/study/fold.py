@@ -116,6 +116,7 @@ class Fold:
             pinned=learning.constraints.pinned,
             optimum_energy=learning.energy(learning.optimum),
             to_photo=self.face_set.faces[training[0]].to_photo,
+            face=self.face_set.faces[training[0]].pixels,
             notes=self._notes(person),
         )
         for step in learning.steps():

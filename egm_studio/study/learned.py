@@ -6,14 +6,21 @@ import numpy as np
 
 from egm_studio.engine.learning.expansion import Step
 from egm_studio.engine.plugins import MEASURES
+from egm_studio.notebook import Cells, Tabled, picture
 
 
 @dataclass(frozen=True, eq=False)
-class Learned:
+class Learned(Tabled):
     """A person's graph, and the steps that led to it from the rectangle.
 
     Attributes
     ----------
+    nodes, nodes_in_photo : (L, 2) arrays
+        The final graph as (x, y): on the aligned face, and in the first training photo, `image`.
+    energy, held_out_energy : list of float
+        E_g after each iteration, the rectangle's first: on the training and the evaluation set.
+    held_out_gain : float or None
+        The last evaluation E_g over the first. `Study.diagnose` says whether errors fall too.
     person, training, measure
         Who was learned, from which paths, and by which node measure.
     sites : (S, 2) array
@@ -34,6 +41,8 @@ class Learned:
         `held_out_energy`, under a measure whose E_g is not a mean of p.
     edits : str
         The masks, node edits and occluders of its run, in words.
+    face : (H, W) array
+        The aligned face of the first training photo.
 
     Examples
     --------
@@ -56,12 +65,28 @@ class Learned:
     notes: tuple[str, ...] = ()
     whole_graph_held_out: tuple[float, ...] = ()
     edits: str = ""
+    face: np.ndarray | None = None
 
     def __repr__(self) -> str:
         return (
             f"<Learned {self.person}: {len(self.nodes)} nodes after {self.steps[-1].iteration} "
             f"iterations, E_g by {self.measure} from {self.energy[0]:.3g} to {self.energy[-1]:.3g}>"
         )
+
+    def _cells(self) -> Cells:
+        def course(energy: list[float]) -> str:
+            return f"{energy[0]:.3g} to {energy[-1]:.3g}" if energy else ""
+
+        return {
+            "Graph": None if self.face is None else picture(self.face, 224, self.nodes),
+            "Person": self.person,
+            "Nodes": len(self.nodes),
+            "Iterations": self.steps[-1].iteration,
+            "Training E_g": course(self.energy),
+            "Evaluation E_g": course(self.held_out_energy),
+            "Edits": self.edits,
+            "Notes": " ".join(self.notes),
+        }
 
     @property
     def rates_whole_graph(self) -> bool:

@@ -29,16 +29,32 @@ def open_study(
     photos_at: PathLike | None = None,
     recompute: bool = False,
 ) -> Study:
-    """Open a folder, a list, image files, a study file, or arrays by person; with none, the sample.
+    """Open photos or a saved study.
 
-    `split` is a split file. `people_from` is "auto", "folder", "name" or a pattern such as
-    `{person}_*`. `ignore_annotations` finds the eyes even where they are supplied. For a study
-    file, `photos_at` is the folder that its photos moved to, and `recompute` drops its results.
+    Parameters
+    ----------
+    data : path, list of paths, or dict of str to list of arrays, optional
+        A folder, a list, photos, a study file, or each person's grey or RGB arrays. By default,
+        the ORL sample.
+    split : path, optional
+        A `path,person,role` file, whose photos alone are used.
+    people_from : str
+        "auto", "folder", "name" or a pattern such as `{person}_*`.
+    ignore_annotations : bool
+        Find the eyes even where they are supplied.
+    photos_at : path, optional
+        The folder that a study file's photos have moved to.
+    recompute : bool
+        Drop a study file's stored results.
+
+    Returns
+    -------
+    Study
 
     Examples
     --------
-    >>> len(egm.open_study().people)
-    40
+    >>> egm.open_study().people
+    <40 people: s1, s2, s3, s4, s5 and 35 more>
     """
     return open_data(
         data, split=split, people_from=people_from, ignore_annotations=ignore_annotations,

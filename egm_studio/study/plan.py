@@ -29,10 +29,33 @@ class Method(Record):
 
     @classmethod
     def of(cls, name: str, /, **changes: Any) -> Self:
-        """A preset with any settings changed."""
+        """A preset with any settings changed.
+
+        Parameters
+        ----------
+        name : str
+            A key of `PRESETS`.
+        **changes
+            Settings by name.
+
+        Returns
+        -------
+        Method
+        """
         return cls(preset=name.strip().lower(), settings=preset(name).changed(**changes))
 
     def changed(self, /, **changes: Any) -> Self:
+        """A copy with some settings changed.
+
+        Parameters
+        ----------
+        **changes
+            Settings by name.
+
+        Returns
+        -------
+        Method
+        """
         return self.but(settings=self.settings.changed(**changes)) if changes else self
 
     @property
@@ -42,6 +65,7 @@ class Method(Record):
 
     @property
     def name(self) -> str:
+        """The preset, and any `changes`."""
         changes = ", ".join(assignments(self.changes))
         return f"{self.preset} ({changes})" if changes else self.preset
 
@@ -49,6 +73,9 @@ class Method(Record):
         return f"<Method {self.name}>"
 
     __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        return self.settings._repr_html_()
 
 
 def _as_texts(values: Any) -> Any:

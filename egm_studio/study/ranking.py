@@ -7,6 +7,7 @@ from typing import NamedTuple
 from egm_studio.engine.scoring.likeness import Likeness
 from egm_studio.errors import InputError
 from egm_studio.faces.face import Face
+from egm_studio.notebook import table_html
 from egm_studio.study.face_set import BORROWED, FaceSet, sample_of
 from egm_studio.study.fold import Fold
 from egm_studio.study.plan import Plan
@@ -30,6 +31,8 @@ class Ranking:
     ----------
     probe : str
         The image.
+    person : str or None
+        The answer. None for nobody enrolled, and where no verdict is `supported`.
     candidates : tuple of (person, score)
         Everyone who is enrolled, best first.
     threshold : float or None
@@ -91,6 +94,14 @@ class Ranking:
 
     def __repr__(self) -> str:
         return f"{self.probe}: {self.headline}.\n{self.reason}"
+
+    def _repr_html_(self) -> str:
+        rows = (
+            {"Rank": place, "Person": person, "Likeness": f"{self.likeness.of(score):.0f}"}
+            | {"Score": score}
+            for place, (person, score) in enumerate(self.candidates[:5], start=1)
+        )
+        return table_html(rows, repr(self), *self.notes)
 
     @property
     def _passes(self) -> bool:

@@ -21,6 +21,9 @@ class _PlainErrors(ModelMetaclass):
         except ValidationError as error:
             problem = error.errors()[0]
             name, reason = problem["loc"][0], problem["msg"].replace("Input", "it", 1)
+            if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
+                names = ", ".join(cls.model_fields)  # type: ignore[attr-defined]
+                raise InputError(f"There is no {name} to set here: choose from {names}") from None
             if problem["type"] == "missing":
                 raise InputError(f"{name} is incomplete") from None
             raise InputError(f"{name} cannot be {problem['input']!r:.80}: {reason}") from None

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from html import escape
 from itertools import count
 from typing import Any
 
@@ -11,12 +10,13 @@ from egm_studio.engine.presets import TITLES
 from egm_studio.engine.settings import about
 from egm_studio.errors import InputError
 from egm_studio.evaluation.result import MethodResult
+from egm_studio.notebook import Cells, Tabled
 from egm_studio.study.edits import Edits
 from egm_studio.study.plan import Method, Plan, assignments
 
 
 @dataclass(frozen=True, repr=False)
-class Run:
+class Run(Tabled):
     """One row of a study's comparison, and one curve of its plots.
 
     Attributes
@@ -58,7 +58,17 @@ class Run:
 
     @classmethod
     def of_scores(cls, scores: MethodResult) -> "Run":
-        """Another system's scores, under their name."""
+        """Another system's scores as a run, for `Study.with_run`.
+
+        Parameters
+        ----------
+        scores : MethodResult
+            As `read_result` gives them. The run takes their name.
+
+        Returns
+        -------
+        Run
+        """
         return cls(None, scores.name, scores=scores)
 
     @property
@@ -109,8 +119,9 @@ class Run:
     def __repr__(self) -> str:
         return f"<Run {self.label}{', hidden' if self.hidden else ''}>"
 
-    def _repr_html_(self) -> str:
-        return runs_html([self])
+    def _cells(self) -> Cells:
+        state = "hidden" if self.hidden else ""
+        return {"Run": self.label, "Method": self.description, "Note": self.note, "State": state}
 
 
 def _in_words(setting: str, value: object) -> str:
@@ -134,16 +145,3 @@ def checked_name(name: object) -> str:
     if not isinstance(name, str):
         raise InputError(f"A run's name is text, not {name!r:.80}")
     return " ".join(name.split())
-
-
-def runs_html(runs: Iterable[Run], current: Run | None = None, caption: str = "") -> str:
-    """For a notebook."""
-
-    def row(kind: str, *cells: str) -> str:
-        return f"<tr>{''.join(f'<{kind}>{escape(cell)}</{kind}>' for cell in cells)}</tr>"
-
-    rows = [row("th", "Run", "Method", "Note", "")]
-    for run in runs:
-        state = "current" if run is current else "hidden" if run.hidden else ""
-        rows.append(row("td", run.label, run.description, run.note, state))
-    return f"<table><caption>{escape(caption)}</caption>{''.join(rows)}</table>"

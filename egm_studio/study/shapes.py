@@ -10,6 +10,7 @@ from pydantic import Field
 
 from egm_studio.engine.samples import FACE_HEIGHT, FACE_MIDDLE, FACE_WIDTH
 from egm_studio.study.record import Record
+from egm_studio.wording import some_of
 
 Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
 ReadyShape = Literal["eyeglasses", "hair", "mouth and beard", "frames", "beard"]
@@ -17,6 +18,12 @@ ReadyShape = Literal["eyeglasses", "hair", "mouth and beard", "frames", "beard"]
 
 class Stroke(Record):
     """A line through `points`, drawn with a round brush, as a mask or an occluder.
+
+    Parameters
+    ----------
+    points : sequence of (x, y)
+        On the 92x112 face. One point gives a disc.
+    radius : float
 
     Examples
     --------
@@ -29,6 +36,12 @@ class Stroke(Record):
         tuple[tuple[Coordinate, Coordinate], ...], Field(min_length=1, fail_fast=True)
     ]
     radius: Annotated[float, Field(gt=0, le=100)] = 3
+
+    def __repr__(self) -> str:
+        points = some_of([f"({x:g}, {y:g})" for x, y in self.points], 3)
+        return f"<Stroke of radius {self.radius:g} through {points}>"
+
+    __str__ = __repr__
 
 
 Shape = ReadyShape | Stroke

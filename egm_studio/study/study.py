@@ -16,8 +16,10 @@ from egm_studio.errors import InputError
 from egm_studio.evaluation.identification import Identification, missing_for_identification
 from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.split import Split, missing_for_learning, missing_for_rates
+from egm_studio.evaluation.table import MethodResults
 from egm_studio.faces.face import Face
 from egm_studio.faces.records import Photo, Role
+from egm_studio.notebook import Listing, table_html
 from egm_studio.study.data_set import DataSet
 from egm_studio.study.decision import Decision, decide, probe_face
 from egm_studio.study.diagnosis.diagnosis import Diagnosis
@@ -30,7 +32,7 @@ from egm_studio.study.ledger import Choices, Ledger, Sweep
 from egm_studio.study.plan import Method, Plan
 from egm_studio.study.ranking import Ranking, enrolling_everyone, rank
 from egm_studio.study.results import Results
-from egm_studio.study.runs import Run, checked_name, runs_html, told_apart
+from egm_studio.study.runs import Run, checked_name, told_apart
 from egm_studio.study.shapes import Shape
 from egm_studio.study.splitting import Splitting, draw_splits, edit_splits
 from egm_studio.wording import counted
@@ -53,12 +55,20 @@ class Study:
         The split and the corrections to the photos, which hold for all runs.
     runs : tuple of Run
         `run` is the current one, which `learn`, `verify`, `using` and `edited` are about.
+    method, settings, edits
+        Those of the current run.
+    people : dict of str to tuple of Photo
+        Each person's photos, with their `path` and `columns`.
+    faces : dict of str to Face
+        Each photo's aligned face by its path, with its `pixels` and `eyes`.
+    split : Split
+        The first split, with its `clients`, and its `photos` with their `role`.
 
     Examples
     --------
     >>> study = egm.open_study()
     >>> study
-    <Study of ORL sample: 40 people, 400 images; 4 runs, e-nmegm current>
+    <Study of ORL sample: 40 people, 400 photos; 4 runs, e-nmegm current>
     >>> study.with_run("eigenfaces", name="whole faces").run
     <Run whole faces>
     """
@@ -76,10 +86,18 @@ class Study:
     # Other splits, settings and edits
 
     def but(self, **changes: Any) -> "Study":
-        """With another `protocol`, `seed`, number of `repeats`, or `sample_impostors`.
+        """With another split, for all runs.
 
-        `split_by` is a column whose values `train_on` train and `test_on` test, and `balance` is a
-        column of which each role gets the same mix.
+        Parameters
+        ----------
+        **changes
+            `protocol`, `seed` and the number of `repeats` draw it. `sample_impostors=True` borrows
+            the sample's people as impostors. `split_by` is a column whose values `train_on` train
+            and `test_on` test, and `balance` a column of which each role gets the same mix.
+
+        Returns
+        -------
+        Study
         """
         return self._under(self.plan.but(**changes))
 
@@ -88,6 +106,17 @@ class Study:
 
         `alignment` describes the photos, so it changes in every run. A method that is a plain run
         already is not made twice: that run becomes the current one.
+
+        Parameters
+        ----------
+        method : str or Method, optional
+            A key of `PRESETS`, or a method. By default, the current run's.
+        **settings
+            Changes to the method.
+
+        Returns
+        -------
+        Study
         """
         chosen = self._method(method).changed(**settings)
         study = self
@@ -98,7 +127,17 @@ class Study:
         return study.changing(study.run, method=chosen)
 
     def edited(self, edits: Edits) -> "Study":
-        """With these edits in place of `edits`. See `Edits` for which runs they reach."""
+        """With other edits in place of the study's own.
+
+        Parameters
+        ----------
+        edits : Edits
+            Start from `study.edits` to keep those made so far.
+
+        Returns
+        -------
+        Study
+        """
         if not isinstance(edits, Edits):
             raise InputError(f"edited takes Edits, not {type(edits).__name__}")
         photos = self.data.catalogue.photos
@@ -120,7 +159,17 @@ class Study:
         return [run for run in self.runs if not run.hidden]
 
     def run_named(self, name: str | Run) -> Run:
-        """The run with this label or name. Given a run, the study's own version of it."""
+        """One of the study's runs.
+
+        Parameters
+        ----------
+        name : str or Run
+            Its label or name. Given a run, the answer is the study's own version of it.
+
+        Returns
+        -------
+        Run
+        """
         if isinstance(name, Run):
             found = [run for run in self.runs if run.number == name.number]
         else:
@@ -169,12 +218,31 @@ class Study:
         return study.with_current(run) if run.method else study
 
     def with_remedy(self, remedy: Remedy) -> "Study":
-        """With the current run, cured by one of its diagnosis's remedies, as a new current run."""
+        """With the current run, cured by one of its diagnosis's remedies, as a new current run.
+
+        Parameters
+        ----------
+        remedy : Remedy
+
+        Returns
+        -------
+        Study
+        """
         name = f"{self.run.name or self.method.name} + {remedy.name}"
         return self.with_run(name=name, masks=remedy.masks, **remedy.set)
 
     def with_runs(self, *methods: str | Method | Run) -> "Study":
-        """With only these runs shown, in this order. The others stay, hidden."""
+        """With only these runs shown, in this order. The others stay, hidden.
+
+        Parameters
+        ----------
+        *methods : str, Method or Run
+            Runs or their labels. Presets and methods that are no run yet become one.
+
+        Returns
+        -------
+        Study
+        """
         study, wanted = self, {}
         for method in methods:
             if (run := study.run_for(method)) not in study.runs:
@@ -189,7 +257,17 @@ class Study:
         return study if study.current in wanted else study.with_current(own[0])
 
     def with_current(self, run: str | Run) -> "Study":
-        """With another of its runs as the current one, and so under that run's split."""
+        """With another of its runs as the current one, and so under that run's split.
+
+        Parameters
+        ----------
+        run : str or Run
+            A run of this study, or its name or label.
+
+        Returns
+        -------
+        Study
+        """
         run = self.run_named(run)
         if run is self.run:
             return self
@@ -201,7 +279,19 @@ class Study:
         return replace(self, runs=tuple(runs), current=run.number)._under(run.plan or self.plan)
 
     def changing(self, run: str | Run, /, **changes: Any) -> "Study":
-        """With another `name` or `note` for a run, or with it `hidden` or not."""
+        """With one run renamed, annotated, hidden or shown.
+
+        Parameters
+        ----------
+        run : str or Run
+            A run of this study, or its name or label.
+        **changes
+            `name`, `note` or `hidden`.
+
+        Returns
+        -------
+        Study
+        """
         old = self.run_named(run)
         if unknown := changes.keys() - {"name", "note", "hidden", "method", "edits", "plan"}:
             raise InputError(f"A run has no {min(unknown)} to change: try name, note or hidden")
@@ -214,7 +304,17 @@ class Study:
         return replace(self, runs=tuple(new if one is old else one for one in self.runs))
 
     def without_run(self, run: str | Run) -> "Study":
-        """Without one of its runs. If that was the current one, another takes over."""
+        """Without one of its runs. If that was the current one, another takes over.
+
+        Parameters
+        ----------
+        run : str or Run
+            A run of this study, or its name or label.
+
+        Returns
+        -------
+        Study
+        """
         gone = self.run_named(run)
         study = self._leaving("deleted") if gone is self.run else self
         sweeps = (sweep.without(gone.number) for sweep in self.sweeps)
@@ -249,11 +349,13 @@ class Study:
 
     @property
     def method(self) -> Method:
+        """The current run's preset and settings."""
         assert self.run.method
         return self.run.method
 
     @property
     def settings(self) -> Settings:
+        """The current run's settings."""
         return self.method.settings
 
     @cached_property
@@ -274,6 +376,7 @@ class Study:
 
     @cached_property
     def splitting(self) -> Splitting:
+        """Every split, and how they came about."""
         source = self.data.source
         roles_from = source.split or (source.paths[0] if source.paths else Path("The list"))
         face_set, plan = self.face_set(self.settings), self.plan
@@ -341,6 +444,7 @@ class Study:
     # Results
 
     def face_set(self, settings: Settings) -> FaceSet:
+        """The faces as these settings need them, with the current edits."""
         shape = *face_shape(settings), self.plan.sample_impostors
         key = self.data, shape, tuple(self.edits.eyes.items()), self.edits.occluders
         face_set = self._face_sets.pop(key, None) or FaceSet(self.data, self.edits, *shape)
@@ -365,7 +469,7 @@ class Study:
         Their first three images train and the next two evaluate. Nobody else is retrained.
         """
         if person not in self.people:
-            close = difflib.get_close_matches(person, self.people, 1) or list(self.people)
+            close = difflib.get_close_matches(str(person), self.people, 1) or list(self.people)
             raise InputError(f"There is no person called {person!r}; one is called {close[0]!r}")
         fold = self.fold()
         if not self.split.training(person):
@@ -382,7 +486,17 @@ class Study:
         return fold
 
     def learning(self, person: str) -> Iterator[Learned]:
-        """The person's learning so far, once for each step."""
+        """Learn a person's graph step by step.
+
+        Parameters
+        ----------
+        person : str
+
+        Yields
+        ------
+        Learned
+            The learning so far. A graph that is known already comes once, whole.
+        """
         fold = self.fold_of(person)
         enrolled = (
             f"{person} is not a client in this split. This graph is learned from their first "
@@ -395,12 +509,27 @@ class Study:
             yield learned if is_as_kept else replace(learned, notes=notes, edits=edits)
 
     def learn(self, person: str) -> Learned:
-        """The person's graph under the current run."""
+        """Learn a person's graph under the current run.
+
+        Parameters
+        ----------
+        person : str
+            Someone who is no client of the split is enrolled from their first photos, with a note.
+
+        Returns
+        -------
+        Learned
+        """
         *_, learned = self.learning(person)
         return learned
 
     def learn_all(self) -> Iterator[Learned]:
-        """Every client's graph, a few at a time."""
+        """Learn every client's graph, which is quicker than one by one.
+
+        Yields
+        ------
+        Learned
+        """
         people = self.fold().people
         for first in range(0, len(people), _PEOPLE_AT_ONCE):
             batch = people[first : first + _PEOPLE_AT_ONCE]
@@ -408,12 +537,33 @@ class Study:
             yield from map(self.learn, batch)
 
     def verify(self, person: str, image: str | Path | ArrayLike | Face) -> Decision:
-        """Judge the claim that `image` (a path in the set, a file or an array) shows `person`."""
+        """Judge the claim that a photo shows a person.
+
+        Parameters
+        ----------
+        person : str
+        image : str, path, array or Face
+            A path of `faces`, any file, or grey or RGB pixels.
+
+        Returns
+        -------
+        Decision
+        """
         face = probe_face(image, self.face_set(self.settings))
         return decide(self.fold_of(person), self.fold(), person, face)
 
     def identify(self, image: str | Path | ArrayLike | Face) -> Ranking:
-        """Say who `image` (a path in the set, a file or an array) shows. See `enrolled_for`."""
+        """Say who a photo shows. Everyone is enrolled, unless you have chosen who trains.
+
+        Parameters
+        ----------
+        image : str, path, array or Face
+            A path of `faces`, any file, or grey or RGB pixels.
+
+        Returns
+        -------
+        Ranking
+        """
         face = probe_face(image, self.face_set(self.settings))
         return rank(self.enrolled_for(face).fold(), face)
 
@@ -427,14 +577,31 @@ class Study:
         return self if plan is self.plan else self._under(plan)
 
     def diagnose(self) -> Diagnosis:
-        """The diagnosis of the current run on the first split. It reads no test image."""
+        """Diagnose the current run on the first split, without reading a test photo.
+
+        Returns
+        -------
+        Diagnosis
+        """
         if missing := self.missing_for_graphs:
             raise InputError(missing)
         self.ledger.has_guided = True
         return self._diagnosis
 
     def result(self, method: str | Method | Run | None = None, test: bool = True) -> MethodResult:
-        """The scores of a run, preset or method, by default of the current run. See `evaluate`."""
+        """Evaluate one run, preset or method.
+
+        Parameters
+        ----------
+        method : str, Method or Run, optional
+            By default, the current run.
+        test : bool
+            As for `evaluate`.
+
+        Returns
+        -------
+        MethodResult
+        """
         return self.evaluate(method or self.run, test=test)[0]
 
     def evaluate(self, *methods: str | Method | Run, test: bool = True) -> list[MethodResult]:
@@ -454,7 +621,7 @@ class Study:
             Each is named by its run's label. `save_study` keeps them all.
         """
         runs = [self.run_for(method) for method in methods or self._evaluated_by_default]
-        results = [self._result(run, test) for run in runs]
+        results = MethodResults(self._result(run, test) for run in runs)
         self._note_seen(runs, test)
         return results
 
@@ -476,7 +643,7 @@ class Study:
             With rank 1, the CMC curve and the confusion matrix. `save_study` keeps them all.
         """
         runs = [self.run_for(method) for method in methods or self._evaluated_by_default]
-        found = [self._identification(run, "test" if test else "eval") for run in runs]
+        found = Listing(self._identification(run, "test" if test else "eval") for run in runs)
         self._note_seen(runs, test)
         return found
 
@@ -505,12 +672,14 @@ class Study:
         return f"<Study of {self._census}; {runs}, {self.run.label} current>"
 
     def _repr_html_(self) -> str:
-        return runs_html(self.runs, self.run, f"Study of {self._census}")
+        current = {"State": "current"}
+        rows = ({**run._cells(), **(current if run is self.run else {})} for run in self.runs)
+        return table_html(rows, f"Study of {self._census}.")
 
     @property
     def _census(self) -> str:
         photos = self.data.catalogue.photos
-        return f"{self.data.name}: {len({p.person for p in photos})} people, {len(photos)} images"
+        return f"{self.data.name}: {len({p.person for p in photos})} people, {len(photos)} photos"
 
     def _result(self, run: Run, test: bool) -> MethodResult:
         if run.scores:

@@ -7,10 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from egm_studio.engine.settings import Settings, about, limits, setting_name
-from egm_studio.errors import InputError
+from egm_studio.errors import InputError, check_choice
 from egm_studio.evaluation.rates import ClaimCounts
 from egm_studio.evaluation.uncertainty import Interval, eer_interval
 from egm_studio.faces.records import Role
+from egm_studio.notebook import Cells, Tabled
 from egm_studio.study.ledger import Sweep
 from egm_studio.study.plan import Method
 from egm_studio.study.runs import Run
@@ -31,7 +32,7 @@ _LENGTHS = ("spacing", "max_move", "max_shift")
 
 
 @dataclass(frozen=True)
-class SweepPoint:
+class SweepPoint(Tabled):
     """A `run`'s `eer` and its 95% `interval` at one `value`, or why that value was `refused`.
 
     Examples
@@ -48,6 +49,14 @@ class SweepPoint:
     interval: Interval | None = None
     claims: ClaimCounts | None = None
     refused: str = ""
+
+    def __repr__(self) -> str:
+        found = self.refused or f"EER {self.interval}"
+        return f"<{self.run.label} at {self.value}: {found}>"
+
+    def _cells(self) -> Cells:
+        cells = {"Run": self.run.label, "Value": self.value, "EER": self.interval}
+        return cells | {"Claims": self.claims, "Refused": self.refused}
 
 
 def sweep(
@@ -86,11 +95,13 @@ def sweep(
     setting, values = setting_name(setting), tuple(values)
     chosen = [study.run_named(run) for run in ([runs] if isinstance(runs, str) else runs)]
     chosen = chosen or [study.run]
-    if role not in ("eval", "test"):
-        raise InputError(f"role cannot be {role!r}: choose from eval, test")
+    check_choice("role", role, ("eval", "test"))
     for run in chosen:
         if not depends_on(run, setting):
-            raise InputError(f"{setting} is not a number that {run.label} depends on")
+            others = ", ".join(sweepable(run.method.settings)) if run.method else "none"
+            raise InputError(
+                f"{setting} is not a number that {run.label} depends on; those are: {others}"
+            )
     with suppress(InputError):  # Values that are no numbers are refused one by one below.
         numbers = tuple(run.number for run in chosen)
         study.ledger.note_swept(Sweep(setting=setting, values=values, runs=numbers))

@@ -11,7 +11,7 @@ from egm_studio.evaluation.score_files import HEADER, read_scores, scores_csv
 from egm_studio.evaluation.scores import Scores
 from egm_studio.evaluation.table import TableRow
 from egm_studio.evaluation.uncertainty import compare
-from egm_studio.study.exports.scores import imported_result, result_csv
+from egm_studio.study.exports.scores import read_result, result_csv
 
 
 def read(tmp_path, text, name="scores.csv"):
@@ -64,7 +64,7 @@ def test_each_form_gives_the_same_rates(tmp_path, simulate, name):
 def test_a_distance_that_is_missing_stays_rejected(tmp_path):
     scores = read(tmp_path, "label,distance\n1,0.5\n1,inf\n0,2\n0,nan\n")
     assert scores.values.tolist() == [-0.5, NO_SCORE, -2, NO_SCORE]
-    assert "distances" in imported_result(tmp_path / "scores.csv").notes[0]
+    assert "distances" in read_result(tmp_path / "scores.csv").notes[0]
 
 
 def test_scores_near_chance_are_not_turned_over(tmp_path, simulate):
@@ -81,7 +81,7 @@ def test_our_folder_and_bobs_fill_the_whole_row(tmp_path, simulate, names):
     ours = simulate(people=16, repeats=3)
     for role, name in zip(("eval", "test"), names, strict=True):
         (tmp_path / f"scores-{name}").write_text(result_csv(ours, role))
-    assert figures(imported_result(tmp_path)) == figures(ours)
+    assert figures(read_result(tmp_path)) == figures(ours)
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_folds_read_back_in_any_order(tmp_path, simulate, options):
     header, *lines = result_csv(ours, "test").splitlines()
     random.Random(0).shuffle(lines)
     (tmp_path / "s.csv").write_text("\n".join([header, *lines]))
-    theirs = imported_result(tmp_path / "s.csv")
+    theirs = read_result(tmp_path / "s.csv")
     assert header == f"{HEADER},fold"
     assert [f.test.roc.eer for f in theirs.folds] == [f.test.roc.eer for f in ours.folds]
     assert theirs.eer("test") == ours.eer("test")
@@ -116,7 +116,7 @@ def test_bad_folders_name_the_cause(tmp_path, files, cause):
     for name, text in files.items():
         (tmp_path / f"scores-{name}.csv").write_text(text)
     with pytest.raises(InputError, match=cause):
-        imported_result(tmp_path)
+        read_result(tmp_path)
 
 
 def test_csv_round_trips_awkward_names_and_exact_scores(tmp_path):

@@ -19,6 +19,7 @@ from egm_studio.analysis.landing.statistics import (
 )
 from egm_studio.engine.samples import REGION_BOTTOM, REGION_LEFT, REGION_RIGHT, REGION_TOP
 from egm_studio.evaluation.uncertainty import Interval
+from egm_studio.notebook import table_html
 from egm_studio.study.regions import REGIONS, region_of
 from egm_studio.wording import counted
 
@@ -158,6 +159,21 @@ class LandingDifference:
 
     def __repr__(self) -> str:
         return self.sentence
+
+    def _repr_html_(self) -> str:
+        rows = (
+            {
+                "Region": name,
+                **{
+                    side.label: f"{side.shares[name].estimate:.1%}"
+                    for side in (self.first, self.second)
+                },
+                "Difference": self.regions[name],
+                "Corrected p": f"{p:.2g}",
+            }
+            for name, p in self.region_p.items()
+        )
+        return table_html(rows, self.sentence)
 
     def _amount(self, region: str) -> str:
         return "more" if self.regions[region].estimate > 0 else "fewer"

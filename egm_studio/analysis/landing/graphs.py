@@ -117,6 +117,9 @@ class Graphs:
         people = self.people.items()
         return {person: np.mean(list(map(measure, own)), axis=0) for person, own in people}
 
+    def __repr__(self) -> str:
+        return f"<Graphs of {self.label}: {self.count}>"
+
 
 def graphs_of(study: Study) -> Iterator[Graph]:
     """Those of the current run, for every client of every split."""

@@ -13,6 +13,7 @@ from egm_studio.errors import InputError
 from egm_studio.evaluation.protocols.people import column_named, column_values, value_named
 from egm_studio.evaluation.spreadsheet import csv_text
 from egm_studio.faces.records import Photo
+from egm_studio.notebook import table_html
 from egm_studio.study.exports.graphs import NODE_COLUMNS, node_rows
 from egm_studio.study.plan import Method
 from egm_studio.study.regions import REGIONS, region_of
@@ -56,13 +57,21 @@ class Landing(Graphs):
 
     @cached_property
     def recurrence(self) -> Recurrence | None:
+        """How far a person's nodes recur across splits, if there are several."""
         return Recurrence.of(self)
 
     def by(self, column: str) -> LandingDifference:
         """Compare the graphs that trained on one value of a column with those that did not.
 
-        `column` is a name, or "name=value". The default value is the commonest or, of two, the one
-        that says yes or sorts last.
+        Parameters
+        ----------
+        column : str
+            A name, or "name=value". The default value is the commonest or, of two, the one that
+            says yes or sorts last.
+
+        Returns
+        -------
+        LandingDifference
         """
         name, _, typed = str(column).partition("=")
         key = column_named(self.photos, name)
@@ -86,7 +95,16 @@ class Landing(Graphs):
         return LandingDifference(*sides, column=key, left_out=left_out, seed=self.seed)
 
     def against(self, other: "Landing") -> LandingDifference:
-        """Compare with another run's nodes, person by person."""
+        """Compare with another run's nodes, person by person.
+
+        Parameters
+        ----------
+        other : Landing
+
+        Returns
+        -------
+        LandingDifference
+        """
         if not isinstance(other, Landing):
             raise InputError("Compare with what where_nodes_land gives for another run")
         if other.label == self.label:
@@ -117,6 +135,10 @@ class Landing(Graphs):
         """The node table: that of `nodes_csv` with the split, the region and the photos' columns.
 
         A column reads "(mixed)" where a graph's training photos differ in it.
+
+        Returns
+        -------
+        str
         """
         own, keys = (*NODE_COLUMNS, "split", "region"), columns_of(self.graphs)
 
@@ -152,6 +174,13 @@ class Landing(Graphs):
 
     def __repr__(self) -> str:
         return self.sentence
+
+    def _repr_html_(self) -> str:
+        rows = (
+            {"Region": name, "Nodes": share, "If spread evenly": f"{self.even_shares[name]:.2%}"}
+            for name, share in self.shares.items()
+        )
+        return table_html(rows, self.sentence)
 
 
 def where_nodes_land(study: Study, run: str | Method | Run | None = None) -> Landing:

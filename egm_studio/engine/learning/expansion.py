@@ -32,6 +32,11 @@ class Step:
     added: np.ndarray = field(default_factory=_no_sites)
     erased: np.ndarray = field(default_factory=_no_sites)
 
+    def __repr__(self) -> str:
+        return (
+            f"<Step {self.iteration}, {self.kind}: {len(self.nodes)} nodes, E_g {self.energy:.3g}>"
+        )
+
 
 def expand_and_erase(
     start: np.ndarray, energy: Energy, frontier: "Frontier", settings: Settings

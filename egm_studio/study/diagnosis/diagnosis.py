@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from egm_studio.errors import InputError
+from egm_studio.notebook import Listing
 from egm_studio.study.diagnosis.bench import working_threshold
 from egm_studio.study.diagnosis.cross_validation import MOST_CLIENTS
 from egm_studio.study.diagnosis.findings import Row, Trial
@@ -24,7 +25,19 @@ class Diagnosis:
     """Whether learning helped a run, what its graphs rest on, what breaks them and what cures it.
 
     `Study.diagnose` makes one. Each part is computed when it is asked for, and kept with the
-    study's results. None reads a test image.
+    study's results. None reads a test photo. A notebook shows the verdict and everyone's row,
+    which takes some seconds.
+
+    Attributes
+    ----------
+    verdict
+        Its `learning` is "helps", "harms" or "unclear". It prints as a sentence with its figures.
+    clients : list of str
+        The people who can be diagnosed.
+    threshold : float
+        The score from which an altered photo is accepted.
+    notes : list of str
+        Sentences on what limits this diagnosis.
 
     Examples
     --------
@@ -49,28 +62,79 @@ class Diagnosis:
         return verdict_on(self.fold)
 
     def by_iteration(self) -> Iterator[Stop]:
-        """The cross-validated EER if learning stops early. Empty where nothing iterates."""
+        """The cross-validated EER if learning stops early. Empty where nothing iterates.
+
+        Yields
+        ------
+        (iteration, eer)
+        """
         return stops_of(self.fold)
 
     def person(self, name: str) -> Row:
-        """One client's photos under every stress."""
+        """One client's photos under every stress.
+
+        Parameters
+        ----------
+        name : str
+
+        Returns
+        -------
+        Row
+            With its `cells` by stress, its `fragility` from 0 to 1, and its `cause` in words.
+        """
         (row,) = self._matrix.rows([self._client(name)])
         return row
 
     def people(self) -> Iterator[Row]:
-        """Every client's row of the matrix, as each is ready."""
+        """Every client's row of the matrix, as each is ready.
+
+        Yields
+        ------
+        Row
+        """
         return self._matrix.rows(self.clients)
 
     def trial(self, person: str, stress: str | Stroke | Sequence[Stroke]) -> Trial:
-        """The altered photos and scores behind a cell, or those of a region that is painted."""
+        """The altered photos and scores behind a cell, or those of a region that is painted.
+
+        Parameters
+        ----------
+        person : str
+        stress : str, Stroke or sequence of Stroke
+            A key of a row's `cells`, such as "hair", or a region to swap.
+
+        Returns
+        -------
+        Trial
+            With the person's `own` altered photos and, for a region, the `strangers` given it.
+        """
         return self._matrix.trial(self._client(person), stress_named(stress))
 
     def reliance_map(self, person: str) -> np.ndarray:
-        """(H, W) over the aligned face: the share of the margin that rests on a patch there."""
+        """The share of a person's margin that rests on a patch at each pixel of the face.
+
+        Parameters
+        ----------
+        person : str
+
+        Returns
+        -------
+        (H, W) array
+        """
         return self._matrix.reliance_map(self._client(person))
 
     def remedies(self, person: str | None = None) -> Iterator[Remedy]:
-        """Each remedy as it is measured on the set. Masks go on what `person`, or most, rest on."""
+        """Try each remedy on the whole set. This is the slow part.
+
+        Parameters
+        ----------
+        person : str, optional
+            Masks go on what this person rests on, or by default on what most people do.
+
+        Yields
+        ------
+        Remedy
+        """
         people = [self._client(person)] if person else spread_over(self.clients, MOST_CLIENTS)
         yield from remedies_for(self.fold, list(self._matrix.rows(people)))
 
@@ -91,6 +155,10 @@ class Diagnosis:
 
     def __repr__(self) -> str:
         return f"<Diagnosis of {self.label}: {len(self.clients)} clients>"
+
+    def _repr_html_(self) -> str:
+        rows = Listing(sorted(self.people(), key=lambda row: -row.fragility))
+        return rows.as_html("Altered photos that are accepted.", self.verdict.sentence, *self.notes)
 
     @cached_property
     def _matrix(self) -> Matrix:

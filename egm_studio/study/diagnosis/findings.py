@@ -6,6 +6,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 from egm_studio.faces.face import Face
+from egm_studio.markup import tag
+from egm_studio.notebook import Cells, Tabled, picture, table_html
 from egm_studio.study.diagnosis.stresses import UNALTERED, Stress
 from egm_studio.study.diagnosis.swaps import SWAPPED
 
@@ -60,7 +62,7 @@ class Cell:
 
 
 @dataclass(frozen=True, repr=False)
-class Row:
+class Row(Tabled):
     """One person's row of the matrix: a cell for their `unaltered` photos, and for each stress."""
 
     person: str
@@ -108,6 +110,19 @@ class Row:
     def __repr__(self) -> str:
         cell = self.weakest
         return cell.sentence if cell else f"No stress rejects most photos of {self.person}."
+
+    def _cells(self) -> Cells:
+        cells = self.unaltered, *self.cells.values()
+        found = {"Person": self.person, "Fragility": f"{self.fragility:.2f}", "Cause": self.cause}
+        return found | {cell.stress.name.capitalize(): cell.accepted for cell in cells}
+
+    def _repr_html_(self) -> str:
+        rows = (
+            {"Stress": cell.stress.name, "Accepted": cell.accepted, "Rectangle": cell.rectangle}
+            | {"Reliance": f"{cell.reliance:.2f}"}
+            for cell in (self.unaltered, *self.cells.values())
+        )
+        return table_html(rows, repr(self), *self.notes)
 
 
 def _weakness(cell: Cell) -> tuple[float, float]:
@@ -161,3 +176,15 @@ class Trial:
 
     def __repr__(self) -> str:
         return self.sentence
+
+    def _repr_html_(self) -> str:
+        def faces(photos: Iterable[Altered], accepted: bool) -> object:
+            pictures = [picture(one.face.pixels, 84) for one in photos if one.accepted == accepted]
+            return tag("span", *pictures) if pictures else None
+
+        rows = (
+            {"Photos of": who, "Accepted": faces(photos, True), "Rejected": faces(photos, False)}
+            for who, photos in ((self.cell.person, self.own), ("strangers", self.strangers))
+            if photos
+        )
+        return table_html(rows, self.sentence)

@@ -15,6 +15,7 @@ from egm_studio.evaluation.rates import Roc
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.uncertainty import Interval, compare, eer_interval
 from egm_studio.jobs import report
+from egm_studio.notebook import Cells, Tabled
 from egm_studio.study.diagnosis.bench import Bench, pixels_of
 from egm_studio.study.diagnosis.cross_validation import all_claims, cross_validated, rounds_of
 from egm_studio.study.diagnosis.findings import Row, Tally
@@ -33,7 +34,7 @@ _NOTABLE = 0.15  # A change in the share of a stress's photos that are accepted.
 
 
 @dataclass(frozen=True, repr=False)
-class Remedy:
+class Remedy(Tabled):
     """A change to a run, and what it does. `Study.with_remedy` adopts it.
 
     Attributes
@@ -94,6 +95,14 @@ class Remedy:
 
     def __repr__(self) -> str:
         return f"<Remedy {self.name}: EER {self.eer}>"
+
+    def _cells(self) -> Cells:
+        return {
+            "Remedy": self.name,
+            "EER": self.eer,
+            "Change": self.change,
+            "Under stress": self.elsewhere,
+        }
 
     def _notable(self, sign: int) -> list[str]:
         gains = {

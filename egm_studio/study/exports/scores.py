@@ -34,8 +34,28 @@ def result_csv(result: MethodResult, role: Role) -> str:
     return scores_csv(*result.fold_scores(role))
 
 
-def imported_result(path: Path) -> MethodResult:
-    """Another system's test scores from a file, or both its sets from a folder, ours or Bob's."""
+def read_result(path: str | Path) -> MethodResult:
+    """Read another system's scores.
+
+    Parameters
+    ----------
+    path : path
+        A file of test scores, or a folder with both sets, ours or Bob's.
+
+    Returns
+    -------
+    MethodResult
+        For `compare`, `plot`, `ErrorTable.of` or `Run.of_scores`.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> result = egm.open_study().result("eigenfaces")
+    >>> _ = Path("theirs.csv").write_text(egm.result_csv(result, "test"))
+    >>> egm.read_result("theirs.csv").eer("test") == result.eer("test")
+    True
+    """
+    path = Path(path).expanduser()
     paths: dict[Role, Path] = _files_in(path) if path.is_dir() else {"test": path}
     files = {role: read_scores(file) for role, file in paths.items()}
     names, *others = (list(file.folds) for file in files.values())

@@ -1,6 +1,7 @@
 """Putting a study file's results back into the study, if they still follow from its photos."""
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -73,7 +74,7 @@ class StoredResults:
             except InputError:
                 is_current, may_return = False, True
             if is_current:
-                study.ledger.releases[result] = record.release
+                study.ledger.releases[self._value(record)] = record.release
                 filled.add(record.slot)
             elif may_return:
                 study.ledger.dormant.append(Dormant(recipe_of(study, run), record, result))
@@ -98,6 +99,8 @@ class StoredResults:
             and np.array_equal(learned.sites, fold.gallery.lattice.sites)
         )
         if current:
+            face = fold.face_set.faces[learned.image].pixels
+            self._graphs[record.arrays] = learned = replace(learned, face=face)
             study.results.keep(fold.learned_key(record.person), learned)
         return current
 

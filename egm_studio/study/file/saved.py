@@ -75,3 +75,6 @@ class SavedStudy:
                 "--recompute computes them afresh."
             )
         return " ".join(parts)
+
+    def __repr__(self) -> str:
+        return f"{self.study!r} {self.note or 'No photo has changed since it was saved.'}"

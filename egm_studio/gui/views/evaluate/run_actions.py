@@ -9,7 +9,7 @@ from egm_studio.engine.presets import DESCRIPTIONS, PRESETS, TITLES
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.gui.views.evaluate.run_table import NAME, NOTE, RunTable
 from egm_studio.gui.views.view import View
-from egm_studio.study.exports.scores import imported_result
+from egm_studio.study.exports.scores import read_result
 from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
@@ -53,7 +53,7 @@ class RunActions:
 
     def add_scores(self, path: Path) -> None:
         """Read another system's score file, or folder of them, and add it to the study."""
-        work = partial(imported_result, path)
+        work = partial(read_result, path)
         self._state.runner.submit(f"scores/{path}", work, self._add_imported)
 
     def _enable(self) -> None:
