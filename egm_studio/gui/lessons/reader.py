@@ -27,7 +27,7 @@ from egm_studio.drawing import palette
 from egm_studio.gui.widgets import theme
 from egm_studio.gui.widgets.glossary import GLOSSARY
 
-_FIRST_PAGES = ("window", "learn", "match", "evaluate", "diagnose", "teaching", "photos", "data")
+_FIRST_PAGES = ("start", "window", "learn", "match", "evaluate", "diagnosis", "teaching", "photos")
 _COLOURS = {
     "genuine": "Genuine claims",
     "impostor": "Impostors",
