@@ -46,7 +46,7 @@ def test_the_first_steps_lead_to_a_figure(run, windows):
 def test_every_command_and_option_is_in_the_manual():
     commands = (ROOT / "docs/command-line.md").read_text(encoding="utf-8")
     text = commands + (ROOT / "docs/exports.md").read_text(encoding="utf-8")
-    for name, command in app.cli.commands.items():
+    for name, command in app.program.commands.items():
         assert name == "window" or f"\n## {name}\n" in commands
         options = [one for parameter in command.params for one in parameter.opts if "--" in one]
         assert [option for option in options if option not in text] == []
