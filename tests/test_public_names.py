@@ -12,7 +12,7 @@ import pytest
 
 import egm_studio as egm
 
-DOCUMENTED = [name for name in egm.__all__ if callable(getattr(egm, name))]
+CLASSES = [name for name in egm.__all__ if inspect.isclass(getattr(egm, name))]
 open_study = egm.open_study
 sample = cache(open_study)
 
@@ -23,7 +23,7 @@ def sharing_the_sample(*args, **options):
     return open_study(*args, **options) if args or options else sample()
 
 
-@pytest.mark.parametrize("name", DOCUMENTED)
+@pytest.mark.parametrize("name", egm.__all__)
 def test_its_examples_run(name, tmp_path, monkeypatch):
     public = getattr(egm, name)
     assert "Examples\n--------\n>>> " in inspect.getdoc(public)
@@ -36,7 +36,7 @@ def test_its_examples_run(name, tmp_path, monkeypatch):
     assert runner.tries and not runner.failures
 
 
-@pytest.mark.parametrize("name", [n for n in DOCUMENTED if inspect.isclass(getattr(egm, n))])
+@pytest.mark.parametrize("name", CLASSES)
 def test_its_members_are_documented(name):
     public = getattr(egm, name)
     bare = [

@@ -32,7 +32,7 @@ def page() -> str:
         elif callable(public):
             blocks += [f"`egm.{name}{parameters(public)}`", *markdown(public.__doc__)]
         else:
-            blocks.append(f"A mapping with the keys {', '.join(f'`{key}`' for key in public)}.")
+            blocks += markdown(public.__doc__)
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 

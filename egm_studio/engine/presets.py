@@ -2,12 +2,31 @@
 
 from egm_studio.engine.settings import Settings
 from egm_studio.errors import InputError
+from egm_studio.notebook import table_html
+
+
+class Presets(dict[str, Settings]):
+    """The named methods' `Settings`, by the short names that `Study.using` and `--method` take.
+
+    Examples
+    --------
+    >>> egm.PRESETS["nmegm"].graph
+    'rectangle'
+    """
+
+    def __repr__(self) -> str:
+        return f"<Presets: {', '.join(self)}>"
+
+    def _repr_html_(self) -> str:
+        return table_html({"Preset": name, "Method": DESCRIPTIONS.get(name)} for name in self)
+
 
 _MDLA = Settings(
     graph="rectangle", element="hemisphere", jet_scaling="raw", thresholds="order-by-person"
 )
 
-PRESETS: dict[str, Settings] = {
+PRESETS = Presets()
+PRESETS |= {
     "nmegm": Settings(graph="rectangle"),
     "e-nmegm": Settings(),
     "nmegm-fd": Settings(graph="rectangle", transform="fd"),

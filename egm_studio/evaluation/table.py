@@ -137,19 +137,20 @@ class ErrorTable:
     rows: tuple[TableRow, ...]
 
     @classmethod
-    def of(cls, results: Iterable[MethodResult]) -> "ErrorTable":
+    def of(cls, results: MethodResult | Iterable[MethodResult]) -> "ErrorTable":
         """One row for each result.
 
         Parameters
         ----------
-        results : iterable of MethodResult
+        results : MethodResult, or several
             As `Study.evaluate` gives them.
 
         Returns
         -------
         ErrorTable
         """
-        return cls(tuple(TableRow.of(result) for result in results))
+        listed = [results] if isinstance(results, MethodResult) else results
+        return cls(tuple(map(TableRow.of, listed)))
 
     @property
     def columns(self) -> list[Column]:

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from egm_studio.errors import check_kind
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.scores import Scores, numbered
 from egm_studio.faces.records import Role
@@ -348,6 +349,8 @@ class _Sample:
 
 def _samples(results: Sequence[MethodResult], role: Role) -> list[_Sample]:
     """With people and probes numbered alike, whatever their letter case."""
+    for result in results:
+        check_kind("A result", result, MethodResult, "study.result()")
     people: dict[str, int] = {}
     probes: dict[tuple[str, str], int] = {}
 

@@ -60,7 +60,7 @@ def classroom(people: Mapping[str, Sequence[str | os.PathLike[str] | ArrayLike]]
     >>> photos = egm.open_study().data.catalogue.root
     >>> own = lambda folder: [photos / folder / f"{n}.pgm" for n in (1, 2, 3)]
     >>> egm.classroom({"one": own("s1"), "two": own("s2")})
-    <Study of Classroom: 2 people, 6 images; 1 run, robust current>
+    <Study of Classroom: 2 people, 6 photos; 1 run, robust current>
     """
     portraits = []
     for person, images in people.items():

@@ -1,7 +1,7 @@
 """From whatever a user names as data to a study."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -95,6 +95,8 @@ def is_study_file(path: Path) -> bool:
 
 
 def _paths(data: PathLike | Sequence[PathLike]) -> tuple[Path, ...]:
+    if not isinstance(data, Iterable | os.PathLike):
+        raise InputError(f"data cannot be {data!r:.80}: give a path, several, or arrays by name")
     listed = [data] if isinstance(data, str | os.PathLike) else list(data)
     if not all(isinstance(path, str | os.PathLike) for path in listed):
         raise InputError("Arrays need their people's names: give {name: [image, ...], ...}")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from egm_studio.engine.settings import Settings, about, limits, setting_name
-from egm_studio.errors import InputError, check_choice
+from egm_studio.errors import InputError, check_choice, check_kind
 from egm_studio.evaluation.rates import ClaimCounts
 from egm_studio.evaluation.uncertainty import Interval, eer_interval
 from egm_studio.faces.records import Role
@@ -92,6 +92,7 @@ def sweep(
     >>> [(point.run.label, point.value) for point in points]
     [('eigenfaces', 5), ('eigenfaces', 20), ('fisherfaces', 5), ('fisherfaces', 20)]
     """
+    check_kind("study", study, Study, "open_study")
     setting, values = setting_name(setting), tuple(values)
     chosen = [study.run_named(run) for run in ([runs] if isinstance(runs, str) else runs)]
     chosen = chosen or [study.run]

@@ -9,7 +9,7 @@ from egm_studio.analysis.landing.difference import LandingDifference
 from egm_studio.analysis.landing.graphs import MIXED, Graph, Graphs, columns_of, graphs_of
 from egm_studio.analysis.landing.recurrence import Recurrence
 from egm_studio.datasets.naming import natural_key
-from egm_studio.errors import InputError
+from egm_studio.errors import InputError, check_kind
 from egm_studio.evaluation.protocols.people import column_named, column_values, value_named
 from egm_studio.evaluation.spreadsheet import csv_text
 from egm_studio.faces.records import Photo
@@ -205,6 +205,7 @@ def where_nodes_land(study: Study, run: str | Method | Run | None = None) -> Lan
     >>> learned.against(egm.where_nodes_land(study, "nmegm")).p < 0.05
     True
     """
+    check_kind("study", study, Study, "open_study")
     chosen = study.run_for(run)
     if chosen.method is None or chosen.method.settings.model != "graph":
         raise InputError(f"{chosen.label} has no graphs, so it has no nodes to count.")

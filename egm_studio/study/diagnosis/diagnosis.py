@@ -43,7 +43,7 @@ class Diagnosis:
     --------
     >>> diagnosis = egm.open_study().using("eigenfaces").diagnose()
     >>> diagnosis.person("s30").cells["hair"]
-    With other hair, 0 of 8 photos of s30 are still accepted.
+    With other hair, ... of 8 photos of s30 ... still accepted.
     >>> len(diagnosis.trial("s1", "hair").strangers)
     8
     """

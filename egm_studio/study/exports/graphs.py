@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from egm_studio.errors import check_kind
 from egm_studio.evaluation.spreadsheet import csv_text
 from egm_studio.study.learned import Learned
 
@@ -62,6 +63,8 @@ def _csv(
     columns: Sequence[str], rows: Callable[[Learned], Iterator[list]], graphs: Sequence[Learned]
 ) -> str:
     """Graphs of an edited run say so in a last column."""
+    for graph in graphs:
+        check_kind("A graph", graph, Learned, "study.learn(person)")
     if not any(graph.edits for graph in graphs):
         return csv_text(columns, (row for graph in graphs for row in rows(graph)))
     return csv_text([*columns, "edits"], ([*row, one.edits] for one in graphs for row in rows(one)))
