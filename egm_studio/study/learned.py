@@ -41,8 +41,8 @@ class Learned(Tabled):
         `held_out_energy`, under a measure whose E_g is not a mean of p.
     edits : str
         The masks, node edits and occluders of its run, in words.
-    face : (H, W) array
-        The aligned face of the first training photo.
+    face : (H, W) array or None
+        The aligned face of the first training photo. An outdated graph has none.
 
     Examples
     --------

@@ -133,7 +133,7 @@ def test_a_missing_training_image_outdates_graphs_and_may_return(
     away = (photos / "s1" / "1.pgm").rename(photos.parent / "away.pgm")
     saved = egm.read_study(file)
     assert saved.missing == ("s1/1.pgm",)
-    assert_same(saved.outdated.graphs["e-nmegm", "s1"], split_study.learn("s1"))
+    assert_same(saved.outdated.graphs["e-nmegm", "s1"], replace(split_study.learn("s1"), face=None))
     assert saved.study.learn("s1").training == ("s1/2.pgm", "s1/3.pgm")
     egm.save_study(saved.study, file)
     away.rename(photos / "s1" / "1.pgm")
