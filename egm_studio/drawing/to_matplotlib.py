@@ -82,33 +82,27 @@ def render(figure: scene.Figure, size: Inches | Size | None = None) -> Figure:
     return drawn
 
 
-def to_bytes(
-    figure: scene.Figure,
-    kind: str,
-    dark: bool = False,
-    size: Inches | Size | None = None,
-    dpi: float | None = None,
-) -> bytes:
+def to_bytes(figure: scene.Figure, kind: str, size: Inches | Size | None = None) -> bytes:
     """The contents of a "png", "svg" or "pdf" file, the same for the same figure."""
     if kind not in _METADATA:
         raise InputError(f"Figures are saved as PNG, SVG or PDF, not as {kind!r}.")
     file = io.BytesIO()
-    with styled(size, dark):
+    with styled(size):
         drawn = render(figure, size)
         if kind != "png":
             for image in drawn.findobj(AxesImage):
                 image.set_interpolation("none")  # Embeds the pixels without resampling them.
         settle(drawn)
-        drawn.savefig(file, format=kind, dpi=dpi, metadata=_METADATA[kind])
+        drawn.savefig(file, format=kind, metadata=_METADATA[kind])
     return file.getvalue()
 
 
 @contextmanager
-def styled(size: Inches | Size | None, dark: bool = False) -> Iterator[None]:
+def styled(size: Inches | Size | None) -> Iterator[None]:
     """The style of files. matplotlib takes its settings only globally, so a lock guards them."""
     size = size if isinstance(size, Size) else Size()
     em, installed = size.points, font_manager.get_font_names()
-    ground, text, muted = (colour(name, dark) for name in ("background", "text", "muted"))
+    ground, text, muted = (colour(name, dark=False) for name in ("background", "text", "muted"))
     groups: dict[str, dict] = {
         "font": {"size": em, "family": ["DejaVu Sans", *(f for f in _CJK_FONTS if f in installed)]},
         "text": {"color": text},
@@ -117,7 +111,7 @@ def styled(size: Inches | Size | None, dark: bool = False) -> Iterator[None]:
         "axes": {"facecolor": ground, "edgecolor": muted, "linewidth": em / 14, "grid": True}
         | {"labelcolor": text, "titlesize": "medium", "titleweight": "bold", "axisbelow": True},
         "axes.spines": {"top": False, "right": False},
-        "grid": {"color": colour("grid", dark), "linewidth": em / 14},
+        "grid": {"color": colour("grid", dark=False), "linewidth": em / 14},
         "lines": {"linewidth": em / 6, "markersize": em / 1.6},
         "legend": {"fontsize": 0.9 * em, "edgecolor": "none", "handlelength": 2.6},
         "savefig": {"dpi": size.dpi},

@@ -100,12 +100,8 @@ def reasons(claim: Explanation, verdict: Verdict | None, ringed: bool) -> str:
         return "For a verdict, choose another photo under Probe, or drop one on the window."
     if not verdict:
         return "Finding the threshold…"
-    decision = verdict.decision
-    likeness, score, threshold = (
-        Likeness.under(claim.fold.settings),
-        decision.score,
-        decision.threshold,
-    )
+    decision, likeness = verdict.decision, Likeness.under(claim.fold.settings)
+    score, threshold = decision.score, decision.threshold
     if threshold is None:
         return f"The likeness is {likeness.text(score)} of 100, but {decision.rule}."
     text = (

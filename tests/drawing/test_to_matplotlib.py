@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from egm_studio.drawing import palette, scene
+from egm_studio.drawing.sizes import Size
 from egm_studio.drawing.to_matplotlib import render, to_bytes
 from egm_studio.errors import InputError
 
@@ -37,7 +38,7 @@ def test_users_text_stays_text():
 def test_files_are_identical_from_any_thread_and_leave_no_settings_behind(kind):
     before = matplotlib.rcParams.copy()
     with ThreadPoolExecutor() as pool:
-        first, second = pool.map(lambda _: to_bytes(FIGURE, kind, dpi=50), range(2))
+        first, second = pool.map(lambda _: to_bytes(FIGURE, kind, Size(dpi=50)), range(2))
     assert first == second
     assert matplotlib.rcParams.copy() == before
 
@@ -81,7 +82,9 @@ def test_degenerate_data_is_drawn_without_complaint(values, log):
     ]
     axis = scene.Axis(log=log)
     plot = scene.Plot(layers, axis, axis, colour_bar=scene.ColourBar(scale))
-    assert to_bytes(scene.Figure([plot, scene.ImagePanel(layers)]), "png", dpi=30)[1:4] == b"PNG"
+    assert (
+        to_bytes(scene.Figure([plot, scene.ImagePanel(layers)]), "png", Size(dpi=30))[1:4] == b"PNG"
+    )
 
 
 def test_a_plot_is_ordinary_axes_that_obey_rcparams():

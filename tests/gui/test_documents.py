@@ -13,8 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from egm_studio.bundled import SAMPLE
 from egm_studio.gui.files.drafts import drafts_folder
-from egm_studio.gui.files.selection_record import from_record, to_record
-from egm_studio.gui.shell.state import Selection
+from egm_studio.gui.shell.state import Selection, from_record, to_record
 from egm_studio.study.file.reading import read_study
 from egm_studio.study.file.writing import save_study
 from egm_studio.study.study import Study

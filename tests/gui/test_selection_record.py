@@ -1,7 +1,6 @@
 from pathlib import Path
 
-from egm_studio.gui.files.selection_record import from_record, to_record
-from egm_studio.gui.shell.state import Selection
+from egm_studio.gui.shell.state import Selection, from_record, to_record
 
 
 def test_a_probe_is_kept_without_naming_the_home_folder():

@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from egm_studio.gui.files.dialogs import ask_save_path, confirm
 from egm_studio.gui.files.drafts import Draft
-from egm_studio.gui.files.selection_record import to_record
-from egm_studio.gui.shell.state import State
+from egm_studio.gui.shell.state import State, to_record
 from egm_studio.gui.widgets.plain_text import message_box
 
 STUDIES = "EGM Studio study (*.egm)"

@@ -34,7 +34,6 @@ _TOOLS: dict[Tool, tuple[str, str, str, str]] = {
 }
 _REGIONS: tuple[ReadyShape, ...] = ("eyeglasses", "hair", "mouth and beard")
 _OCCLUDERS: dict[ReadyShape, str] = {"frames": "Thick frames", "beard": "A beard"}
-_ROLES: dict[Role, str] = {"train": "training", "eval": "evaluation", "test": "testing"}
 _BRUSH_LIMITS = 1, 20
 _WHOLE_FACE = Stroke(points=(FACE_MIDDLE,), radius=100)
 
@@ -72,12 +71,12 @@ class Editing:
         what_if = partial(add_action, submenu="What if")
         for shape, text in _OCCLUDERS.items():
             what_if(f"{text} in training and evaluation", partial(self._draw, shape, self._seen))
+        use = partial(add_action, submenu="Chosen photos")
         self.image_actions = [
-            *(
-                add_action(f"Use for {use}", partial(self._assign, role), submenu="Chosen photos")
-                for role, use in _ROLES.items()
-            ),
-            add_action("Do not use", partial(self._assign, None), submenu="Chosen photos"),
+            use("Use for training", partial(self._assign, "train")),
+            use("Use for evaluation", partial(self._assign, "eval")),
+            use("Use for testing", partial(self._assign, "test")),
+            use("Do not use", partial(self._assign, None)),
             *(
                 what_if(f"{text} on the chosen photos", partial(self._draw, shape, chosen))
                 for shape, text in _OCCLUDERS.items()
@@ -202,19 +201,15 @@ class Editing:
 
     def _release(self, site: int | None) -> None:
         """Forget the edits of one site, or of all."""
-        study = self._state.study
 
-        def concerns(edit: NodeEdit, person: str) -> bool:
-            assert study
-            place = np.array(edit.place) * study.settings.face_scale
-            return edit.person == person and site in (
-                None,
-                lattice_of(study.settings).nearest(place),
-            )
+        def release(edits: Edits, person: str) -> Edits:
+            assert self._state.study
+            settings = self._state.study.settings
 
-        self._edit(
-            "Release nodes",
-            lambda edits, person: edits.but(
-                nodes=[e for e in edits.nodes if not concerns(e, person)]
-            ),
-        )
+            def concerns(edit: NodeEdit) -> bool:
+                nearest = lattice_of(settings).nearest(np.array(edit.place) * settings.face_scale)
+                return edit.person == person and site in (None, nearest)
+
+            return edits.but(nodes=[edit for edit in edits.nodes if not concerns(edit)])
+
+        self._edit("Release nodes", release)
