@@ -68,8 +68,13 @@ class Grouping:
 
     @property
     def is_a_count(self) -> bool:
-        """Whether its names are only numbers, as those of shots are."""
-        return all(name.isdigit() for name in self.names)
+        """Whether its names differ only in a number or are single letters, as those of shots do."""
+        return len({re.sub(r"\d+|^.$", "", name) for name in self.names}) == 1
+
+    def ends(self, paths: Sequence[str]) -> bool:
+        """Whether the file names end in its names."""
+        named = zip(paths, self.groups.tolist(), strict=True)
+        return all(fold(stem_of(path)).endswith(self.names[n]) for path, n in named if n >= 0)
 
 
 def propose(paths: Sequence[str]) -> list[Grouping]:

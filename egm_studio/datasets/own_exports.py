@@ -34,4 +34,6 @@ def _marked(file: Path) -> bool:
             header = opened.read(_HEADER_BYTES)
     except OSError:  # Loading it will say why.
         return False
-    return bool(_MARK.search(header))
+    # The animation of release 0.1.0 is known only by its name, and by the block that loops it.
+    is_old_animation = file.name.endswith("timeline.gif") and b"NETSCAPE2.0" in header
+    return is_old_animation or bool(_MARK.search(header))

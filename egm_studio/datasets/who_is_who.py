@@ -33,6 +33,8 @@ _PLAUSIBLE = 0.7
 _SHADING_WEIGHT = 0.8
 _SAME_SHADING = 0.35  # Root mean square of log brightness; less than this is one light.
 _CLEAR_LEAD = 0.12
+_HINT, _PROOF = 1.2, 2.5  # Evidence that makes shot numbers perhaps, and surely, the people.
+_FAR_MORE = 4  # A set seldom has so many times more conditions than people.
 _ONE_SHOT = 0.8  # The likeness of neighbouring frames; two sittings stay well below it.
 
 
@@ -122,7 +124,11 @@ class _Jury:
 
     def remaining(self, groupings: Sequence[Grouping], paths: Sequence[str]) -> list[Grouping]:
         """The one that is right, or those that may be, likeliest first."""
-        customary = groupings[0]
+        customary, *others = groupings
+        others = [one for one in others if not self._yields(one, customary, paths)]
+        if not others:
+            return [customary]
+        groupings = [customary, *others]
         ranked = sorted(groupings, key=lambda one: -self._lead(*self._pairs(one)))
         strongest = max(groupings, key=lambda one: _ranks_above(self._likeness, *self._pairs(one)))
         plausible = [one for one in ranked if self._support(one, strongest) >= _PLAUSIBLE]
@@ -138,10 +144,31 @@ class _Jury:
         if len(unbeaten) != 1:
             return list(dict.fromkeys([*unbeaten, *plausible, *ranked[:3]]))
         (best,) = unbeaten
+        if _counts_shots(best, customary, paths) and self._evidence(best, customary) < _PROOF:
+            return [best, customary]
         return [
             best,
             *(one for one in ranked if one != best and self._lingers(one, best, groupings)),
         ]
+
+    def _yields(self, rival: Grouping, customary: Grouping, paths: Sequence[str]) -> bool:
+        """Whether what ends the file names has too little for it to be worth a question.
+
+        `ann/1.jpg` is far commoner than `smiling/1.jpg`, so chance likeness must not unsettle it.
+        """
+        if not (all(map(np.any, self._disputed(rival, customary))) and rival.ends(paths)):
+            return False
+        evidence, ratio = self._evidence(rival, customary), len(customary.names) / len(rival.names)
+        if ratio >= _FAR_MORE:
+            return evidence < _PROOF
+        if _counts_shots(rival, customary, paths) or not self._are_faces:
+            return evidence < _HINT
+        return ratio > 1 and evidence < 0
+
+    def _evidence(self, one: Grouping, other: Grouping) -> float:
+        """The lead of `one` on the pairs in dispute, in standard deviations of chance."""
+        ours, theirs = self._disputed(one, other)
+        return self._lead(ours, theirs) / _noise(ours, theirs)
 
     def _support(self, grouping: Grouping, strongest: Grouping) -> float:
         """How alike each person's photos are. If `strongest` is a light, it would hide that."""
@@ -167,7 +194,7 @@ class _Jury:
             # Many wholes of a few parts each are more often people's visits than groups' people.
             wholes, parts = len(rival.names), len(best.names)
             belong = _ranks_above(self._likeness, theirs, self._pairs(rival)[1])
-            is_close = wholes >= 3 and 1.5 <= parts / wholes <= 3 and belong > 0.65
+            is_close = wholes >= 3 and 1.5 <= parts / wholes <= 3 and belong > 0.55
         return is_close or (rival is customary and not self._beats(best, rival, order))
 
     def _disputed(self, one: Grouping, other: Grouping) -> tuple[Pairs, Pairs]:
@@ -191,12 +218,15 @@ class _Jury:
         """With no grouping borne out, whether the paths alone are plain enough to go by."""
         customary, *others = groupings
         if not customary.can_be_judged:
-            return len(customary.names) == 1 and has_camera_names(paths)
+            if len(customary.names) > 1:  # A folder each, with one photo.
+                return customary.rule == "folder" and all(path.count("/") == 1 for path in paths)
+            return has_camera_names(paths)
         same, different = self._pairs(customary)
         refuted = _ranks_above(self._likeness, same, different) + 2 * _noise(same, different)
         if self._are_faces and refuted < _PLAUSIBLE:
             return False
-        return all(one.is_a_count for one in others if one.rule in ("name", UPPER_FOLDER))
+        rivals = (one for one in others if one.rule in ("name", UPPER_FOLDER))
+        return all(one.is_a_count and len(one.names) <= len(customary.names) for one in rivals)
 
     def _beats(self, one: Grouping, other: Grouping, order: Sequence[Grouping]) -> bool:
         """Judged on the pairs about which the two disagree."""
@@ -231,6 +261,14 @@ class _Jury:
         if divided >= 3 and belong >= 0.88:
             return whole
         return parts if belong < 0.8 or (parts is customary and belong < 0.95) else None
+
+
+def _counts_shots(rival: Grouping, customary: Grouping, paths: Sequence[str]) -> bool:
+    """Whether it has the form of the numbers that each customary person's photos end in."""
+    both = set(zip(rival.groups.tolist(), customary.groups.tolist(), strict=True))
+    cuts_across = len(both) > max(len(rival.names), len(customary.names))
+    is_plain = customary.rule == "folder" or not all(map(str.isdigit, customary.names))
+    return cuts_across and is_plain and rival.is_a_count and rival.ends(paths)
 
 
 def _ranks_above(values: NDArray[np.floating], these: Pairs, those: Pairs) -> float:

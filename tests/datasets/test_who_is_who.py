@@ -102,6 +102,25 @@ def test_where_the_faces_cannot_tell_the_message_gives_each_option(tmp_path):
     assert list(egm.open_study(tmp_path, people_from="name").people) == NAMES[:4]
 
 
+@pytest.mark.parametrize("form", ["{name}/{i}.png", "{name}/img{i}.png", "{name}/{name}_{i}.png"])
+def test_a_folder_each_holds_where_the_faces_say_little(tmp_path, form):
+    def one_side_dark(shot):
+        return np.where((np.arange(92) > 46) == (shot == 1), 1, 0.02)
+
+    strangers = make(tmp_path / "a", form, people=3, shots=2, source=lambda p, i: (4 * p + i, 1))
+    assert_read(tmp_path / "a", strangers)
+    assert_read(tmp_path / "b", make(tmp_path / "b", form, people=2, shots=2, light=one_side_dark))
+
+
+def test_the_first_releases_animation_is_no_person(tmp_path):
+    truth, frames = make(tmp_path, "s{p}/{i}.pgm", people=2), [Image.new("L", (9, 9), 9)]
+    (tmp_path / "results").mkdir()
+    Image.new("L", (9, 9)).save(
+        tmp_path / "results/timeline.gif", save_all=True, append_images=frames, loop=0
+    )
+    assert_read(tmp_path, truth)
+
+
 def test_a_running_number_is_not_cut_into_people(tmp_path):
     for number in range(20):
         shutil.copy(
