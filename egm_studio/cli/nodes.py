@@ -96,5 +96,6 @@ def _compared(difference: "LandingDifference") -> Iterator[str]:
         gap = difference.regions[region]
         yield (
             f"{region:<11}{100 * first.estimate:10.2f}{100 * second.estimate:8.2f}"
-            f"{100 * gap.estimate:z12.2f}{gap.span:>18}{p:13.4f}"
+            f"{100 * gap.estimate:z12.2f}{gap.span:>18}"
+            + (f"{p:13.4f}" if difference.shares_splits else f"{'none':>13}")
         )

@@ -58,10 +58,11 @@ COLOURS = {
     **{f"series-{index}": pair for index, pair in enumerate(_SERIES)},
 }
 
-# Viridis is power, so yellow is always good. Red is always bad. An amount is neither.
+# Viridis is power, so yellow is always good. Red is always bad. The others are neither.
 _MAPS = {
     "cost": "fffaf5 fdd5c8 fa9c8c ef5a5a cf1b3b 8f0a2a",
     "amount": "0b1d3a 14508c 1f8fc4 6fd0e8 eafcff",
+    "difference": "4a3012 96703c dcc7a1 f4f2ee 9ed3e8 1f8fc4 14508c",
     "viridis": "440154 482475 414487 355f8d 2a788e 21918c 22a884 44bf70 7ad151 bddf26 fde725",
     "diverging": "8f0a2a cf1b3b f5a3a3 f4f2ee 9ad6b8 1c9462 07523a",
 }

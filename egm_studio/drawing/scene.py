@@ -42,7 +42,7 @@ def subscript(text: str) -> str:
 class ColourScale:
     """Maps values to colours. "diverging" is neutral midway: at 1 for (1/4, 4) with `log`."""
 
-    name: Literal["viridis", "cost", "amount", "diverging"] = "viridis"
+    name: Literal["viridis", "cost", "amount", "difference", "diverging"] = "viridis"
     limits: tuple[float, float] = (0.0, 1.0)
     log: bool = False
 

@@ -65,7 +65,7 @@ def _density(graphs: Graphs, shown: Sequence[Graphs]) -> ImagePanel:
 def _difference_map(difference: LandingDifference) -> ImagePanel:
     points, size = 100 * difference.map, face_scale(difference.first)
     reach = float(np.abs(points).max()) or 1
-    scale = ColourScale("diverging", (-reach, reach))
+    scale = ColourScale("difference", (-reach, reach))
     is_clear = (difference.map_p <= LEVEL).reshape(len(np.unique(PLACES[:, 1])), -1)
     outline = PLACES[0] + PLACE_STEP * (_borders(np.pad(is_clear, 1)) - 1)
     layers: list[Layer] = [
@@ -74,6 +74,7 @@ def _difference_map(difference: LandingDifference) -> ImagePanel:
         Segments(size * outline, "outline", width=2),
     ]
     caption = "Outlined: beyond chance" if is_clear.any() else "All within chance"
+    caption = caption if difference.shares_splits else "Not tested"
     bar = ColourBar(scale, "Nodes nearby (points)")
     return ImagePanel(layers, title="First less second", caption=caption, colour_bar=bar)
 

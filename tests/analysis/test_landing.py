@@ -67,9 +67,9 @@ def test_a_mask_shows_as_a_difference_between_runs_on_other_lattices(small, land
     assert masked.shares["hair"].estimate == 0 and difference.region_p["forehead"] <= 0.05
     assert "fewer" in difference.sentence
     assert landing.against(landing).p == 1 and "different splits" not in difference.sentence
-    assert (
-        "different splits" in landing.against(replace(landing, graphs=landing.graphs[9:])).sentence
-    )
+    apart = masked.against(replace(landing, graphs=landing.graphs[9:]))
+    assert "nothing is tested" in apart.sentence and np.isnan(apart.p)
+    assert not apart.regions["forehead"].is_known
     with pytest.raises(egm.InputError, match="has no graphs"):
         egm.where_nodes_land(small, "eigenfaces")
 

@@ -64,6 +64,7 @@ class LandingDifference:
         The same for the share of nodes near each place of the 92x112 face.
     p : float
         The least of them all: the chance of so clear a difference anywhere, if there is none.
+        Runs on different splits are not tested: each p is NaN, and there are no intervals.
     left_out : int
         The graphs that are on neither side, as their training photos have mixed values or none.
 
@@ -84,7 +85,17 @@ class LandingDifference:
     @cached_property
     def regions(self) -> dict[str, Interval]:
         sides = (side.by_person(Graph.shares) for side in (self.first, self.second))
-        return dict(zip(REGIONS, difference_intervals(*sides), strict=True))
+        gaps = (
+            gap if self.shares_splits else Interval(gap.estimate)
+            for gap in difference_intervals(*sides)
+        )
+        return dict(zip(REGIONS, gaps, strict=True))
+
+    @cached_property
+    def shares_splits(self) -> bool:
+        """A split moves everyone's nodes together, which a test over people takes for an effect."""
+        trained = [{one.learned.training for one in s.graphs} for s in (self.first, self.second)]
+        return bool(self.column) or trained[0] == trained[1]
 
     @property
     def region_p(self) -> dict[str, float]:
@@ -111,7 +122,9 @@ class LandingDifference:
     def sentence(self) -> str:
         """The finding with its counts, for the region that the column is about or the clearest."""
         first, second, region_p = self.first, self.second, self.region_p
-        clearest = min(REGIONS, key=lambda r: (region_p[r], -abs(self.regions[r].estimate)))
+        clearest = min(
+            REGIONS, key=lambda r: (np.nan_to_num(region_p[r]), -abs(self.regions[r].estimate))
+        )
         told = next((on for word, on in _WORN_ON.items() if word in self.column), clearest)
         shares = " against ".join(
             f"{side.shares[told].estimate:.0%} ({side.count})" for side in (first, second)
@@ -120,13 +133,15 @@ class LandingDifference:
         if region_p[told] <= LEVEL:
             lead = f"With {first.label}, {self._amount(told)} nodes land on the {told} than with "
             lead += second.label
-        if can_tell(*self._profiles):
+        if not self.shares_splits:
+            found = (
+                f"{first.label} and {second.label} differ most on the {told}: {shares}. They have "
+                "different splits, which alone move nodes, so nothing is tested."
+            )
+        elif can_tell(*self._profiles):
             found = f"{lead}: {shares}, {p_text(region_p[told])}. {self._elsewhere(told)}"
         else:
             found = f"{lead}: {shares}. These are too few people to tell any difference."
-        trained = [{graph.learned.training for graph in side.graphs} for side in (first, second)]
-        if not self.column and trained[0] != trained[1]:
-            found += " The two have different splits, which alone can move nodes."
         if self.left_out:
             found += f" Left out: {counted(self.left_out, 'graph')} with mixed or no values."
         return found
@@ -199,6 +214,8 @@ class LandingDifference:
 
     @cached_property
     def _p(self) -> NDArray:
+        if not self.shares_splits:
+            return np.full(len(REGIONS) + len(PLACES), np.nan)
         return permutation_test(*self._profiles, FAMILIES, self.seed)
 
 
