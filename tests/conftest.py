@@ -26,6 +26,7 @@ def _private_cache(tmp_path_factory):
 def _private_plugins(monkeypatch):
     from egm_studio.engine.plugins import TABLES
 
+    monkeypatch.setattr("egm_studio.plugin_files.loaded", [])
     for table in TABLES.values():
         monkeypatch.setattr(table, "parts", dict(table.parts))
 

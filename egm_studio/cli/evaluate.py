@@ -52,7 +52,8 @@ from egm_studio.cli.console import answer, working
     "--out",
     type=options.PATH,
     metavar="DIR",
-    help="Write METHOD/scores-eval.csv, METHOD/scores-test.csv and table.csv, .md, .tex.",
+    help="Write METHOD/scores-eval.csv, METHOD/scores-test.csv and table.csv, .md, .tex; with "
+    "--identification also rank-1.csv and ranks.csv.",
 )
 @options.save
 @options.force

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
@@ -23,8 +23,10 @@ from egm_studio.evaluation.uncertainty import compare
 from egm_studio.faces.records import Role
 from egm_studio.study.comparison import CHANGED_AFTER_TEST, guided_test_note, shares_split
 from egm_studio.study.exports.files import distinct_file_names
+from egm_studio.study.exports.ranks import rank_1_csv, ranks_csv
 from egm_studio.study.exports.scores import SCORE_FILES, read_result, result_csv
 from egm_studio.study.exports.tables import TABLE_FORMATS, table_text
+from egm_studio.study.file.location import homeless
 from egm_studio.study.file.saved import SavedStudy
 from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
@@ -65,7 +67,7 @@ class EvaluationRun:
             spelled.get((run.method, run.edits.model_dump_json())) or short
             for run, short in zip(own, _short_names(own), strict=True)
         ]
-        tables = [f"table{suffix}" for suffix in TABLE_FORMATS]
+        tables = [*(f"table{suffix}" for suffix in TABLE_FORMATS), "rank-1.csv", "ranks.csv"]
         folders = dict(zip(own, distinct_file_names(words, tables), strict=True))
         reference = runs[0] if intervals or score_files or study.plan.repeats > 1 else None
         if against is not None:
@@ -104,11 +106,16 @@ class EvaluationRun:
                 outputs.add(folder / name / file, partial(self._scores, run, role))
         for suffix in TABLE_FORMATS:
             outputs.add(folder / f"table{suffix}", partial(self._table, suffix))
+        if self.identifies:
+            outputs.add(folder / "rank-1.csv", self._rank_1)
+            outputs.add(folder / "ranks.csv", lambda: ranks_csv(self.identifications.values()))
 
     def record(self) -> dict[str, Any]:
         study = self.saved.study
         record: dict[str, Any] = self.table.to_json()
         for row, run in zip(record["methods"], self.runs, strict=True):
+            value, rule = astuple(study.threshold(run))
+            row |= {"verify_threshold": value, "verify_rule": rule}
             row |= {"changes": run.changes, "note": run.note}
             if self.identifies:
                 found = self.identifications.get(run)
@@ -139,6 +146,7 @@ class EvaluationRun:
         lines = [
             f"Error rates in per cent: {', '.join(about)}",
             *table_text(self.table).splitlines(),
+            *(self._threshold_line(run) for run in self.runs if run.method),
         ]
         if missing := study.missing_for_rates("test"):
             lines = [f"No error rates for {', '.join(about)}. {missing}"]
@@ -157,9 +165,24 @@ class EvaluationRun:
         others = (one for one in self.results.values() if one is not first and one.has("test"))
         return [compare(first, other, "test").verdict for other in others]
 
+    def _threshold_line(self, run: Run) -> str:
+        """The table's threshold is that of equal errors, which `verify` may have to leave."""
+        value, rule = astuple(self.saved.study.threshold(run))
+        equal = self.table.rows[self.runs.index(run)].thresholds.get("FAE=FRE", ())
+        if equal == (value,):
+            return f"Threshold of {run.label}: {value:.6g}, in the table and in verify."
+        table = f"{', '.join(f'{one:.6g}' for one in equal)} in the table; " if equal else ""
+        own = f"gives no verdict: {rule}" if value is None else f"uses {value:.6g}, from {rule}"
+        return f"Threshold of {run.label}: {table}verify {own}."
+
     def _scores(self, run: Run, role: Role) -> str | None:
         result = self.results[run]
         return result_csv(result, role) if result.has(role) else None
+
+    def _rank_1(self) -> str:
+        from egm_studio.export.material import flags_of  # It imports the figures.
+
+        return rank_1_csv(self.identifications.values(), flags_of(self.saved.study, "test"))
 
     def _table(self, suffix: str) -> str:
         return TABLE_FORMATS[suffix](self.table)
@@ -197,7 +220,7 @@ def _row_named(name: str, runs: Sequence[Run], folders: Mapping[Run, str]) -> Ru
 def _told_apart(results: Sequence[MethodResult], paths: Sequence[Path]) -> list[str]:
     """Files of one name, such as two systems' scores-test.csv, go by where their paths part."""
     names = [result.name for result in results]
-    whole = [path.resolve() for path in paths]
+    whole = [Path(homeless(str(path.resolve()))) for path in paths]
 
     def tail(path: Path, name: str) -> str:
         rivals = {one for one, other in zip(whole, names, strict=True) if other == name} - {path}

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 @click.option("--method", "methods", multiple=True, metavar="NAME",
               help="A preset or a run; can be repeated. The default is the current run.")
 @options.planning
+@click.option("--repeats", type=int, metavar="N",
+              help="Of N splits, average over those that avoid the first one's test photos.")
 @options.reading
 @options.save
 @options.force

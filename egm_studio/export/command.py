@@ -64,4 +64,6 @@ def portable(command: Command, material: Material) -> Command:
         above = os.path.commonpath([path.parent for path in whole.values()])
         names |= {typed: path.relative_to(above).as_posix() for typed, path in whole.items()}
     names = {typed: f"./{name}" if name.startswith("-") else name for typed, name in names.items()}
-    return replace(command, arguments=tuple(names.get(word, word) for word in command.arguments))
+    arguments = tuple(names.get(word, word) for word in command.arguments)
+    plugins = as_options(("--plugin", Path(file).name) for file in command.plugins[1::2])
+    return replace(command, arguments=arguments, plugins=tuple(plugins))

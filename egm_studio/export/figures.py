@@ -177,7 +177,9 @@ def _first_split(material: Material) -> tuple[Scores, float, str]:
     title = f"{result.name}: {material.set_name}"
     if len(result.folds) > 1:
         title += ", first split"
-    return *result.first_split(material.role), title
+    scores, equal_errors = result.first_split(material.role)
+    deciding = material.study.threshold().value
+    return scores, equal_errors if deciding is None else deciding, title
 
 
 def _figure(contents: Sequence[Content], title: str = "") -> SizedFigure:

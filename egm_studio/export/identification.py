@@ -2,11 +2,8 @@
 
 from collections.abc import Callable
 from functools import partial
-from math import isfinite
 
 from egm_studio.analysis.explanation import first_probe
-from egm_studio.evaluation.identification import Identification
-from egm_studio.evaluation.spreadsheet import csv_text
 from egm_studio.export.figures import SizedFigure
 from egm_studio.export.material import Material
 from egm_studio.faces.records import Role
@@ -14,8 +11,7 @@ from egm_studio.figures.answer import AnswerScene
 from egm_studio.figures.identification import cmc_plot, confusion_plot
 from egm_studio.study.exports.files import Content
 from egm_studio.study.exports.outside import claims_csv, face_files, face_png, training_csv
-
-_RANK_1 = "method", "set", "rank_1", "low", "high", "correct", "probes", "clients", "warnings"
+from egm_studio.study.exports.ranks import rank_1_csv, ranks_csv
 
 
 def cmc(material: Material) -> SizedFigure:
@@ -38,24 +34,10 @@ def answer(material: Material) -> SizedFigure:
     )
 
 
-def rank_1_csv(material: Material) -> str:
-    def row(found: Identification) -> list[str | float | None]:
-        rate, warnings = found.rank_1, ", ".join(material.flags)
-        ends = rate.per_cent_ends or (None, None)
-        counts = found.correct, found.probes, len(found.cmc)
-        return [found.name, found.role, 100 * rate.estimate, *ends, *counts, warnings]
-
-    return csv_text(_RANK_1, map(row, material.identifications.values()))
-
-
-def ranks_csv(material: Material) -> str:
-    """A probe with no score has no rank."""
-    rows = (
-        (found.name, one.probe, one.person, one.named, one.rank if isfinite(one.rank) else None)
-        for found in material.identifications.values()
-        for one in found.attempts
-    )
-    return csv_text(("method", "probe", "person", "named", "rank"), rows)
+RANK_FILES: dict[str, Callable[[Material], Content]] = {
+    "rank-1.csv": lambda material: rank_1_csv(material.identifications.values(), material.flags),
+    "ranks.csv": lambda material: ranks_csv(material.identifications.values()),
+}
 
 
 def outside_files(material: Material) -> dict[str, Callable[[Material], Content]]:

@@ -11,7 +11,7 @@ from egm_studio.engine.settings import about
 from egm_studio.errors import InputError
 from egm_studio.evaluation.split import SET_NAMES
 from egm_studio.evaluation.uncertainty import compare
-from egm_studio.export import diagnosis, figures
+from egm_studio.export import diagnosis, figures, identification
 from egm_studio.export.command import export_command, portable
 from egm_studio.export.material import CHANGED, SYNTHETIC, WARNINGS, Material
 from egm_studio.jobs import report
@@ -36,6 +36,7 @@ def report_html(material: Material) -> str:
     study = material.study
     sections: dict[str, Callable[[Material], Iterator[Child]]] = {
         "Error rates": _rates,
+        "Identification": _identification,
         "Graphs": _graphs,
         "Diagnosis": _diagnosis,
         "Data and split": _split,
@@ -86,6 +87,14 @@ def _rates(material: Material) -> Iterator[Child]:
     roc = _figure(figures.curves("roc", material), "ROC curves, as in the paper's Figure 11.")
     det = _figure(figures.curves("det", material), "DET curves: the same on normal-deviate axes.")
     yield tag("div", roc, det, class_="pair")
+
+
+def _identification(material: Material) -> Iterator[Child]:
+    rows = [[found.name, found.summary] for found in material.identifications.values()]
+    yield tag("p", f"Each client's photos in the {material.set_name}, tried against every client.")
+    yield table([["Run", "Named rightly"]], rows)
+    curves = "CMC curves: how often the right person is among the first so many."
+    yield _figure(identification.cmc(material), curves, "narrow")
 
 
 def _graphs(material: Material) -> Iterator[Child]:
@@ -148,8 +157,9 @@ def _split(material: Material) -> Iterator[Child]:
     skipped = study.data.skipped(*face_shape(study.settings))
     unused = [(one.path, f"Skipped: {one.reason}") for one in skipped]
     faceless = "No face was found: it does not train, and its claims count as rejected"
+    unused += [(path, "Left out: it shows more than one face") for path in study.unpicked]
     if unused := unused + [(path, faceless) for path in study.without_face]:
-        yield tag("h3", "Skipped files and photos with no face")
+        yield tag("h3", "Files that are not used")
         yield table([["File", "What happened"]], ([*map(without_folders, row)] for row in unused))
     else:
         yield tag("p", "No file was skipped, and every photo in use shows a face.")
@@ -212,7 +222,7 @@ def _reproducing(material: Material) -> Iterator[Child]:
     command = portable(export_command(material, "report", "both"), material)
     if command.needs_saving:
         yield tag("p", "This needs the saved study, which holds what options cannot.")
-    elif not material.study.data.source.is_sample:
+    elif command.plugins or not material.study.data.source.is_sample:
         yield tag("p", "Run this in a folder that holds the files which it names.")
     first, *options = command.text.split(" --")  # So that no line breaks within an option.
     yield tag("pre", first, *(part for one in options for part in (" ", tag("span", f"--{one}"))))

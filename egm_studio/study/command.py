@@ -4,13 +4,14 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from egm_studio.engine.plugins import uses_plugins
 from egm_studio.errors import InputError
 from egm_studio.plugin_files import plugin_options
 from egm_studio.study.edits import Edits
+from egm_studio.study.ledger import Sweep
 from egm_studio.study.plan import Method, assignments
 from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
@@ -25,12 +26,13 @@ class Command:
     arguments: tuple[str, ...]
     needs_saving: bool = False
     note: str = ""
+    plugins: tuple[str, ...] = field(default_factory=lambda: tuple(plugin_options()))
 
     @property
     def text(self) -> str:
         """For this system's shell: PowerShell on Windows, else any POSIX shell."""
         quote = powershell_quote if os.name == "nt" else shlex.quote
-        return " ".join(map(quote, ("egm-studio", *self.arguments, *plugin_options())))
+        return " ".join(map(quote, ("egm-studio", *self.arguments, *self.plugins)))
 
     def __repr__(self) -> str:
         return f"{self.text}\n# {self.note}" if self.note else self.text
@@ -87,7 +89,22 @@ def nodes_command(
 ) -> Command:
     """The command that tells where the current run's nodes land, by a column or against a run."""
     runs = [study.run, *([against] if against else [])]
-    command = _command(study, ("nodes", *(("--by", by) if by else ())), runs, saved_as)
+    return _naming_runs(study, ("nodes", *(("--by", by) if by else ())), runs, saved_as)
+
+
+def sweep_command(study: Study, sweep: Sweep, saved_as: Path | None = None) -> Command:
+    """The command that gives the points of a sweep."""
+    values = ",".join(f"{value:.15g}" for value in sweep.values)
+    runs = [run for run in study.runs if run.number in sweep.runs]
+    start = "sweep", "--setting", sweep.setting, "--values", values
+    return _naming_runs(study, start, runs, saved_as)
+
+
+def _naming_runs(
+    study: Study, start: tuple[str, ...], runs: Sequence[Run], saved_as: Path | None
+) -> Command:
+    """For a command that would take only the current run from a study file."""
+    command = _command(study, start, runs, saved_as)
     if not command.needs_saving:
         return command
     named = (word for run in runs for word in ("--method", run.label))

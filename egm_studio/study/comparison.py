@@ -29,6 +29,8 @@ def caveats(study: Study) -> list[str]:
     if faceless := len(study.without_face):
         images = counted(faceless, "photo")
         found.append(f"No face was found in {images}: such claims count as rejected.")
+    if crowded := len(study.unpicked):
+        found.append(f"Left out until a face is picked in Photos: {counted(crowded, 'photo')}.")
     if apart := [run.label for run in study.shown_runs if not shares_split(study, run)]:
         found.append(f"Measured on other claims, so kept off the charts: {', '.join(apart)}.")
     return found

@@ -27,6 +27,7 @@ from egm_studio.study.diagnosis.remedies import Remedy
 from egm_studio.study.edits import Edits, check_edits
 from egm_studio.study.face_set import FaceSet, face_shape
 from egm_studio.study.fold import Fold
+from egm_studio.study.imported import with_own_paths
 from egm_studio.study.learned import Learned
 from egm_studio.study.ledger import Choices, Ledger, Sweep
 from egm_studio.study.plan import Method, Plan
@@ -35,6 +36,7 @@ from egm_studio.study.results import Results
 from egm_studio.study.runs import Run, checked_name, told_apart
 from egm_studio.study.shapes import Shape
 from egm_studio.study.splitting import Splitting, draw_splits, edit_splits
+from egm_studio.study.threshold import Threshold, threshold_of
 from egm_studio.wording import counted
 
 _FACE_SETS_KEPT = 4
@@ -211,6 +213,9 @@ class Study:
             run = run.but(method=run.method.changed(**settings), origin=run.method.preset)
         elif settings or edits != run.edits:
             raise InputError(f"{run.label} is another system's scores: it has no settings or masks")
+        elif run.scores:
+            paths = (photo.path for photo in self.data.catalogue.photos)
+            run = run.but(scores=with_own_paths(run.scores, paths))
         number = max(one.number for one in self.runs) + 1
         name = checked_name(name) or run.name
         run = run.but(name=name, note=note, edits=edits, hidden=False, number=number, suffix="")
@@ -400,7 +405,14 @@ class Study:
     def without_face(self) -> list[str]:
         """The paths in use that show no face or cannot be read. They neither train nor match."""
         used = {photo.path for split in self.splitting.splits for photo in split.photos}
-        return [path for path, face in self.faces.items() if path in used and not face.eyes]
+        faces = self.faces.items()
+        return [path for path, one in faces if path in used and not (one.eyes or one.candidates)]
+
+    @property
+    def unpicked(self) -> list[str]:
+        """The paths that show several faces, and are left out until one is picked."""
+        excluded = set(self.edits.excluded)
+        return [path for path, one in self.faces.items() if one.candidates and path not in excluded]
 
     # What was chosen, and when
 
@@ -551,6 +563,20 @@ class Study:
         """
         face = probe_face(image, self.face_set(self.settings))
         return decide(self.fold_of(person), self.fold(), person, face)
+
+    def threshold(self, method: str | Method | Run | None = None) -> Threshold:
+        """The `value` from which `verify` accepts a client's claim, and the `rule` that gave it.
+
+        It is the evaluation set's threshold of equal errors, unless that set is too small or too
+        many impostors would pass. Where there is no verdict, the value is None.
+        """
+        run = self.run_for(method)
+        if run.method is None:
+            return Threshold(None, "it is another system's scores")
+        try:
+            return threshold_of(self.seen_by(run).fold())
+        except InputError as error:  # Stored results outlive the plug-in that made them.
+            return Threshold(None, str(error).rstrip("."))
 
     def identify(self, image: str | Path | ArrayLike | Face) -> Ranking:
         """Say who a photo shows. Everyone is enrolled, unless you have chosen who trains.

@@ -5,7 +5,13 @@ import pytest
 
 import egm_studio as egm
 from egm_studio.evaluation.table import ErrorTable
-from egm_studio.study.command import evaluate_command, learn_command, powershell_quote
+from egm_studio.study.command import (
+    evaluate_command,
+    learn_command,
+    powershell_quote,
+    sweep_command,
+)
+from egm_studio.study.ledger import Sweep
 
 ODD = "-it's $HOME; `x`"
 
@@ -28,6 +34,14 @@ def test_options_reproduce_a_plain_study(run):
     assert_holds(run([*evaluate.arguments, "--json"]).out, table)
     assert ODD in shlex.split(learn.text) or powershell_quote(ODD) in learn.text
     assert powershell_quote(ODD) == "'-it''s $HOME; `x`'"
+
+
+def test_a_sweeps_command_gives_its_points(run):
+    study = egm.open_study("photos", split="split.csv").using("nmegm")
+    command = sweep_command(study, Sweep(setting="nodes", values=(4, 9), runs=(study.current,)))
+    points = run([*command.arguments, "--json"]).out["points"]
+    wanted = [100 * study.using(nodes=n).result(test=False).eer("eval") for n in (4, 9)]
+    assert [point["eer"] for point in points] == wanted
 
 
 def test_the_sample_needs_no_path():

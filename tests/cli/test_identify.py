@@ -12,8 +12,10 @@ from tests.study.small_set import copy_photos
 
 def test_rank_1_is_in_each_row_and_in_the_export(run):
     line = "photos --split split.csv --method eigenfaces --method fisherfaces"
-    rows = run(f"evaluate {line} --identification --json").out["methods"]
+    rows = run(f"evaluate {line} --identification --out own --json").out["methods"]
     run(f"export {line} --what identification --out out")
+    for name in ("rank-1.csv", "ranks.csv"):
+        assert Path("own", name).read_text() == Path("out", name).read_text()
     exported = list(csv.DictReader(Path("out/rank-1.csv").read_text().splitlines()))
     assert [row["rank_1"] for row in rows] == [float(row["rank_1"]) for row in exported]
     assert all(row["rank_1"] == 100 * row["rank_1_correct"] / 8 > 50 for row in rows)

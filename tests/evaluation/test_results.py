@@ -45,7 +45,6 @@ def test_every_form_of_the_table_has_the_counts_and_no_unfounded_interval():
     (row,) = table.to_json()["methods"]
     assert row["test_eer_interval"] is None
     assert row["thresholds"] == {"FAE=FRE": [5], "FRE=0": [2], "FAE=0": [pytest.approx(8)]}
-    assert "Threshold of m: 5\n" in table_text(table)
 
 
 def test_tables_give_the_interval_of_the_test_set(simulate):

@@ -23,7 +23,7 @@ from egm_studio.gui.views.graph_view import GraphView
 from egm_studio.gui.views.landing.view import LandingView, comparison_of
 from egm_studio.gui.views.view import View
 from egm_studio.jobs import report
-from egm_studio.study.command import Command, nodes_command
+from egm_studio.study.command import Command, nodes_command, sweep_command
 from egm_studio.study.exports.files import safe_file_name
 
 if TYPE_CHECKING:
@@ -190,6 +190,11 @@ class Exports:
             by, against = comparison_of(material.study, view.compare.currentData())
             self._writer.run(
                 partial(nodes_command, material.study, by, against, material.saved_as), copy
+            )
+        elif what == "sweep":
+            study = material.study
+            self._writer.run(
+                partial(sweep_command, study, study.sweeps[-1], material.saved_as), copy
             )
         elif what:
             self._writer.run(partial(export_command, material, what, EXPORTS[what].shows), copy)

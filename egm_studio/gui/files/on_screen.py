@@ -17,6 +17,7 @@ from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.views.classroom.view import ClassroomView
 from egm_studio.gui.views.diagnose.view import DiagnoseView
 from egm_studio.gui.views.evaluate.view import EvaluateView
+from egm_studio.gui.views.landing.view import LandingView
 from egm_studio.gui.views.learn.view import LearnView
 from egm_studio.gui.views.match.view import MatchView
 from egm_studio.gui.views.view import View
@@ -45,6 +46,8 @@ def shot_of(view: View) -> SizedFigure | None:
     figure = replace(figure, panels=[_zoomed(panel, canvases) for panel in figure.panels])
     verdict = figure.title if isinstance(view, MatchView) else ""  # It goes with the caption.
     figure = replace(figure, title="") if verdict else figure
+    if isinstance(view, LandingView):
+        return SizedFigure(figure, verdict=view.sentence.text())
     places = (QRect(one.mapTo(view, QPoint()), one.size()) for one in canvases)
     area = reduce(QRect.united, places, QRect())
     if view.name in _RESTACKED or len(canvases) != len(figure.panels):
@@ -85,6 +88,8 @@ def view_material(window: MainWindow, material: Material) -> tuple[Material, str
             return material, view.page.kind
         case ClassroomView() if isinstance(view.asked, Path):
             return replace(material, image=view.asked), "identify"
+        case EvaluateView() if view.page is view.sweeps and material.study.sweeps:
+            return material, "sweep"
         case EvaluateView():
             what = _EVALUATE_PAGES.get(view.plot_name, "table")
             by = view.groups.columns.currentData() if what == "breakdown" else None

@@ -128,7 +128,7 @@ def table_latex(table: ErrorTable) -> str:
 
 
 def table_text(table: ErrorTable) -> str:
-    """Table I for a terminal, with its notes and each split's threshold."""
+    """Table I for a terminal, with its notes."""
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
@@ -141,12 +141,7 @@ def table_text(table: ErrorTable) -> str:
         grid.add_row(*(Text(_one_line(cell)) for cell in cells))
     text = io.StringIO()
     Console(file=text, width=10_000, color_system=None, force_jupyter=False).print(grid)
-    thresholds = [
-        f"Threshold of {row.name}: {', '.join(f'{value:.6g}' for value in values)}"
-        for row in table.rows
-        if (values := row.thresholds.get("FAE=FRE"))
-    ]
-    return text.getvalue() + "".join(f"{_one_line(one)}\n" for one in table.notes() + thresholds)
+    return text.getvalue() + "".join(f"{_one_line(one)}\n" for one in table.notes())
 
 
 TABLE_FORMATS: dict[str, Callable[[ErrorTable], str]] = {

@@ -37,6 +37,7 @@ from egm_studio.study.file.inputs import inputs_of
 from egm_studio.study.file.location import homeless, route
 from egm_studio.study.file.saved import recipe_of
 from egm_studio.study.fold import Fold
+from egm_studio.study.imported import renamed
 from egm_studio.study.learned import Learned
 from egm_studio.study.ledger import Sweep
 from egm_studio.study.runs import Run
@@ -193,7 +194,7 @@ class _Contents:
     def add_run(self, study: Study, run: Run) -> RunRecord:
         fields = {field.name: getattr(run, field.name) for field in dataclasses.fields(run)}
         if run.scores:
-            sets = ((fold.evaluation, fold.test) for fold in run.scores.folds)
+            sets = ((fold.evaluation, fold.test) for fold in renamed(run.scores, homeless).folds)
             folds = [[None if one is None else self._stored(one) for one in pair] for pair in sets]
             notes = tuple(map(homeless, run.scores.notes))
             fields |= {"name": homeless(run.name), "scores": folds, "score_notes": notes}

@@ -27,8 +27,8 @@ from egm_studio.study.study import Study
 class Outcome:
     """A result with all that is slow to derive from it. `of` runs on the worker.
 
-    `scores` are the first split's, which is the one that the Match view shows. `fixed` is their
-    threshold of equal errors, from the evaluation set if there is one.
+    `scores` are the first split's, which is the one that the Match view shows. `fixed` is the
+    threshold at which Match decides them or, where it gives no verdict, that of equal errors.
     """
 
     run: Run
@@ -48,7 +48,8 @@ class Outcome:
         if not result.has(role):
             other = "test" if role == "eval" else "evaluation"
             raise InputError(f"it has only {other} scores, and is shown with the {other} results.")
-        scores, fixed = result.first_split(role)
+        scores, equal_errors = result.first_split(role)
+        deciding = study.threshold(run).value
         titled = replace(result, name=run.title)
         likeness = Likeness.under(run.method.settings if run.method else None)
         return cls(
@@ -57,7 +58,7 @@ class Outcome:
             trace=Trace.of(titled, role, run.number),
             row=TableRow.of(titled),
             scores=scores,
-            fixed=fixed,
+            fixed=equal_errors if deciding is None else deciding,
             stops=Stops.of(scores.roc),
             histograms=histogram_plot(scores.roc, likeness),
             has_faces=all(path in study.faces for path in scores.probes),

@@ -20,7 +20,7 @@ def open_match(state: State, board: Board, claim: Claim) -> None:
         state.notify(f"This is our match of the claim. {run.title} supplied only its score.")
     elif run.number != study.current:
         state.choose_run(run)
-    else:  # Match may be stricter than equal errors, where those let many impostors in.
+    elif board.threshold != board.focus.fixed:
         state.runner.submit(
             "listed claim",
             lambda: judge(explain(study, claim.client, claim.probe)).decision,
