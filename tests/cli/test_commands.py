@@ -131,7 +131,8 @@ def test_another_systems_scores_join_the_table(run):
     line = f"evaluate {SPLIT} --method eigenfaces --scores out/eigenfaces --json"
     answer = run(f"{line} --scores out/eigenfaces/scores-test.csv")
     ours, both, test_only = answer.out["methods"]
-    assert both | {"name": ""} == ours | {"name": ""}
+    own = {"name": "", "verify_rule": ""}
+    assert both | own == ours | own
     assert (test_only["test_eer"], test_only["eval_eer"]) == (ours["test_eer"], None)
 
 

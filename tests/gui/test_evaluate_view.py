@@ -105,7 +105,8 @@ def test_dragging_the_threshold_lists_faces_that_lead_to_the_match(evaluate, stu
     user, view = evaluate()
     scores = study.result(test=False).folds[0].evaluation
     start = view.threshold
-    assert start == scores.roc.eer_threshold
+    assert start == study.verify("s1", "s2/1.pgm").threshold > scores.roc.eer_threshold
+    assert "Match's" in view.mistakes.hint.text()
     assert_lists_errors(user, view, scores)
 
     here, there = (scores.rates_at(t) for t in (start, scores.impostor[-220]))
@@ -230,7 +231,7 @@ def test_another_systems_scores_are_added_and_removed(evaluate, study, tmp_path,
     assert file.name in notices[-1].text
     assert len(user.state.study.runs) == 2
 
-    file.write_text(scores_csv(study.result().folds[0].test).replace(".pgm", ".png"))
+    file.write_text(scores_csv(study.result().folds[0].test).replace(".pgm", "x.png"))
     user.choose("From a score file…")
     assert "b&other: it has only test scores" in view.header.notes.text()
     user.click(view.header.test_button)

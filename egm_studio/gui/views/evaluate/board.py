@@ -37,6 +37,7 @@ class Outcome:
     row: TableRow
     scores: Scores
     fixed: float
+    is_equal_errors: bool
     stops: Stops
     histograms: Plot
     has_faces: bool
@@ -59,6 +60,7 @@ class Outcome:
             row=TableRow.of(titled),
             scores=scores,
             fixed=equal_errors if deciding is None else deciding,
+            is_equal_errors=deciding in (None, equal_errors),
             stops=Stops.of(scores.roc),
             histograms=histogram_plot(scores.roc, likeness),
             has_faces=all(path in study.faces for path in scores.probes),

@@ -95,6 +95,8 @@ class Mistakes(QWidget):
         accepts, rejects = scores.false_accepts(threshold), scores.false_rejects(threshold)
         impostor, genuine = len(scores.impostor), len(scores.genuine)
         hints = ["Drag the threshold. Click a pair to see its match."]
+        if threshold == board.focus.fixed and not board.focus.is_equal_errors:
+            hints.insert(0, "This is Match's threshold, not the table's one of equal errors.")
         if subset:
             inside = subset.members[scores.probe_index]
             accepts, rejects = accepts[inside[accepts]], rejects[inside[rejects]]
