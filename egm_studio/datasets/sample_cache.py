@@ -14,7 +14,7 @@ import skimage
 
 from egm_studio import faces as face_code
 from egm_studio.bundled import SAMPLE
-from egm_studio.faces.face import Face
+from egm_studio.faces.face import Face, Sketch
 from egm_studio.faces.records import Photo, Skipped
 from egm_studio.user_cache import cache_folder, keep
 
@@ -30,13 +30,14 @@ def recall(photos: Sequence[Photo]) -> list[Face] | None:
             pixels, inside, to_photo = kept["pixels"], kept["inside"], kept["to_photo"]
             sizes, eyes = kept["sizes"].tolist(), kept["eyes"].tolist()
             fingerprints = kept["fingerprints"].tolist()
+            sketches = list(map(Sketch, kept["pixel_hashes"].tolist(), kept["thumbnails"]))
     except Exception:  # Reading damaged bytes can raise anything.
         return None
     return [
         Face(
             photo, pixels[n], inside[n], to_photo[n], size=tuple(sizes[n]),
             eyes=(tuple(eyes[n][0]), tuple(eyes[n][1])), eyes_from="annotation", confidence=1.0,
-            fingerprint=fingerprints[n],
+            fingerprint=fingerprints[n], sketch=sketches[n],
         )
         for n, photo in enumerate(photos)
     ]  # fmt: skip
@@ -47,6 +48,7 @@ def remember(outcomes: Sequence[Face | Skipped]) -> None:
     faces = [one for one in outcomes if isinstance(one, Face) and one.eyes_from == "annotation"]
     if len(faces) < len(outcomes) or any(face.shadows is not None for face in faces):
         return
+    sketches = [face.sketch for face in faces if face.sketch]
     content = io.BytesIO()
     np.savez(
         content,
@@ -57,6 +59,8 @@ def remember(outcomes: Sequence[Face | Skipped]) -> None:
         sizes=[face.size for face in faces],
         eyes=np.array([face.eyes for face in faces]),
         fingerprints=[face.fingerprint for face in faces],
+        pixel_hashes=[sketch.pixel_hash for sketch in sketches],
+        thumbnails=[sketch.thumbnail for sketch in sketches],
     )
     keep(_file(), content.getvalue())
 

@@ -18,7 +18,7 @@ def faces(tmp_path, monkeypatch):
 def test_kept_faces_are_the_loaded_ones(faces):
     sample_cache.remember(faces)
     for face, kept in zip(faces, sample_cache.recall([f.photo for f in faces]), strict=True):
-        for name in vars(face).keys() - {"sketch"}:
+        for name in vars(face):
             np.testing.assert_equal(getattr(kept, name), getattr(face, name))
 
 
