@@ -206,7 +206,7 @@ def test_a_browser_shows_the_report_with_its_figures(report, tmp_path):
     ]  # fmt: skip
     subprocess.run(command, check=True, capture_output=True, timeout=120)
     pixels = np.asarray(Image.open(tmp_path / "page.png").convert("RGB"), int)
-    # Only the style sheet has the accent's blue, and only the ROC curves have the first run's teal.
-    for colour in ((0x0B, 0x6B, 0xCB), (0x00, 0x96, 0x9E)):
+    # Only the style sheet has the accent's blue, and only the ROC curves have e-nmegm's magenta.
+    for colour in ((0x0B, 0x6B, 0xCB), (0xD6, 0x35, 0x9F)):
         assert (np.abs(pixels - colour).max(-1) < 12).sum() > 200
     assert (np.abs(pixels - 110).max(-1) < 50).mean(1).max() > 0.2  # A row across the faces.

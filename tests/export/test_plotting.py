@@ -40,7 +40,7 @@ def test_one_axes_gets_the_main_panel_and_several_get_one_each(study):
     first, second, third = Figure().subplots(1, 3)
     egm.plot(study, "s1", ax=first)
     egm.plot(study, study.learn("s1"), ax=[second, None, third])
-    assert (first.get_title(), second.get_title()) == ("Learned graph of s1", "Rectangular graph")
+    assert (first.get_title(), second.get_title()) == ("Learned graph of s1", "Rectangle")
     assert third.get_xlabel() == "Iteration"
     with pytest.raises(egm.InputError, match="3 panels"):
         egm.plot(study, "s1", ax=[first, second])

@@ -150,7 +150,7 @@ def test_moving_nodes_reuse_their_items_and_leave_the_picture_alone(show, monkey
     assert set(view._surface.scene().items()) == items
     assert colour_at(view, 9, 9) == colour_at(view, 23, 70) == "#000000"
     assert colour_at(view, 23, 90) == palette.colour("erased", dark=True)
-    assert int(colour_at(view, 60, 90)[3:5], 16) == pytest.approx(0xD6 / 2, abs=3)
+    assert int(colour_at(view, 60, 90)[3:5], 16) == pytest.approx(0xFF / 2, abs=3)
 
 
 def test_users_text_is_never_markup(qapp):

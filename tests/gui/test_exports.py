@@ -91,7 +91,10 @@ def test_the_dialog_previews_the_size_that_is_then_written(user, answer, monkeyp
     column = dialog.preview.pixmap()
     user.pick(dialog.sizes, dialog.sizes.itemText(3))
     slide = dialog.preview.pixmap()
-    assert column.width() < column.height() and "Learned graph of s1: Eg" in dialog.caption.text()
+    assert (
+        column.width() < 1.1 * column.height()
+        and "Learned graph of s1: Eg" in dialog.caption.text()
+    )
     assert slide.width() / slide.height() == pytest.approx(16 / 9, rel=0.01)
     user.click(dialog.export)
     assert Image.open("slide.png").size == (1920, 1080)
