@@ -15,17 +15,18 @@ from accuracy import FOLDER, markdown, studies_of
 
 from egm_studio.engine.presets import PRESETS
 from egm_studio.evaluation.split import Split
+from egm_studio.study.opening import open_study
 
 ROWS = ["robust", "graph=rectangle", "nmegm", "e-nmegm", "Fisherfaces", "LBPH"]
 
 
 def trials_of(name, folder, splits):
     """The set's (study, split) pairs."""
-    has_files = splits and any(splits.glob(f"{name}-*.csv"))
-    studies = studies_of(Path(folder).resolve(), splits if has_files else None, name)
-    if max(map(len, studies[0].people.values())) == 2:
-        return [(study, one_image_split(study, seed)) for seed, study in enumerate(studies)]
-    return [(study, study.split) for study in studies]
+    if not (splits and any(splits.glob(f"{name}-*.csv"))):
+        study, splits = open_study(folder), None
+        if max(map(len, study.people.values())) == 2:
+            return [(study, one_image_split(study, seed)) for seed in (21, 22, 23)]
+    return [(study, study.split) for study in studies_of(Path(folder).resolve(), splits, name)]
 
 
 def one_image_split(study, seed):
