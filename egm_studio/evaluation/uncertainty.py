@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from statistics import NormalDist, fmean
 from typing import Any, NamedTuple
 
@@ -184,10 +184,18 @@ def compare(first: MethodResult, second: MethodResult, role: Role = "test") -> C
 
 
 def student(freedom: ArrayLike) -> Any:
-    """How many standard errors an interval reaches, with so many degrees of freedom."""
-    from scipy.special import stdtrit  # Slow to import, so the window paints first.
+    """How many standard errors an interval reaches, with one or more degrees of freedom."""
+    return np.vectorize(_student)(freedom)[()]
 
-    return stdtrit(freedom, (1 + CONFIDENCE) / 2)
+
+@lru_cache(maxsize=256)
+def _student(freedom: float) -> float:
+    """By integrating the density, as importing SciPy's quantile would be a tenth of `evaluate`."""
+    t, step = np.linspace(0, 13, 13_000, endpoint=False, retstep=True)
+    peak = math.exp(math.lgamma((freedom + 1) / 2) - math.lgamma(freedom / 2))
+    density = (1 + (t + step / 2) ** 2 / freedom) ** (-(freedom + 1) / 2)
+    mass = 2 * peak / math.sqrt(math.pi * freedom) * step * density.cumsum()
+    return float(np.interp(CONFIDENCE, mass, t + step))
 
 
 class _Claims(NamedTuple):

@@ -2,11 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.stats import t
 
 from benchmarks.interval_coverage import WORLDS, measure
 from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.scores import Scores
-from egm_studio.evaluation.uncertainty import compare, eer_interval
+from egm_studio.evaluation.uncertainty import compare, eer_interval, student
 
 
 def rewritten(result, change):
@@ -94,3 +95,8 @@ def test_other_claims_get_no_verdict(simulate):
     found = compare(simulate(gap=1), rewritten(simulate(gap=4), lambda claims: claims[1:]))
     assert found.better is None and not found.difference.is_known
     assert "different claims" in repr(found)
+
+
+def test_students_quantile_agrees_with_scipy():
+    freedom = np.geomspace(1, 1e5, 30)
+    np.testing.assert_allclose(student(freedom), t.ppf(0.975, freedom), rtol=1e-6)

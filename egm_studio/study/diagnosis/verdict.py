@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from egm_studio.evaluation.result import MethodResult
-from egm_studio.evaluation.uncertainty import CONFIDENCE, FEWEST_CLIENTS, Interval, eer_interval
+from egm_studio.evaluation.uncertainty import FEWEST_CLIENTS, Interval, eer_interval, student
 from egm_studio.study.diagnosis.cross_validation import cross_validated, rounds_of
 from egm_studio.study.fold import Fold
 
@@ -98,14 +98,12 @@ def mean_false_rejects(result: MethodResult) -> dict[str, float]:
 
 def _paired(first: MethodResult, second: MethodResult) -> Interval:
     """The mean difference of `mean_false_rejects`, with Student's interval over the clients."""
-    from scipy.special import stdtrit  # Slow to import, so the window paints first.
-
     one, other = mean_false_rejects(first), mean_false_rejects(second)
     changes = [one[client] - other[client] for client in one]
     mean, count = fmean(changes), len(changes)
     if count < FEWEST_CLIENTS:
         return Interval(mean)
-    reach = float(stdtrit(count - 1, (1 + CONFIDENCE) / 2)) * stdev(changes) / count**0.5
+    reach = float(student(count - 1)) * stdev(changes) / count**0.5
     return Interval(mean, mean - reach, mean + reach)
 
 
