@@ -62,7 +62,7 @@ def test_people_are_dropped_named_and_recognised(user, photos, tmp_path):
     assert view.question.headline.text() == "This is s3" and scene.speaks_for.mean() > 0.5
     user.click_at(view.question.candidates, 10, 3)
     assert view.question.scene.place == 3 and view.question.scene.speaks_for.mean() < 0.5
-    QApplication.clipboard().setImage(QImage(str(SAMPLE / "s10/1.pgm")))
+    QApplication.clipboard().setImage(QImage(str(SAMPLE / "s12/1.pgm")))
     user.click(view.question.headline)
     user.press("Ctrl+V")
     assert view.question.headline.text() == "This is nobody enrolled"

@@ -88,7 +88,10 @@ def _least_spread(gallery: Gallery, clients: Sequence[Client], borrowed: int) ->
     """A few people understate how strangers vary. This is a fit to the development sets."""
     people = len(gallery.clients)
     images = int(np.isin(gallery.people, [client.name for client in clients]).sum())
-    spread = (0.0155 + 0.03 / people) * (images / len(clients)) ** 0.15
+    spread = 0.0155 + 0.03 / people
+    # With two, the centre is one person's own, and brings the other too near: more so, the more
+    # images it is made of.
+    spread *= (images / len(clients)) ** (0.15 if people > 2 else -0.15)
     if not _sees_as_robust(gallery.settings):
         spread *= _WIDER_FOR_OTHERS
     # Among borrowed people, how alike the clients' camera makes faces is known from few images.
