@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from egm_studio.analysis.review import is_doubtful
-from egm_studio.datasets.likeness import Floats, textures, unit_rows
+from egm_studio.datasets.textures import Floats, textures, unit_rows
 from egm_studio.faces.face import Face
 from egm_studio.jobs import checkpoint
 

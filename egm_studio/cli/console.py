@@ -7,11 +7,17 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import fields
+from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
 
 from egm_studio.jobs import Job, watching
+
+Answer = tuple[Mapping[str, Any], Iterable[str]]
+"""A command's result as a record for JSON, and as lines for people."""
 
 
 def printable(text: str) -> str:
@@ -36,8 +42,23 @@ def answer(as_json: bool, record: Mapping[str, Any], lines: Iterable[str]) -> No
         click.echo("\n".join(map(printable, lines)))
 
 
+def answering(command: Callable[..., Answer]) -> Callable[..., None]:
+    """Run a command on the `Request` that its shared options make, and print its answer."""
+
+    @wraps(command)
+    def run(as_json: bool, force: bool = False, save: Path | None = None, **given: Any) -> None:
+        with _working():
+            from egm_studio.cli.request import Outputs, Request
+
+            shared = {one.name: given.pop(one.name) for one in fields(Request) if one.name in given}
+            record, lines = command(Request(Outputs(force, save), as_json, **shared), **given)
+        answer(as_json, record, lines)
+
+    return run
+
+
 @contextmanager
-def working() -> Iterator[None]:
+def _working() -> Iterator[None]:
     """Show the progress of the enclosed work on a terminal, and let Ctrl-C stop its threads."""
 
     def interrupt(*_: object) -> None:

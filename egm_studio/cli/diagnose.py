@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from egm_studio.cli import options
-from egm_studio.cli.console import answer, working
+from egm_studio.cli.console import Answer, answering
 
 if TYPE_CHECKING:
+    from egm_studio.cli.request import Request
     from egm_studio.evaluation.uncertainty import Interval
     from egm_studio.study.diagnosis.findings import Cell, Row, Trial
     from egm_studio.study.diagnosis.remedies import Remedy
@@ -19,13 +20,15 @@ if TYPE_CHECKING:
 @click.option("--person", metavar="NAME", help="Only this client, with the regions both ways.")
 @click.option("--remedies", "tries_remedies", is_flag=True, help="Also try the remedies.")
 @options.one_method
-@options.data
-@options.planning
-@options.reading
+@options.study
 @options.as_json
+@answering
 def diagnose(
-    person: str | None, tries_remedies: bool, method: str | None, as_json: bool, **shared: Any
-) -> None:
+    request: "Request",
+    person: str | None,
+    tries_remedies: bool,
+    method: str | None,
+) -> Answer:
     """Tell whether learning helped, and how each client's photos fare when they are altered.
 
     No test image is used.
@@ -35,36 +38,34 @@ def diagnose(
       egm-studio diagnose --person s33
       egm-studio diagnose photos/ --remedies --json
     """
-    with working():
-        from egm_studio.cli.request import Request, circumstances, with_current
-        from egm_studio.study.diagnosis.remedies import ranked
+    from egm_studio.cli.request import circumstances, with_current
+    from egm_studio.study.diagnosis.remedies import ranked
 
-        request = Request(**shared)
-        saved = request.open()
-        saved = replace(saved, study=with_current(saved.study, request.run(saved.study, method)))
-        diagnosis = saved.study.diagnose()
-        rows = list(diagnosis.people()) if person is None else [diagnosis.person(person)]
-        rows.sort(key=lambda row: -row.fragility)
-        trials = [diagnosis.trial(person, name) for name in rows[0].regions] if person else []
-        verdict = diagnosis.verdict
-        remedies = ranked(diagnosis.remedies(person)) if tries_remedies else []
-        notes = [*diagnosis.notes, *dict.fromkeys(note for row in rows for note in row.notes)]
-        if tries_remedies and not remedies:
-            notes.append("There is too little to tell what would be a remedy.")
-        record = {
-            "method": diagnosis.label,
-            "learning": verdict.learning,
-            "verdict": verdict.sentence,
-            **_per_cent("eer", verdict.graph),
-            **_per_cent("rectangle_eer", verdict.rectangle),
-            **_per_cent("false_reject_change", verdict.difference),
-            "threshold": diagnosis.threshold,
-            "people": [_row_record(row, trials) for row in rows],
-            "remedies": list(map(_remedy_record, remedies)),
-            **circumstances(saved, *notes),
-        }
+    saved = request.open()
+    saved = replace(saved, study=with_current(saved.study, request.run(saved.study, method)))
+    diagnosis = saved.study.diagnose()
+    rows = list(diagnosis.people()) if person is None else [diagnosis.person(person)]
+    rows.sort(key=lambda row: -row.fragility)
+    trials = [diagnosis.trial(person, name) for name in rows[0].regions] if person else []
+    verdict = diagnosis.verdict
+    remedies = ranked(diagnosis.remedies(person)) if tries_remedies else []
+    notes = [*diagnosis.notes, *dict.fromkeys(note for row in rows for note in row.notes)]
+    if tries_remedies and not remedies:
+        notes.append("There is too little to tell what would be a remedy.")
+    record = {
+        "method": diagnosis.label,
+        "learning": verdict.learning,
+        "verdict": verdict.sentence,
+        **_per_cent("eer", verdict.graph),
+        **_per_cent("rectangle_eer", verdict.rectangle),
+        **_per_cent("false_reject_change", verdict.difference),
+        "threshold": diagnosis.threshold,
+        "people": [_row_record(row, trials) for row in rows],
+        "remedies": list(map(_remedy_record, remedies)),
+        **circumstances(saved, *notes),
+    }
     findings = _person_lines(rows[0], trials) if person else _matrix_lines(rows)
-    answer(as_json, record, [verdict.sentence, "", *findings, *_remedy_lines(remedies)])
+    return record, [verdict.sentence, "", *findings, *_remedy_lines(remedies)]
 
 
 def _per_cent(name: str, interval: "Interval | None") -> dict[str, Any]:

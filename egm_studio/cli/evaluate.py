@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
 from egm_studio.cli import options
-from egm_studio.cli.console import answer, working
+from egm_studio.cli.console import Answer, answering
+
+if TYPE_CHECKING:
+    from egm_studio.cli.request import Request
 
 
 @click.command(short_help="Measure error rates and print the paper's Table I.")
@@ -55,21 +58,17 @@ from egm_studio.cli.console import answer, working
     help="Write METHOD/scores-eval.csv, METHOD/scores-test.csv and table.csv, .md, .tex; with "
     "--identification also rank-1.csv and ranks.csv.",
 )
-@options.save
-@options.force
-@options.as_json
+@options.saving
+@answering
 def evaluate(
+    request: "Request",
     methods: tuple[str, ...],
     intervals: bool,
     against: str | None,
     score_files: tuple[Path, ...],
     identification: bool,
     out: Path | None,
-    save: Path | None,
-    force: bool,
-    as_json: bool,
-    **shared: Any,
-) -> None:
+) -> Answer:
     """Train, fix thresholds on the evaluation set, and measure errors on the test set.
 
     \b
@@ -78,16 +77,12 @@ def evaluate(
       egm-studio evaluate photos/ --method nmegm --method robust --repeats 5
       egm-studio evaluate photos/ --split split.csv --out results --save photos.egm
     """
-    with working():
-        from egm_studio.cli.evaluation_run import EvaluationRun
-        from egm_studio.cli.outputs import Outputs
-        from egm_studio.cli.request import Request
+    from egm_studio.cli.evaluation_run import EvaluationRun
 
-        outputs = Outputs(force, save)
-        run = EvaluationRun.of(Request(**shared), methods, score_files, intervals, against)
-        run = replace(run, identifies=identification)
-        if out:
-            run.add_files(outputs, out)
-        record, lines = run.record(), run.lines()
-        record["written"] = outputs.write(run.saved)
-    answer(as_json, record, lines)
+    run = EvaluationRun.of(request, methods, score_files, intervals, against)
+    run = replace(run, identifies=identification)
+    if out:
+        run.add_files(request.outputs, out)
+    record, lines = run.record(), run.lines()
+    record["written"] = request.outputs.write(run.saved)
+    return record, lines

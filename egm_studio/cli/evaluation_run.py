@@ -7,8 +7,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
-from egm_studio.cli.outputs import Outputs
 from egm_studio.cli.request import (
+    Outputs,
     Request,
     circumstances,
     refuse_fixed_repeats,

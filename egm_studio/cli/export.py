@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from egm_studio.cli import options
-from egm_studio.cli.console import answer, working
+from egm_studio.cli.console import Answer, answering
 from egm_studio.drawing.sizes import PACES, SIZES, SLIDES
 from egm_studio.errors import InputError
 
@@ -86,13 +86,13 @@ def _choice(*values: str) -> click.Choice:
 @click.option("--by", metavar="COLUMN", help="What breakdown and landing group by.")
 @options.force
 @options.as_json
+@answering
 def export(
-    out: Path, what: list[str], kinds: tuple[str, ...], person: str | None,
+    request: "Request", out: Path, what: list[str], kinds: tuple[str, ...], person: str | None,
     methods: tuple[str, ...], focus: str | None, no_test: bool, image: str | None, map_kind: Any,
-    per_pixel: bool, on_photo: bool, beside: Any, step: int | None, node: int | None, force: bool,
-    size: str | None, by: str | None, pace: str, slide: str, opacity: int, as_json: bool,
-    **shared: Any,
-) -> None:
+    per_pixel: bool, on_photo: bool, beside: Any, step: int | None, node: int | None,
+    size: str | None, by: str | None, pace: str, slide: str, opacity: int,
+) -> Answer:
     # fmt: on
     """Write what the window exports, with no display.
 
@@ -102,43 +102,40 @@ def export(
       egm-studio export photos/ --person ann --what paper --format pdf --out paper
       egm-studio export photos.egm --what learn --map held-out --size slide --out slides
     """
-    with working():
-        from egm_studio.cli.outputs import Outputs
-        from egm_studio.cli.request import Request, circumstances, refuse_fixed_repeats
-        from egm_studio.export.material import WARNINGS, Material
-        from egm_studio.export.registry import files_of, make
-        from egm_studio.figures.learning import Display
+    from egm_studio.cli.request import circumstances, refuse_fixed_repeats
+    from egm_studio.export.material import WARNINGS, Material
+    from egm_studio.export.registry import files_of, make
+    from egm_studio.figures.learning import Display
 
-        request = Request(**shared)
-        saved = request.open()
-        saved = replace(saved, study=request.with_runs(saved.study, methods, focus))
-        if request.repeats:
-            refuse_fixed_repeats(saved.study)
-        study = saved.study if no_test else saved.study.marked_tested()
-        if map_kind and on_photo:
-            raise InputError("A map lies on the aligned face: give --map or --on-photo, not both")
-        display = Display(map=map_kind, per_pixel=per_pixel, opacity=opacity / 100,
-                          on_photo=on_photo, beside=_beside(study, beside))
-        file = next((path for path in request.data if path.suffix.lower() == ".egm"), None)
-        material = Material(
-            study, _person(study, person), test=not no_test, display=display,
-            image=_image(study, image), step=step, node=node, saved_as=file,
-            overrides=_overrides(request, methods, focus), formats=kinds, size=size, by=by,
-            pace=float(pace), slide=slide,
-        )
-        files = files_of(material, what)
-        outputs, made = Outputs(force, None), dict[str, str | bytes | None]()
-        for name in files:
-            outputs.add(out / name, partial(made.get, name))
-        made.update(make(material, files))
-        warnings = [WARNINGS[flag] for flag in material.flags]
-        record = {
-            "person": material.person,
-            "method": study.run.label,
-            **circumstances(saved, *warnings, *material.notes),
-            "written": outputs.write(saved),
-        }
-    answer(as_json, record, record["written"])
+    saved = request.open()
+    saved = replace(saved, study=request.with_runs(saved.study, methods, focus))
+    if request.repeats:
+        refuse_fixed_repeats(saved.study)
+    study = saved.study if no_test else saved.study.marked_tested()
+    if map_kind and on_photo:
+        raise InputError("A map lies on the aligned face: give --map or --on-photo, not both")
+    display = Display(map=map_kind, per_pixel=per_pixel, opacity=opacity / 100,
+                      on_photo=on_photo, beside=_beside(study, beside))
+    file = next((path for path in request.data if path.suffix.lower() == ".egm"), None)
+    material = Material(
+        study, _person(study, person), test=not no_test, display=display,
+        image=_image(study, image), step=step, node=node, saved_as=file,
+        overrides=_overrides(request, methods, focus), formats=kinds, size=size, by=by,
+        pace=float(pace), slide=slide,
+    )
+    files = files_of(material, what)
+    made = dict[str, str | bytes | None]()
+    for name in files:
+        request.outputs.add(out / name, partial(made.get, name))
+    made.update(make(material, files))
+    warnings = [WARNINGS[flag] for flag in material.flags]
+    record = {
+        "person": material.person,
+        "method": study.run.label,
+        **circumstances(saved, *warnings, *material.notes),
+        "written": request.outputs.write(saved),
+    }
+    return record, record["written"]
 
 
 def _beside(study: "Study", name: str) -> Any:

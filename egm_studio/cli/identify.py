@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
 from egm_studio.cli import options
-from egm_studio.cli.console import answer, working
+from egm_studio.cli.console import Answer, answering
+
+if TYPE_CHECKING:
+    from egm_studio.cli.request import Request
 
 
 @click.command(short_help="Say who an image shows, or that it is nobody enrolled.")
@@ -23,11 +26,10 @@ from egm_studio.cli.console import answer, working
     metavar="N",
     help="List only the best N. The default is 5, and everyone with --json.",
 )
-@options.data
-@options.planning
-@options.reading
+@options.study
 @options.as_json
-def identify(image: str, method: str | None, top: int | None, as_json: bool, **shared: Any) -> None:
+@answering
+def identify(request: "Request", image: str, method: str | None, top: int | None) -> Answer:
     """Rank everyone by their likeness to an image. The exit code is 0 whatever the answer.
 
     Everyone in DATA is enrolled, unless a split file or a protocol says who is.
@@ -37,34 +39,32 @@ def identify(image: str, method: str | None, top: int | None, as_json: bool, **s
       egm-studio identify --image s1/7.pgm
       egm-studio identify photos/ --image new.jpg --json
     """
-    with working():
-        from egm_studio.cli.request import Request, circumstances, with_current
-        from egm_studio.study.classroom import METHOD
+    from egm_studio.cli.request import circumstances, with_current
+    from egm_studio.study.classroom import METHOD
 
-        request = Request(**shared)
-        saved, file = request.open(), Path(image)
-        method = method or (None if saved.study.data.readings else METHOD)
-        study = with_current(saved.study, request.run(saved.study, method))
-        probe = file if file.is_file() else image
-        study = study.enrolled_for(probe)
-        ranking = study.identify(probe)
-        listed = ranking.candidates[: top or (None if as_json else 5)]
-        record = {
-            "image": image,
-            "method": study.run.label,
-            "person": ranking.person,
-            "ranking": [candidate._asdict() for candidate in listed],
-            "threshold": ranking.threshold,
-            "supported": ranking.supported,
-            "rule": ranking.rule,
-            **circumstances(replace(saved, study=study), *ranking.notes),
-        }
-        if study.plan != saved.study.plan:  # What is said of the drawn split no longer holds.
-            record |= {"split": "Everyone enrolled", "protocol": None}
-        record["notes"] = [note for note in record["notes"] if note != study.splitting.note]
+    saved, file = request.open(), Path(image)
+    method = method or (None if saved.study.data.readings else METHOD)
+    study = with_current(saved.study, request.run(saved.study, method))
+    probe = file if file.is_file() else image
+    study = study.enrolled_for(probe)
+    ranking = study.identify(probe)
+    listed = ranking.candidates[: top or (None if request.as_json else 5)]
+    record = {
+        "image": image,
+        "method": study.run.label,
+        "person": ranking.person,
+        "ranking": [candidate._asdict() for candidate in listed],
+        "threshold": ranking.threshold,
+        "supported": ranking.supported,
+        "rule": ranking.rule,
+        **circumstances(replace(saved, study=study), *ranking.notes),
+    }
+    if study.plan != saved.study.plan:  # What is said of the drawn split no longer holds.
+        record |= {"split": "Everyone enrolled", "protocol": None}
+    record["notes"] = [note for note in record["notes"] if note != study.splitting.note]
     width = max(len(person) for person, _ in listed)
     rows = [
         f"{n:>3}  {name:<{width}}  likeness {ranking.likeness.text(score):>3}, score {score:.4g}"
         for n, (name, score) in enumerate(listed, 1)
     ]
-    answer(as_json, record, [*str(ranking).splitlines(), *rows])
+    return record, [*str(ranking).splitlines(), *rows]

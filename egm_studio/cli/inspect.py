@@ -1,20 +1,24 @@
 """`egm-studio inspect`."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
-from typing import Any
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from egm_studio.cli import options
-from egm_studio.cli.console import answer, working
+from egm_studio.cli.console import Answer, answering
+
+if TYPE_CHECKING:
+    from egm_studio.cli.request import Request
 
 
 @click.command(short_help="List each image's person and eyes, and the skipped files.")
 @options.data
 @options.reading
 @options.as_json
-def inspect(as_json: bool, **shared: Any) -> None:
+@answering
+def inspect(request: "Request") -> Answer:
     """Show how DATA is read: each image's person and eyes, and every skipped file.
 
     \b
@@ -22,34 +26,32 @@ def inspect(as_json: bool, **shared: Any) -> None:
       egm-studio inspect photos/
       egm-studio inspect photos/ --ignore-annotations --json
     """
-    with working():
-        from egm_studio.analysis.review import remarks
-        from egm_studio.cli.request import Request
-        from egm_studio.datasets.copies import Copies
-        from egm_studio.datasets.naming import natural_key
-        from egm_studio.faces.records import Skipped
-        from egm_studio.study.face_set import face_shape
+    from egm_studio.analysis.review import remarks
+    from egm_studio.datasets.copies import Copies
+    from egm_studio.datasets.naming import natural_key
+    from egm_studio.faces.records import Skipped
+    from egm_studio.study.face_set import face_shape
 
-        saved = Request(**shared, recompute=True).open()
-        data, corrected = saved.study.data, saved.study.edits.eyes
-        images: list[dict[str, Any]] = []
-        skipped, notes = list(data.catalogue.skipped), [saved.note]
-        _, align = face_shape(saved.study.settings)
-        copies, doubts = Copies(data.loader), {}
-        for face in data.loader.faces(align=align):
-            copies.add(face)
-            if isinstance(face, Skipped):
-                skipped.append(face)
-                continue
-            path = face.photo.path
-            if align and path in corrected:
-                face = data.corrected(face.photo, corrected[path], 1)
-            images.append({
-                "path": path, "person": face.photo.person, "eyes": face.eyes and sorted(face.eyes),
-                "eyes_from": face.eyes_from, "confidence": face.confidence,
-            })  # fmt: skip
-            doubts[path] = list(remarks([face]))
-        unused = copies.found()
+    saved = replace(request, recompute=True).open()
+    data, corrected = saved.study.data, saved.study.edits.eyes
+    images: list[dict[str, Any]] = []
+    skipped, notes = list(data.catalogue.skipped), [saved.note]
+    _, align = face_shape(saved.study.settings)
+    copies, doubts = Copies(data.loader), {}
+    for face in data.loader.faces(align=align):
+        copies.add(face)
+        if isinstance(face, Skipped):
+            skipped.append(face)
+            continue
+        path = face.photo.path
+        if align and path in corrected:
+            face = data.corrected(face.photo, corrected[path], 1)
+        images.append({
+            "path": path, "person": face.photo.person, "eyes": face.eyes and sorted(face.eyes),
+            "eyes_from": face.eyes_from, "confidence": face.confidence,
+        })  # fmt: skip
+        doubts[path] = list(remarks([face]))
+    unused = copies.found()
     images = [image for image in images if image["path"] not in unused]
     skipped = sorted([*skipped, *unused.values()], key=lambda one: natural_key(one.path))
     notes += [doubt for image in images for doubt in doubts[image["path"]]]
@@ -60,7 +62,7 @@ def inspect(as_json: bool, **shared: Any) -> None:
         "naming": data.catalogue.description,
         "notes": [note for note in notes if note],
     }
-    answer(as_json, record, _lines(images, len(skipped), data.catalogue.description))
+    return record, _lines(images, len(skipped), data.catalogue.description)
 
 
 def _lines(images: list[dict[str, Any]], skipped: int, naming: str) -> Iterator[str]:

@@ -2,36 +2,26 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from egm_studio.cli import options
-from egm_studio.cli.console import answer, working
+from egm_studio.cli.console import Answer, answering
 
 if TYPE_CHECKING:
+    from egm_studio.cli.request import Request
     from egm_studio.study.learned import Learned
 
 
 @click.command(short_help="Learn one person's discriminant graph.")
 @options.person
 @options.one_method
-@options.data
-@options.planning
-@options.reading
+@options.study
 @click.option("--out", type=options.PATH, metavar="DIR", help="Write nodes.csv and iterations.csv.")
-@options.save
-@options.force
-@options.as_json
-def learn(
-    person: str,
-    method: str | None,
-    out: Path | None,
-    save: Path | None,
-    force: bool,
-    as_json: bool,
-    **shared: Any,
-) -> None:
+@options.saving
+@answering
+def learn(request: "Request", person: str, method: str | None, out: Path | None) -> Answer:
     """Learn a person's graph, and print E_g for each iteration.
 
     \b
@@ -39,32 +29,29 @@ def learn(
       egm-studio learn --person s1
       egm-studio learn photos/ --person ann --set nodes=32 --out ann --json
     """
-    with working():
-        from egm_studio.cli.outputs import Outputs
-        from egm_studio.cli.request import Request, circumstances
-        from egm_studio.study.exports.graphs import iterations_csv, nodes_csv
+    from egm_studio.cli.request import circumstances
+    from egm_studio.study.exports.graphs import iterations_csv, nodes_csv
 
-        outputs = Outputs(force, save)
-        if out:
-            outputs.add(out / "nodes.csv", lambda: nodes_csv(learned))
-            outputs.add(out / "iterations.csv", lambda: iterations_csv(learned))
-        saved = Request(**shared).for_person(method, person)
-        learned = saved.study.learn(person)
-        name = saved.study.run.label
-        record = {
-            "image": learned.image,
-            "nodes": learned.nodes_in_photo.tolist(),
-            "energy": learned.energy,
-            "held_out_energy": learned.held_out_energy,
-            "optimum_energy": learned.optimum_energy,
-            "person": person,
-            "method": name,
-            "measure": learned.measure,
-            "training": learned.training,
-            **circumstances(saved, *learned.notes),
-            "written": outputs.write(saved),
-        }
-    answer(as_json, record, _lines(learned, name))
+    if out:
+        request.outputs.add(out / "nodes.csv", lambda: nodes_csv(learned))
+        request.outputs.add(out / "iterations.csv", lambda: iterations_csv(learned))
+    saved = request.for_person(method, person)
+    learned = saved.study.learn(person)
+    name = saved.study.run.label
+    record = {
+        "image": learned.image,
+        "nodes": learned.nodes_in_photo.tolist(),
+        "energy": learned.energy,
+        "held_out_energy": learned.held_out_energy,
+        "optimum_energy": learned.optimum_energy,
+        "person": person,
+        "method": name,
+        "measure": learned.measure,
+        "training": learned.training,
+        **circumstances(saved, *learned.notes),
+        "written": request.outputs.write(saved),
+    }
+    return record, _lines(learned, name)
 
 
 def _lines(learned: "Learned", method: str) -> Iterator[str]:

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from egm_studio.cli import options
-from egm_studio.cli.console import answer, working
+from egm_studio.cli.console import Answer, answering
 
 if TYPE_CHECKING:
     from egm_studio.analysis.landing.difference import LandingDifference
     from egm_studio.analysis.landing.survey import Landing
+    from egm_studio.cli.request import Request
 
 
 # fmt: off
@@ -27,13 +28,9 @@ if TYPE_CHECKING:
 @click.option("--repeats", type=int, metavar="N", help="Count the nodes of N splits.")
 @options.reading
 @click.option("--out", type=options.PATH, metavar="DIR", help="Write node-table.csv.")
-@options.save
-@options.force
-@options.as_json
-def nodes(
-    by: str | None, methods: tuple[str, ...], out: Path | None, save: Path | None, force: bool,
-    as_json: bool, **shared: Any,
-) -> None:
+@options.saving
+@answering
+def nodes(request: "Request", by: str | None, methods: tuple[str, ...], out: Path | None) -> Answer:
     # fmt: on
     """Print each facial region's share of the nodes, over every client of every split.
 
@@ -45,34 +42,26 @@ def nodes(
     """
     if len(methods) > 2:
         raise click.UsageError("Nodes are compared between two runs: give --method at most twice")
-    with working():
-        from egm_studio.analysis.landing.survey import difference_of, where_nodes_land
-        from egm_studio.cli.outputs import Outputs
-        from egm_studio.cli.request import (
-            Request,
-            circumstances,
-            refuse_fixed_repeats,
-            with_current,
-        )
+    from egm_studio.analysis.landing.survey import difference_of, where_nodes_land
+    from egm_studio.cli.request import circumstances, refuse_fixed_repeats, with_current
 
-        outputs, request = Outputs(force, save), Request(**shared)
-        if out:
-            outputs.add(out / "node-table.csv", lambda: landing.to_csv())
-        saved = request.open()
-        run, *other = [request.run(saved.study, name) for name in methods or [None]]
-        study = with_current(saved.study, run) if run.method else saved.study
-        if request.repeats:
-            refuse_fixed_repeats(study)
-        landing = where_nodes_land(study, study.run if run.method else run)
-        difference = difference_of(landing, by, where_nodes_land(study, *other) if other else None)
-        saved = replace(saved, study=study)
-        record = {
-            **landing.to_json(),
-            "difference": difference and difference.to_json(),
-            **circumstances(saved),
-            "written": outputs.write(saved),
-        }
-    answer(as_json, record, _compared(difference) if difference else _lines(landing))
+    if out:
+        request.outputs.add(out / "node-table.csv", lambda: landing.to_csv())
+    saved = request.open()
+    run, *other = [request.run(saved.study, name) for name in methods or [None]]
+    study = with_current(saved.study, run) if run.method else saved.study
+    if request.repeats:
+        refuse_fixed_repeats(study)
+    landing = where_nodes_land(study, study.run if run.method else run)
+    difference = difference_of(landing, by, where_nodes_land(study, *other) if other else None)
+    saved = replace(saved, study=study)
+    record = {
+        **landing.to_json(),
+        "difference": difference and difference.to_json(),
+        **circumstances(saved),
+        "written": request.outputs.write(saved),
+    }
+    return record, _compared(difference) if difference else _lines(landing)
 
 
 def _lines(landing: "Landing") -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The options that several commands share."""
+"""The options that several commands share. `console.answering` makes a request of them."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -67,6 +67,7 @@ planning = _together(
                  help="Borrow the sample's people as impostors, for data with too few people."),
     click.option("--recompute", is_flag=True, help="Ignore a saved study's stored results."),
 )
+study = _together(data, planning, reading)
 one_method = click.option("--method", metavar="NAME",
                           help="A preset. The default is e-nmegm, or a saved study's own method.")
 person = click.option("--person", required=True, metavar="NAME", help="As `inspect` names them.")
@@ -74,4 +75,5 @@ save = click.option("--save", type=PATH, metavar="FILE.egm", callback=_study_fil
                     help="Save the study with its results.")
 force = click.option("--force", is_flag=True, help="Overwrite existing output.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+saving = _together(save, force, as_json)
 # fmt: on

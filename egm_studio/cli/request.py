@@ -1,14 +1,17 @@
-"""From the options that the commands share to the study that they ask for."""
+"""From the options that the commands share to the study and the files that they ask for."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from egm_studio.analysis.review import remarks
 from egm_studio.errors import InputError
+from egm_studio.study.exports.files import Content, check_writable, write_together
 from egm_studio.study.face_set import face_shape
 from egm_studio.study.file.saved import SavedStudy
+from egm_studio.study.file.writing import save_study
 from egm_studio.study.opening import open_data
 from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
@@ -18,6 +21,8 @@ from egm_studio.study.study import Study
 class Request:
     """The fields are the options, where None and False leave a saved study's own choice."""
 
+    outputs: "Outputs"
+    as_json: bool
     data: tuple[Path, ...]
     split: Path | None
     people_from: str
@@ -132,3 +137,33 @@ def circumstances(saved: SavedStudy, *notes: str) -> dict[str, Any]:
         "missing": saved.missing,
         "notes": [sentence for sentence in sentences if sentence],
     }
+
+
+class Outputs:
+    """Each file is added, and so checked, before the work starts, and written after it."""
+
+    def __init__(self, force: bool, study_file: Path | None) -> None:
+        self._force, self.study_file = force, study_file
+        self._contents: dict[Path, Callable[[], Content]] = {}
+        if study_file:
+            check_writable(study_file, force)
+
+    def add(self, path: Path, content: Callable[[], Content]) -> None:
+        """`content` gives None if this run has no such file; an earlier run's is then removed."""
+        check_writable(path, self._force)
+        if self.study_file and self.study_file.absolute() in path.absolute().parents:
+            raise InputError(f"{self.study_file} cannot be both the study file and a folder")
+        self._contents[path] = content
+
+    def write(self, saved: SavedStudy) -> list[str]:
+        """Write all of them or none, and return their paths."""
+        made = {path: content() for path, content in self._contents.items()}
+        written = [path for path, content in made.items() if content is not None]
+        for path in made:  # It may have appeared during the work.
+            check_writable(path, self._force)
+        if file := self.study_file:
+            write_together(made, then=lambda: save_study(saved.study, file, saved.view))
+            written.insert(0, file)
+        else:
+            write_together(made)
+        return [os.fspath(path) for path in written]

@@ -1,16 +1,16 @@
 """`egm-studio sweep`."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from egm_studio.cli import options
-from egm_studio.cli.console import answer, working
+from egm_studio.cli.console import Answer, answering
 from egm_studio.errors import InputError
 
 if TYPE_CHECKING:
+    from egm_studio.cli.request import Request
     from egm_studio.study.sweeps import SweepPoint
 
 
@@ -25,13 +25,9 @@ if TYPE_CHECKING:
 @click.option("--repeats", type=int, metavar="N",
               help="Of N splits, average over those that avoid the first one's test photos.")
 @options.reading
-@options.save
-@options.force
-@options.as_json
-def sweep(
-    setting: str, values: str | None, methods: tuple[str, ...], save: Path | None, force: bool,
-    as_json: bool, **shared: Any,
-) -> None:
+@options.saving
+@answering
+def sweep(request: "Request", setting: str, values: str | None, methods: tuple[str, ...]) -> Answer:
     # fmt: on
     """Evaluate runs at several values of a setting. No test image is read.
 
@@ -40,35 +36,32 @@ def sweep(
       egm-studio sweep --setting nodes --values 16,36,64 --method nmegm --method e-nmegm
       egm-studio sweep photos.egm --setting max_iterations --save photos.egm --force
     """
-    with working():
-        from egm_studio.cli.outputs import Outputs
-        from egm_studio.cli.request import Request, circumstances, with_current, with_remedy
-        from egm_studio.engine.settings import setting_name
-        from egm_studio.study import sweeps
+    from egm_studio.cli.request import circumstances, with_current, with_remedy
+    from egm_studio.engine.settings import setting_name
+    from egm_studio.study import sweeps
 
-        outputs, request = Outputs(force, save), Request(**shared)
-        saved, setting = request.open(), setting_name(setting)
-        study, runs = saved.study, []
-        for name in methods or [study.run]:
-            study = with_current(study, request.run(study, name))
-            runs.append(study.run)
-        if missing := study.missing_for_rates("eval"):
-            raise with_remedy(missing, study)
-        if not sweeps.depends_on(study.run, setting):
-            raise InputError(f"{setting} is not a number that {study.run.label} depends on")
-        usual = sweeps.usual_values(study.settings, setting)
-        numbers = usual if values is None else sweeps.typed_values(values, setting)
-        points = list(sweeps.sweep(study, setting, numbers, runs=dict.fromkeys(runs)))
-        if all(point.refused for point in points):
-            raise InputError(points[0].refused)
-        record = {"setting": setting, "unit": "percent", "points": list(map(_record, points))}
-        record |= circumstances(replace(saved, study=study))
-        if saved.study.data.readings:  # A saved study keeps its current run.
-            study = study.with_current(saved.study.run)
-        record["written"] = outputs.write(replace(saved, study=study))
+    saved, setting = request.open(), setting_name(setting)
+    study, runs = saved.study, []
+    for name in methods or [study.run]:
+        study = with_current(study, request.run(study, name))
+        runs.append(study.run)
+    if missing := study.missing_for_rates("eval"):
+        raise with_remedy(missing, study)
+    if not sweeps.depends_on(study.run, setting):
+        raise InputError(f"{setting} is not a number that {study.run.label} depends on")
+    usual = sweeps.usual_values(study.settings, setting)
+    numbers = usual if values is None else sweeps.typed_values(values, setting)
+    points = list(sweeps.sweep(study, setting, numbers, runs=dict.fromkeys(runs)))
+    if all(point.refused for point in points):
+        raise InputError(points[0].refused)
+    record = {"setting": setting, "unit": "percent", "points": list(map(_record, points))}
+    record |= circumstances(replace(saved, study=study))
+    if saved.study.data.readings:  # A saved study keeps its current run.
+        study = study.with_current(saved.study.run)
+    record["written"] = request.outputs.write(replace(saved, study=study))
     claims = next(point.claims for point in points if point.claims)
     lines = [f"{p.run.label}, {setting}={p.value:g}: {p.refused or p.interval}" for p in points]
-    answer(as_json, record, [f"EER on the evaluation set, of {claims}", *lines])
+    return record, [f"EER on the evaluation set, of {claims}", *lines]
 
 
 def _record(point: "SweepPoint") -> dict[str, Any]:

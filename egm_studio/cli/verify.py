@@ -1,23 +1,25 @@
 """`egm-studio verify`."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
 from egm_studio.cli import options
-from egm_studio.cli.console import answer, working
+from egm_studio.cli.console import Answer, answering
+
+if TYPE_CHECKING:
+    from egm_studio.cli.request import Request
 
 
 @click.command(short_help="Judge the claim that an image shows a person.")
 @options.person
 @click.option("--image", required=True, metavar="FILE", help="Any image file, or a path in DATA.")
 @options.one_method
-@options.data
-@options.planning
-@options.reading
+@options.study
 @options.as_json
-def verify(person: str, image: str, method: str | None, as_json: bool, **shared: Any) -> None:
+@answering
+def verify(request: "Request", person: str, image: str, method: str | None) -> Answer:
     """Score an image against a person's graph. The exit code is 0 whatever the verdict.
 
     \b
@@ -25,21 +27,20 @@ def verify(person: str, image: str, method: str | None, as_json: bool, **shared:
       egm-studio verify --person s1 --image s1/7.pgm
       egm-studio verify photos.egm --person ann --image new.jpg --json
     """
-    with working():
-        from egm_studio.cli.request import Request, circumstances
+    from egm_studio.cli.request import circumstances
 
-        saved = Request(**shared).for_person(method, person)
-        study, file = saved.study, Path(image)
-        decision = study.verify(person, file if file.is_file() else image)
-        record = {
-            "person": person,
-            "image": image,
-            "method": study.run.label,
-            "score": decision.score,
-            "threshold": decision.threshold,
-            "accepted": decision.accepted,
-            "supported": decision.supported,
-            "rule": decision.rule,
-            **circumstances(saved, *decision.notes),
-        }
-    answer(as_json, record, str(decision).splitlines())
+    saved = request.for_person(method, person)
+    study, file = saved.study, Path(image)
+    decision = study.verify(person, file if file.is_file() else image)
+    record = {
+        "person": person,
+        "image": image,
+        "method": study.run.label,
+        "score": decision.score,
+        "threshold": decision.threshold,
+        "accepted": decision.accepted,
+        "supported": decision.supported,
+        "rule": decision.rule,
+        **circumstances(saved, *decision.notes),
+    }
+    return record, str(decision).splitlines()

@@ -1,9 +1,10 @@
-"""The one reader for tables as people save them: lists, split files, eye files and scores."""
+"""The one reader for tables as people save them, and the one writer of CSV for spreadsheets."""
 
 import csv
+import io
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
@@ -246,3 +247,18 @@ def _column_names(cells: Sequence[str], aliases: Mapping[str, str]) -> list[str]
         if alias in names and column not in names:
             names[names.index(alias)] = column
     return names
+
+
+def csv_text(header: Iterable[str], rows: Iterable[Iterable[str | float | None]]) -> str:
+    """Text is quoted and never starts a formula, numbers are exact, and None is an empty cell."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerow(header)
+    csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC).writerows(
+        [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    return text.getvalue()
+
+
+def spreadsheet_text(text: str) -> str:
+    """A text cell, with an apostrophe in front if it would start a formula. Not for numbers."""
+    return f"'{text}" if FORMULA.match(text) else text

@@ -1,4 +1,4 @@
-"""Find the image files under some folders."""
+"""Find the image files under some folders, without the pictures that were exported there."""
 
 import os
 import re
@@ -6,11 +6,18 @@ from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
-from egm_studio.datasets.own_exports import without_exports
+from egm_studio.bundled import EXPORT_MARK
 from egm_studio.errors import InputError
 from egm_studio.faces.image_formats import SIGNATURE_BYTES, format_of, has_image_suffix
 from egm_studio.faces.records import Skipped
-from egm_studio.jobs import report
+from egm_studio.jobs import checkpoint, report
+
+# The figures of release 0.1.0 say only that Matplotlib drew them, at 300 dots an inch.
+_MARK = re.compile(
+    EXPORT_MARK.encode() + rb"|Software\0Matplotlib.{0,200}pHYs\0\0\x2e\x23", re.DOTALL
+)
+_HEADER_BYTES = 4096
+_SUFFIXES = (".png", ".gif", ".jpg", ".jpeg")
 
 MAX_IMAGES = 100_000
 MAX_ENTRIES = 1_000_000
@@ -123,3 +130,26 @@ class _Walk:
             return
         self.images[path] = None
         refuse_too_many(len(self.images), str(self.root))
+
+
+def without_exports(root: Path, paths: Sequence[str]) -> tuple[list[str], list[Skipped]]:
+    """Exports are kept only where there is nothing else, as in a folder of aligned faces."""
+    exports = {path for path in paths if path.lower().endswith(_SUFFIXES) and _marked(root / path)}
+    if len(exports) == len(paths):
+        return list(paths), []
+    return (
+        [path for path in paths if path not in exports],
+        [Skipped(path, "an exported picture, not a photo") for path in exports],
+    )
+
+
+def _marked(file: Path) -> bool:
+    checkpoint()
+    try:
+        with file.open("rb") as opened:
+            header = opened.read(_HEADER_BYTES)
+    except OSError:  # Loading it will say why.
+        return False
+    # The animation of release 0.1.0 is known only by its name, and by the block that loops it.
+    is_old_animation = file.name.endswith("timeline.gif") and b"NETSCAPE2.0" in header
+    return is_old_animation or bool(_MARK.search(header))

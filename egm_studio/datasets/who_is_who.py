@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from egm_studio.datasets.annotations import read_annotations
 from egm_studio.datasets.groupings import UPPER_FOLDER, Grouping, has_camera_names, propose
-from egm_studio.datasets.likeness import shadings, textures
 from egm_studio.datasets.loading import Loader
 from egm_studio.datasets.naming import has_published_name, read_names
+from egm_studio.datasets.textures import shadings, textures
 from egm_studio.errors import InputError
 from egm_studio.faces.face import Face
 from egm_studio.faces.records import Photo

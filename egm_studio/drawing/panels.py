@@ -52,13 +52,13 @@ def draw_panel(axes: Axes, panel: scene.Panel, room: float | None = None) -> Non
 
     above = 0.0
     lowest: Any = axes.xaxis.get_tightbbox if axes.axison else axes
-    if panel.legend and isinstance(panel, scene.ImagePanel):
+    if isinstance(panel, scene.ImagePanel):
         lowest = _legend(axes, room, loc="upper center", bbox_to_anchor=(0.5, 0))[0] or axes
-    elif panel.legend and beside_others:
+    elif beside_others:
         above = (
             _LEGEND_ROW * _legend(axes, room - 4, loc="lower center", bbox_to_anchor=(0.5, 1))[1]
         )
-    elif panel.legend:
+    else:
         legend, _ = _legend(axes, room)
         if legend and isinstance(panel, scene.Plot) and panel.free_corner:
             legend.set_loc(f"{panel.free_corner} right")  # type: ignore[arg-type]

@@ -21,7 +21,7 @@ A `Figure` is a grid of panels, and a panel is a stack of layers, the first at t
 """
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -244,37 +244,39 @@ Layer = (
 
 
 @dataclass(frozen=True, eq=False)
-class ImagePanel:
-    """Layers in pixel coordinates, y down, framed by the first picture, heatmap or region.
-
-    `badge` is a word beside the title that must not be missed, such as "synthetic".
-    `window` (x0, y0, x1, y1) is a part to show instead, such as a face without its padding.
-    """
+class _Stack:
+    """`badge` is a word beside the title that must not be missed, such as "synthetic"."""
 
     layers: Sequence[Layer]
     _: KW_ONLY
-    window: tuple[float, float, float, float] | None = None
     title: str = ""
     caption: str = ""
     badge: str = ""
     colour_bar: ColourBar | None = None
-    legend: bool = True
+
+    def under(self, *layers: Layer) -> Self:
+        """With more layers on top."""
+        return replace(self, layers=[*self.layers, *layers])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ImagePanel(_Stack):
+    """Layers in pixel coordinates, y down, framed by the first picture, heatmap or region.
+
+    `window` (x0, y0, x1, y1) is a part to show instead, such as a face without its padding.
+    """
+
+    window: tuple[float, float, float, float] | None = None
 
 
 @dataclass(frozen=True, eq=False)
-class Plot:
+class Plot(_Stack):
     """Layers on a pair of axes, y up. `free_corner` is one at the right that a legend may cover."""
 
-    layers: Sequence[Layer]
     x: Axis = Axis()
     y: Axis = Axis()
     _: KW_ONLY
     free_corner: Literal["upper", "lower"] | None = None
-    title: str = ""
-    caption: str = ""
-    badge: str = ""
-    colour_bar: ColourBar | None = None
-    legend: bool = True
 
 
 Panel = ImagePanel | Plot

@@ -12,11 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from egm_studio.datasets.naming import natural_key
-from egm_studio.datasets.tables import Row, original_text, read_table
+from egm_studio.datasets.tables import Row, original_text, read_table, spreadsheet_text
 from egm_studio.errors import InputError
 from egm_studio.evaluation.rates import NO_SCORE
 from egm_studio.evaluation.scores import Scores
-from egm_studio.evaluation.spreadsheet import spreadsheet_text
 
 _CLIENT, _PERSON, _PROBE = "bio_ref_subject_id", "probe_subject_id", "probe_template_id"
 HEADER = f"{_PROBE},{_PERSON},{_CLIENT},score"

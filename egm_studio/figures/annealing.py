@@ -37,16 +37,11 @@ class AnnealingScene:
         )
 
     def surface(self, frame: int) -> Plot | None:
-        if not (plot := self._surface):
-            return None
-        here = Markers(self.course.shifts[frame], "selected")
-        return replace(plot, layers=[*plot.layers, here])
+        return self._surface and self._surface.under(Markers(self.course.shifts[frame], "selected"))
 
     def curve(self, frame: int) -> Plot:
-        totals, plot = self._totals[: frame + 1], self._curve
-        so_far = Line(np.arange(frame + 1), totals)
-        layers = [*plot.layers, so_far, Markers([frame, totals[-1]])]
-        return replace(plot, layers=layers)
+        totals = self._totals[: frame + 1]
+        return self._curve.under(Line(np.arange(frame + 1), totals), Markers([frame, totals[-1]]))
 
     def words(self, frame: int) -> str:
         """How far the best match met so far, which is annealing's answer, is from the minimum."""

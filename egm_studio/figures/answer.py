@@ -1,6 +1,6 @@
 """The answer to "who is this?": the candidates, and one candidate's match node by node."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -73,8 +73,7 @@ class AnswerScene:
         panels = list(self._plain)
         for n, points in enumerate(self.points if node is not None else ()):
             if panel := panels[n]:
-                ring = Markers(points[node], "selected", shape="ring", size=1.5)
-                panels[n] = replace(panel, layers=[*panel.layers, ring])
+                panels[n] = panel.under(Markers(points[node], "selected", shape="ring", size=1.5))
         return panels
 
     def figure(self, node: int | None = None) -> Figure:
@@ -92,18 +91,16 @@ class AnswerScene:
         graph, person = self.claim.graph, self.claim.client.name
         colours = np.where(self.speaks_for, "genuine", "impostor").tolist()
         panels: list[Panel | None] = []
-        faces = (
-            self.claim.study.faces[self.claim.client.references[self._reference].origin],
-            self.claim.probe,
+        origin = self.claim.client.references[self._reference].origin
+        shown = (
+            (self.claim.study.faces[origin], person),
+            (self.claim.probe, "The photo asked about"),
         )
-        for n, (face, title) in enumerate(
-            zip(faces, (person, "The photo asked about"), strict=True)
-        ):
+        for n, (face, title) in enumerate(shown):
             panel = ImagePanel([picture(face)], title=title)
             if graph:
                 edges = Segments(self.points[n][graph.model.template.edges], width=0.6, opacity=0.5)
-                nodes = Markers(self.points[n], colours, size=0.7)
-                panel = replace(panel, layers=[*panel.layers, edges, nodes])
+                panel = panel.under(edges, Markers(self.points[n], colours, size=0.7))
             panels.append(panel)
         plot = self._nodes_plot() if graph else None
         return [*panels, plot, candidates_plot(self.ranking, self.place)]

@@ -67,11 +67,8 @@ class MatchScene:
         ]
         place = place_name(graph.nodes[node], self.claim.fold.settings.face_scale)
         found = f"On {place}: cost {figure_text(cost)}, moved by δ = {pair_text(move)}"
-        return (
-            replace(reference, layers=[*reference.layers, rings[0]]),
-            replace(probe, layers=[*probe.layers, rings[1]], caption=found),
-            replace(costs, layers=[*costs.layers, rings[2]]),
-        )
+        probe = replace(probe.under(rings[1]), caption=found)
+        return reference.under(rings[0]), probe, costs.under(rings[2])
 
     def probe_caption(self, shift: np.ndarray) -> str:
         return f"Shifted by s = {pair_text(shift)}. Drag the graph or a node"

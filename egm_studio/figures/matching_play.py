@@ -92,18 +92,15 @@ class MatchingPlay:
         return replace(scene.marking(None)[1], layers=[backdrop.picture, *layers], caption=caption)
 
     def surface(self, position: float, hand: Posture | None) -> Plot | None:
-        if not (plot := self._surface):
-            return None
         here = Markers(self.posture(position, hand).shift, "selected", shape="ring")
-        return replace(plot, layers=[*plot.layers, here])
+        return self._surface and self._surface.under(here)
 
     def meter(self, position: float, hand: Posture | None) -> Plot:
         """The cost now, between that of the graph as first placed and the matcher's."""
         now, plot = self._total(self.posture(position, hand)), self._meter
         length = min(now, plot.x.limits[1] or now)
         bar = Bars([1], [length], "muted", horizontal=True)
-        figure = Text(length, 1, figure_text(now), side="left")
-        return replace(plot, layers=[*plot.layers, bar, figure])
+        return plot.under(bar, Text(length, 1, figure_text(now), side="left"))
 
     def words(self, position: float, hand: Posture | None = None) -> str:
         beat, settings, end = moment(position)[0], self._settings, self.result

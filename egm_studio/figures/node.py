@@ -150,7 +150,7 @@ class ProjectionScene:
 
     def marking(self, image: object) -> Plot:
         rings = Markers(self.points[self.paths == image], "selected", shape="ring", size=0.9)
-        return replace(self.plot, layers=[*self.plot.layers, rings])
+        return self.plot.under(rings)
 
 
 def projection_scene(evidence: NodeEvidence) -> ProjectionScene | None:

@@ -1,6 +1,6 @@
 """One set's scores under a threshold that can be moved: on its curve, and on its histograms."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -37,7 +37,7 @@ class Stops:
 def with_marker(plot: Plot, kind: CurveKind, rates: Rates) -> Plot:
     """A plot of curves, with a ring where a threshold lies."""
     ring = Markers(placed(kind, *rates), "selected", shape="ring", size=1.3, label="Threshold")
-    return replace(plot, layers=[*plot.layers, ring])
+    return plot.under(ring)
 
 
 def _score_axis(name: str, low: float, high: float, bins: int) -> tuple[Axis, NDArray[np.float64]]:
@@ -75,5 +75,4 @@ def histogram_plot(roc: Roc, likeness: Likeness, title: str = "") -> Plot:
 
 def with_rule(plot: Plot, threshold: float) -> Plot:
     """A plot of histograms, with a threshold to drag, in the units of its axis."""
-    rule = Rule(threshold, "selected", text="Threshold", draggable=True)
-    return replace(plot, layers=[*plot.layers, rule])
+    return plot.under(Rule(threshold, "selected", text="Threshold", draggable=True))

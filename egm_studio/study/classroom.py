@@ -33,7 +33,7 @@ Image = Path | NDArray
 
 
 @dataclass(frozen=True, eq=False)
-class Portrait:
+class NamedPhoto:
     """A photo's `pixels`, and its `person` if anyone has said who that is."""
 
     name: str
@@ -77,7 +77,7 @@ def is_classroom(study: Study | None) -> bool:
     return study is not None and study.data.catalogue.naming == CLASSROOM
 
 
-def read_portraits(images: Sequence[Image], person: str = "") -> tuple[list[Portrait], list[str]]:
+def read_portraits(images: Sequence[Image], person: str = "") -> tuple[list[NamedPhoto], list[str]]:
     """The photos among and under `images`, and a sentence on each file that cannot be used.
 
     With no `person`, folders and file names say who is who, if they name several people.
@@ -100,13 +100,13 @@ def read_portraits(images: Sequence[Image], person: str = "") -> tuple[list[Port
     for done, (name, image, who) in enumerate(named):
         report("Reading photos", done, len(named))
         try:
-            portraits.append(Portrait(name, read_picture(image, _LONGEST_SIDE).pixels, who))
+            portraits.append(NamedPhoto(name, read_picture(image, _LONGEST_SIDE).pixels, who))
         except InputError as error:
             problems.append(f"{name} was not added: {error}.")
     return portraits, problems
 
 
-def with_portraits(study: Study | None, portraits: Iterable[Portrait]) -> Study:
+def with_portraits(study: Study | None, portraits: Iterable[NamedPhoto]) -> Study:
     """A classroom with more photos, or a new one. Those of no name go to one new person."""
     photos = list(study.data.catalogue.photos) if study else []
     arrays = dict(study.data.arrays) if study else {}

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from egm_studio.engine.arrays import samples_of
-from egm_studio.engine.cache import Cache, key_of
+from egm_studio.engine.cache import Cache, Caches, key_of
 from egm_studio.engine.gallery import Gallery
 from egm_studio.engine.learning.client_graph import (
     Learning,
@@ -30,8 +30,25 @@ from egm_studio.faces.records import Photo, Role
 from egm_studio.study.edits import Edits, masked_by
 from egm_studio.study.face_set import FaceSet
 from egm_studio.study.learned import Learned
-from egm_studio.study.results import Results
 from egm_studio.study.shapes import widened
+
+
+class Results(Cache):
+    """Graphs and scores, which are saved, and the `engine`'s caches behind them, which are not."""
+
+    def __init__(self) -> None:
+        super().__init__(megabytes=400)
+        self.engine = Caches()
+
+    def people_learned(self) -> list[str]:
+        """Everyone who has a graph here, under any settings."""
+        with self._lock:
+            values = list(self._values.values())
+        return sorted({value.person for value in values if isinstance(value, Learned)})
+
+    def clear(self) -> None:
+        super().clear()
+        self.engine.clear()
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,13 +26,12 @@ from egm_studio.study.diagnosis.diagnosis import Diagnosis
 from egm_studio.study.diagnosis.remedies import Remedy
 from egm_studio.study.edits import Edits, check_edits
 from egm_studio.study.face_set import FaceSet, face_shape
-from egm_studio.study.fold import Fold
+from egm_studio.study.fold import Fold, Results
 from egm_studio.study.imported import with_own_paths
 from egm_studio.study.learned import Learned
 from egm_studio.study.ledger import Choices, Ledger, Sweep
 from egm_studio.study.plan import Method, Plan
 from egm_studio.study.ranking import Ranking, enrolling_everyone, rank
-from egm_studio.study.results import Results
 from egm_studio.study.runs import Run, checked_name, told_apart
 from egm_studio.study.shapes import Shape
 from egm_studio.study.splitting import Splitting, draw_splits, edit_splits

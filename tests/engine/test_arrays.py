@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import egm_studio as egm
-from egm_studio.study.results import Results
+from egm_studio.study.fold import Results
 from tests.engine import oracles, tiny
 
 PAGE = (Path(__file__).parents[2] / "docs" / "arrays.md").read_text("utf-8")

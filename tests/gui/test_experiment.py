@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QFileDialog
 import egm_studio as egm
 from egm_studio.bundled import SAMPLE
 from egm_studio.cli import main
-from egm_studio.gui.files.figure_dialog import FigureDialog
+from egm_studio.gui.files.export_dialogs import FigureDialog
 from egm_studio.gui.views.evaluate.run_table import SHOWN
 from tests.study.small_set import copy_photos
 

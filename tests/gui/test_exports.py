@@ -13,8 +13,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from egm_studio.cli import main
 from egm_studio.drawing.axes import spans
-from egm_studio.gui.files.animation_dialog import AnimationDialog
-from egm_studio.gui.files.figure_dialog import FigureDialog
+from egm_studio.gui.files.export_dialogs import AnimationDialog, FigureDialog
 from egm_studio.gui.files.on_screen import shot_of
 from egm_studio.gui.widgets import theme
 from egm_studio.jobs import checkpoint

@@ -9,9 +9,9 @@ from egm_studio.analysis.landing.difference import LandingDifference
 from egm_studio.analysis.landing.graphs import MIXED, Graph, Graphs, columns_of, graphs_of
 from egm_studio.analysis.landing.recurrence import Recurrence
 from egm_studio.datasets.naming import natural_key
+from egm_studio.datasets.tables import csv_text
 from egm_studio.errors import InputError, check_kind
 from egm_studio.evaluation.protocols.people import column_named, column_values, value_named
-from egm_studio.evaluation.spreadsheet import csv_text
 from egm_studio.faces.records import Photo
 from egm_studio.notebook import table_html
 from egm_studio.study.exports.graphs import NODE_COLUMNS, node_rows

@@ -123,7 +123,7 @@ class Key(NamedTuple):
 
 def _keys(panel: scene.Panel) -> tuple[Key, ...]:
     keys = []
-    for layer in panel.layers if panel.legend else ():
+    for layer in panel.layers:
         match layer:
             case scene.Line():
                 keys.append(Key(layer.label, layer.colour, layer.dash, layer.marker))

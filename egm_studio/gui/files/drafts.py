@@ -116,7 +116,7 @@ class Draft(QObject):
     def _write(self, study: Study, view: dict[str, Any], name: str, stop: threading.Event) -> None:
         from egm_studio.study.exports.files import safe_file_name
         from egm_studio.study.file.writing import save_study
-        from egm_studio.study.results import Results
+        from egm_studio.study.fold import Results
 
         try:
             if not self._held:

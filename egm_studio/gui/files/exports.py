@@ -15,9 +15,8 @@ from egm_studio.export.command import export_command, inspect_command
 from egm_studio.export.figures import SizedFigure
 from egm_studio.export.material import Material
 from egm_studio.export.registry import EXPORTS, Drawer, Export, figure_files, files_of
-from egm_studio.gui.files.animation_dialog import AnimationDialog
+from egm_studio.gui.files.export_dialogs import AnimationDialog, FigureDialog
 from egm_studio.gui.files.export_writer import ExportWriter
-from egm_studio.gui.files.figure_dialog import FigureDialog
 from egm_studio.gui.files.on_screen import learn_material, match_material, shot_of, view_material
 from egm_studio.gui.views.graph_view import GraphView
 from egm_studio.gui.views.landing.view import LandingView, comparison_of

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from egm_studio.datasets.tables import csv_text
 from egm_studio.errors import check_kind
-from egm_studio.evaluation.spreadsheet import csv_text
 from egm_studio.study.learned import Learned
 
 NODE_COLUMNS = (

@@ -9,8 +9,8 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from egm_studio.bundled import EXPORT_MARK
+from egm_studio.datasets.tables import csv_text
 from egm_studio.evaluation.score_files import HEADER
-from egm_studio.evaluation.spreadsheet import csv_text
 from egm_studio.faces.face import Face
 from egm_studio.faces.records import Role
 from egm_studio.study.exports.files import distinct_file_names

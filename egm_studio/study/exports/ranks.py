@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from math import isfinite
 
+from egm_studio.datasets.tables import csv_text
 from egm_studio.evaluation.identification import Identification
-from egm_studio.evaluation.spreadsheet import csv_text
 
 _RANK_1 = "method", "set", "rank_1", "low", "high", "correct", "probes", "clients", "warnings"
 

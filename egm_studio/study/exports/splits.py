@@ -3,8 +3,8 @@
 import numpy as np
 
 from egm_studio.datasets.annotations import EYE_COLUMNS
+from egm_studio.datasets.tables import csv_text
 from egm_studio.errors import InputError
-from egm_studio.evaluation.spreadsheet import csv_text
 from egm_studio.faces.records import Photo
 from egm_studio.study.study import Study
 

@@ -4,8 +4,8 @@ import io
 import re
 from collections.abc import Callable
 
+from egm_studio.datasets.tables import csv_text
 from egm_studio.evaluation.split import SET_NAMES
-from egm_studio.evaluation.spreadsheet import csv_text
 from egm_studio.evaluation.table import ABSENT, CLAIMS, COUNT_KEYS, KEYS, ErrorTable
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]|~$!:@]")

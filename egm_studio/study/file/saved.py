@@ -1,12 +1,16 @@
-"""What opening a study file gives."""
+"""What opening a study file gives, and what decides whether a stored result still holds."""
 
+import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.scores import Scores
+from egm_studio.faces.records import Role
 from egm_studio.study.file.document import GraphRecord, ScoresRecord
+from egm_studio.study.fold import Fold
 from egm_studio.study.learned import Learned
 from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
@@ -78,3 +82,15 @@ class SavedStudy:
 
     def __repr__(self) -> str:
         return f"{self.study!r} {self.note or 'No photo has changed since it was saved.'}"
+
+
+def inputs_of(fold: Fold, role: Role = "eval") -> str:
+    """A hash of the images behind the fold's graphs and "eval" scores, or its "test" scores.
+
+    A study file names a result by its method and by this hash, never by its key in the cache, so
+    that the result outlives releases that add settings.
+    """
+    photos = [photo for photo in fold.split.photos if role == "test" or photo.role != "test"]
+    faces = ((photo, fold.face_set.faces[photo.path]) for photo in (*photos, *fold.cohort))
+    rows = [[p.path, p.person, p.role, face.fingerprint, face.eyes] for p, face in faces]
+    return hashlib.sha256(json.dumps(rows).encode()).hexdigest()

@@ -33,9 +33,8 @@ from egm_studio.study.file.document import (
     SkippedRecord,
 )
 from egm_studio.study.file.graph_arrays import graph_arrays
-from egm_studio.study.file.inputs import inputs_of
 from egm_studio.study.file.location import homeless, route
-from egm_studio.study.file.saved import recipe_of
+from egm_studio.study.file.saved import inputs_of, recipe_of
 from egm_studio.study.fold import Fold
 from egm_studio.study.imported import renamed
 from egm_studio.study.learned import Learned

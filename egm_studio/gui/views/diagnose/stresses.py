@@ -1,7 +1,6 @@
 """What breaks it? People by stresses, and the photos behind the chosen cell."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -169,7 +168,7 @@ class StressesPage(Page):
                     _SQUARE, (first + COLUMNS.index(self.stress), 1 + shown.index(chosen))
                 )
                 frames.append(Line(corners[:, 0], corners[:, 1], "accent", width=1.3))
-        self.matrix.show_panel(replace(plot, layers=[*plot.layers, *frames]))
+        self.matrix.show_panel(plot.under(*frames))
 
 
 def _rows(study: Study) -> Iterator[Row]:

@@ -1,7 +1,5 @@
 """A face with its graph, on which nodes are picked and moved and strokes are painted."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from egm_studio.drawing.scene import Layer, Markers, Picture, Region, Segments, Text, circles
@@ -40,14 +38,9 @@ class FaceCanvas(PanelView):
         self._hovered = hovered
         if self.graph and self._editing.learned:
             node = self._state.selection.node if self._selectable else None
-            ring = Markers(
-                self.graph.points[[] if node is None else [node]],
-                "selected",
-                shape="ring",
-                size=1.1,
-            )
-            panel = self.graph.panel
-            self.show_panel(replace(panel, layers=[*panel.layers, ring, *layers]))
+            selected = self.graph.points[[] if node is None else [node]]
+            ring = Markers(selected, "selected", shape="ring", size=1.1)
+            self.show_panel(self.graph.panel.under(ring, *layers))
 
     @property
     def _paints(self) -> bool:
@@ -90,15 +83,12 @@ class FaceCanvas(PanelView):
             return None
         start = self.graph.points[node]
         displaced = start - self._editing.learned.sites[node]
-        return Drag(
-            lambda x, y: self._draw_passing(
-                [
-                    Segments([(start, (x, y))], "selected"),
-                    Markers([(x, y)], "selected", shape="square"),
-                ]
-            ),
-            lambda x, y: self._editing.move(node, (x - displaced[0], y - displaced[1])),
-        )
+
+        def follow(x: float, y: float) -> None:
+            trail = Segments([(start, (x, y))], "selected")
+            self._draw_passing([trail, Markers([(x, y)], "selected", shape="square")])
+
+        return Drag(follow, lambda x, y: self._editing.move(node, (x, y) - displaced))
 
     def _paint_from(self, x: float, y: float) -> Drag:
         points = [(x, y)]

@@ -1,4 +1,4 @@
-"""A quick likeness of faces that needs no training, for checking who is who."""
+"""Faces' textures and shadings, which need no training, for checking who is who."""
 
 from collections.abc import Sequence
 from functools import cache

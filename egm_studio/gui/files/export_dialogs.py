@@ -1,54 +1,56 @@
-"""The dialog that previews a figure at the size chosen for it."""
+"""The dialogs that ask for a figure's size, with a preview, and for an animation's pace."""
 
 from functools import partial
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
-from egm_studio.drawing.sizes import SIZES
+from egm_studio.drawing.sizes import PACES, SIZES, SLIDES
 from egm_studio.export.material import Material
 from egm_studio.export.registry import Drawer
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.widgets.editors import chooser, show_value
-from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.gui.widgets.layouts import hbox, vbox
+from egm_studio.gui.widgets.plain_text import message_label, plain_label
 
 _LAST_SIZE, _CHANNEL = "files/size", "export/preview"
 _PREVIEW = 720, 420
 
 
-class FigureDialog(QDialog):
+class _ExportDialog(QDialog):
+    """Its `buttons` are Cancel and `export`."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.export = self.buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.export.setDefault(True)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+
+
+class FigureDialog(_ExportDialog):
     """Once it is accepted, `chosen` is a key of `SIZES`, or None for the figure's own size."""
 
     def __init__(self, parent: QWidget, state: State, figure: Drawer, material: Material) -> None:
         super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._runner, self._figure, self._material = state.runner, figure, material
         sizes = {
             name: f"{name.capitalize()}: {size.width:.3g} in wide, {size.points:g}-point type"
             for name, size in SIZES.items()
         }
-        self.sizes = chooser({"": "Its own size", **sizes}, self._draw)
-        self.sizes.setAccessibleName("Size")
+        self.sizes = chooser({"": "Its own size", **sizes}, self._draw, "Size")
         self.sizes.setMinimumContentsLength(32)
-        self.preview = plain_label("Drawing…", "muted", wrap=True)
-        self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.preview = message_label("Drawing…")
         self.preview.setFixedSize(*_PREVIEW)
         self.caption = plain_label(role="muted", wrap=True)
         self.caption.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.export = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.export.setDefault(True)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         self.finished.connect(lambda: self._runner.cancel(_CHANNEL))
-        row, column = QHBoxLayout(), QVBoxLayout(self)
-        for widget in (plain_label("Size"), self.sizes, buttons):
-            row.addWidget(widget, widget is buttons)
-        column.addWidget(self.preview)
-        column.addWidget(self.caption)
         self.caption.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
-        column.addLayout(row)
+        controls = hbox(plain_label("Size"), self.sizes, (self.buttons, 1))
+        vbox(self.preview, self.caption, controls, on=self)
         last = QSettings().value(_LAST_SIZE, "")
         show_value(self.sizes, last if last in SIZES else "")
         self._draw(self.sizes.currentData())
@@ -75,3 +77,24 @@ class FigureDialog(QDialog):
 def _drawn(figure: Drawer, material: Material, size: str | None) -> tuple[bytes, str]:
     sized = figure(material)
     return sized.to_bytes("png", size), sized.caption
+
+
+class AnimationDialog(_ExportDialog):
+    """It starts at `pace`, the speed of the player whose frames are exported."""
+
+    def __init__(self, parent: QWidget, title: str, pace: float) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        sizes = {
+            name: f"{name}: {size.dpi * size.width:.0f} × {size.dpi * size.height:.0f}"
+            for name, size in SLIDES.items()
+            if size.width and size.height
+        }
+        self.pace = chooser({one: f"{one:g}×" for one in PACES})
+        self.slide = chooser(sizes)
+        self.slide.setMinimumContentsLength(24)
+        show_value(self.pace, pace)
+        form = QFormLayout(self)
+        form.addRow("Speed", self.pace)
+        form.addRow("Slide", self.slide)
+        form.addRow(self.buttons)
