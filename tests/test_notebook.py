@@ -63,7 +63,9 @@ def test_it_prints_briefly_and_shows_as_a_table(study, kind):
 def test_their_parts_print_briefly_too(study):
     stroke = egm.Stroke(points=[(n, n) for n in range(90)])
     parts = study.data, study.split, study.plan, study.learn(NAME).steps[1], study.result().folds[0]
-    assert all(map(is_short, (*parts, stroke, egm.PRESETS, *egm.PRESETS.values())))
+    assert all(
+        map(is_short, (*parts, stroke, study.people[NAME], egm.PRESETS, *egm.PRESETS.values()))
+    )
 
 
 def test_settings_show_those_that_have_an_effect():
@@ -92,6 +94,8 @@ def test_a_graph_is_drawn_on_its_face_also_from_a_study_file(tmp_path):
         (lambda study: egm.compare(study, study), r"study.result\(\) gives, not a Study"),
         (lambda study: egm.nodes_csv(study), "study.learn"),
         (lambda study: egm.open_study(3), "data cannot be 3"),
+        (lambda study: egm.table_markdown([]), "table must be .*ErrorTable.of"),
+        (lambda study: egm.save_study("one.egm", study), "study must be .*not a str"),
         (lambda study: study.learn(2), "no person called 2"),
         (lambda study: next(egm.sweep(study, "components", [1])), "components .*nodes"),
     ],

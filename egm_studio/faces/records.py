@@ -33,6 +33,9 @@ class Photo:
     role: Role | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
 
+    def __repr__(self) -> str:
+        return f"<Photo {self.path} of {self.person}{', ' + self.role if self.role else ''}>"
+
 
 @dataclass(frozen=True)
 class Skipped:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 
 from egm_studio.datasets.tables import csv_text
+from egm_studio.errors import check_kind
 from egm_studio.evaluation.split import SET_NAMES
 from egm_studio.evaluation.table import ABSENT, CLAIMS, COUNT_KEYS, KEYS, ErrorTable
 
@@ -40,6 +41,7 @@ def table_csv(table: ErrorTable) -> str:
     >>> egm.table_csv(table).split(",")[:2]
     ['method', 'eval_eer']
     """
+    check_kind("table", table, ErrorTable, "ErrorTable.of(results)")
     rows = ([row.name, *row.numbers().values()] for row in table.rows)
     return csv_text(["method", *KEYS, *COUNT_KEYS], rows)
 
@@ -62,6 +64,7 @@ def table_markdown(table: ErrorTable) -> str:
     >>> "| Test EER | Test 95% interval |" in egm.table_markdown(table)
     True
     """
+    check_kind("table", table, ErrorTable, "ErrorTable.of(results)")
 
     def escaped(text: str) -> str:
         return _MARKDOWN_SIGNS.sub(r"\\\g<0>", _one_line(text)).translate(_HTML_SIGNS)
@@ -95,6 +98,7 @@ def table_latex(table: ErrorTable) -> str:
     >>> "interval" in egm.table_latex(table)
     True
     """
+    check_kind("table", table, ErrorTable, "ErrorTable.of(results)")
 
     def cell(text: str, span: int = 1) -> str:
         text = _one_line(text).translate(_LATEX_SIGNS)

@@ -15,7 +15,7 @@ import numpy as np
 
 from egm_studio.bundled import SAMPLE
 from egm_studio.datasets.locator import absolute
-from egm_studio.errors import InputError
+from egm_studio.errors import InputError, check_kind
 from egm_studio.evaluation.scores import Scores
 from egm_studio.jobs import checkpoint
 from egm_studio.study.exports.files import write_atomically
@@ -68,6 +68,7 @@ def save_study(
     >>> egm.open_study("faces.egm").run_named("eigenfaces")
     <Run eigenfaces>
     """
+    check_kind("study", study, Study, "open_study")
     file = absolute(Path(path).expanduser())
     check_replaceable(file)
     study, contents = _with_all_computed(study), _Contents()
