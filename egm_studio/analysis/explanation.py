@@ -139,10 +139,10 @@ def explain(study: Study, person: str, image: str | Path | Face | None = None) -
     image = image or first_probe(fold, person)
     face = probe_face(image, fold.face_set)
     file = None if isinstance(image, Face) or image in fold.face_set.faces else Path(image)
+    claim = partial(Explanation, study, fold, client, verifier, probe=face, file=file)
     if not isinstance(model, GraphModel):
         gaps = model.references - model.embedding([sample_of(face)])
-        distances = np.linalg.norm(gaps, axis=1)
-        return Explanation(study, fold, client, verifier, face, file, distances, None)
+        return claim(distances=np.linalg.norm(gaps, axis=1), graph=None)
     gallery, sample = fold.gallery, sample_of(face)
     graph = GraphMatch(
         model=model,
@@ -150,7 +150,7 @@ def explain(study: Study, person: str, image: str | Path | Face | None = None) -
         surfaces=cost_surfaces(gallery, model, sample),
         **vars(match_sample(gallery, model, sample)),
     )
-    return Explanation(study, fold, client, verifier, face, file, graph.costs.sum(1), graph)
+    return claim(distances=graph.costs.sum(1), graph=graph)
 
 
 def first_probe(fold: Fold, person: str) -> str:

@@ -96,15 +96,18 @@ def node_evidence(study: Study, person: str, site: int) -> NodeEvidence:
     genuine = matches(client.pool, client.columns)[client.genuine_pairs.ravel()]
     impostor = matches(gallery.training, gallery.impostors(client))
     people = [sample.person for sample in fold.evaluation]
+    is_own = [name == person for name in people]
+    is_stranger = [name not in gallery.clients for name in people]
+    own_jets = genuine.features if len(genuine) else own.template.jets[:, 0]
     return NodeEvidence(
         learned,
         site,
-        gallery.templates([client], [point])[0].jets[0, 0],
-        genuine,
-        impostor,
-        matches(fold.evaluation, np.flatnonzero([name == person for name in people])),
-        matches(fold.evaluation, np.flatnonzero([name not in gallery.clients for name in people])),
-        _plane(genuine.features if len(genuine) else own.template.jets[:, 0], impostor.features),
+        jet=gallery.templates([client], [point])[0].jets[0, 0],
+        genuine=genuine,
+        impostor=impostor,
+        held_out_genuine=matches(fold.evaluation, np.flatnonzero(is_own)),
+        held_out_impostor=matches(fold.evaluation, np.flatnonzero(is_stranger)),
+        plane=_plane(own_jets, impostor.features),
     )
 
 

@@ -27,12 +27,12 @@ def to_gif(animation: Animation, pace: float = 1, slide: str = "720p") -> bytes:
     """A loop at one of `SLIDES`. All frames must have the same panels on the same axes."""
     size, timing = SLIDES[slide], animation.frames(pace)
     with styled(size):
-        stage = _Stage(animation.figure_at(0), size)
+        surround = _Surround(animation.figure_at(0), size)
     frames = []
     for done, (position, _) in enumerate(timing):
         jobs.report("Drawing the animation", done, len(timing))
         with styled(size):
-            frames.append(_indexed(stage.frame(animation.figure_at(position))))
+            frames.append(_indexed(surround.frame(animation.figure_at(position))))
     file, durations = io.BytesIO(), [round(1000 * seconds, -1) for _, seconds in timing]
     frames[0].save(
         file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0,
@@ -41,7 +41,7 @@ def to_gif(animation: Animation, pace: float = 1, slide: str = "720p") -> bytes:
     return file.getvalue()
 
 
-class _Stage:
+class _Surround:
     """What `figure` has around its layers, as a picture to draw each frame's layers on."""
 
     def __init__(self, figure: scene.Figure, size: Size) -> None:

@@ -228,9 +228,9 @@ class NodeScenes:
         return cls(
             study,
             evidence,
-            rank_plot(evidence),
-            jet_plot(evidence, study.settings),
-            cost_plots(evidence),
-            projection_scene(evidence),
-            patches(study, evidence),
+            rank=rank_plot(evidence),
+            jets=jet_plot(evidence, study.settings),
+            costs=cost_plots(evidence),
+            projection=projection_scene(evidence),
+            patches=patches(study, evidence),
         )

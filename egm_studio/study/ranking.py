@@ -130,10 +130,10 @@ def rank(fold: Fold, face: Face) -> Ranking:
     return Ranking(
         face.photo.path,
         tuple(candidates),
-        threshold.value,
-        threshold.rule,
-        tuple(notes),
-        Likeness.under(fold.settings),
+        threshold=threshold.value,
+        rule=threshold.rule,
+        notes=tuple(notes),
+        likeness=Likeness.under(fold.settings),
     )
 
 

@@ -1,10 +1,7 @@
 """Choosing the selection's image among anyone's."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QFormLayout, QWidget
@@ -14,9 +11,7 @@ from egm_studio.gui.shell.state import State
 from egm_studio.gui.widgets.editors import chooser, offer, show_value
 from egm_studio.gui.widgets.layouts import vbox
 from egm_studio.gui.widgets.thumbnails import FaceList, Thumbnail
-
-if TYPE_CHECKING:
-    from egm_studio.study.study import Study
+from egm_studio.study.study import Study
 
 
 class ImageChooser(QWidget):

@@ -36,9 +36,8 @@ GLOSSARY: dict[str, tuple[Term, ...]] = {
         Term("Claim", "A photo, and the name of the person that it is said to show."),
         Term("Client", "A person who has training photos, and so a graph of their own."),
         Term("Genuine", "A claim that is true: the photo shows the client."),
-        Term("Impostor", "Anyone who claims to be a client, and is someone else. A "
-             " stranger is one who is no client at all.",
-             forms="strangers?"),
+        Term("Impostor", "Anyone who claims to be a client, and is someone else. A stranger is "
+             "one who is no client at all.", forms="strangers?"),
         Term("Probe", "The photo of a claim, on which the client's graph is matched."),
         Term("Reference", "A training photo of the client, with which the probe is compared."),
         Term("Training set", "The photos that the graphs learn from.", forms="training"),

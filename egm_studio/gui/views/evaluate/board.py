@@ -118,7 +118,8 @@ class Board:
             notes += filter(None, [guided_test_note(study)])
         elif len(study.splitting.guiding) < len(study.splitting.splits):
             notes.append("This is the first split alone, as the others use its test photos.")
-        return cls(study, role, missing, unavailable, notes, photos, column_names(photos))
+        columns = column_names(photos)
+        return cls(study, role, missing, unavailable, caveats=notes, photos=photos, columns=columns)
 
     @property
     def obstacle(self) -> str | None:
@@ -140,8 +141,8 @@ class Board:
         if self.study.plan.sample_impostors:
             return reason
         return (
-            f"{reason}\n\nAdd photos, or tick “Borrow impostors” under Advanced, Draws, in the "
-            "Method panel."
+            f"{reason}\n\nAdd photos, or tick “Sample as impostors” under Advanced, Draws, in "
+            "the Method panel."
         )
 
     @property
