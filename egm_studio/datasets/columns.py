@@ -13,12 +13,13 @@ from egm_studio.faces.records import Photo, Skipped
 
 TABLE = "columns.csv"
 _OWN_COLUMNS = {"path", "person", "role", *EYE_COLUMNS}
+_UNKNOWN = {"", "n/a", "#n/a", "nan"}  # "none" and "NA" can be answers.
 
 
 def columns_in_row(row: Row) -> dict[str, str]:
     """The cells that say neither which photo it is, nor its role or eyes."""
-    cells = row.cells.items()
-    return {key: original_text(cell) for key, cell in cells if cell and key not in _OWN_COLUMNS}
+    cells = ((key, cell) for key, cell in row.cells.items() if cell.lower() not in _UNKNOWN)
+    return {key: original_text(cell) for key, cell in cells if key not in _OWN_COLUMNS}
 
 
 def with_table_columns(

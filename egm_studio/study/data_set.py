@@ -76,6 +76,8 @@ class DataSet:
     def name(self) -> str:
         if self.catalogue.naming == CLASSROOM:
             return "Classroom"
+        if self.catalogue.root == Path.home():  # Exports carry this name.
+            return "Photos"
         return "ORL sample" if self.source.is_sample else self.catalogue.root.name or "arrays"
 
     def reread(self, naming: str, split: Path | None, ignore_annotations: bool) -> "DataSet":
@@ -115,12 +117,8 @@ class DataSet:
         now, _ = read_annotations(root, [photo.path for photo in photos])
         complete = bool(now)
         if self.catalogue.naming == "list":
-            try:
-                listed = scan(source.paths, split=source.split).photos
-                now |= {photo.path: photo.eyes for photo in listed if photo.eyes}
-                complete = bool(now)
-            except InputError:
-                complete = False
+            now |= {photo.path: photo.eyes for photo in self._listed_now if photo.eyes}
+            complete = bool(now and self._listed_now)
         current = []
         readings = {path: one for path, one in self.readings.items() if path not in changed}
         for photo in photos:
@@ -131,6 +129,24 @@ class DataSet:
                 readings[photo.path] = Reading(readings[photo.path].fingerprint)
             current.append(replace(photo, eyes=eyes))
         return DataSet(source, replace(self.catalogue, photos=tuple(current)), readings=readings)
+
+    def relisted(self) -> list[str]:
+        """The paths to which a saved set's list or split file now gives another person or role."""
+        if self.arrays or self.catalogue.naming != "list" or not self._listed_now:
+            return []
+        then, now = (
+            {photo.path: (photo.person, photo.role) for photo in photos}
+            for photos in (self.catalogue.photos, self._listed_now)
+        )
+        return [path for path in then if then[path] != now.get(path)]
+
+    @cached_property
+    def _listed_now(self) -> tuple[Photo, ...]:
+        """Nothing, if the list is away or cannot be read."""
+        try:
+            return scan(self.source.paths, split=self.source.split).photos
+        except InputError:
+            return ()
 
     @cached_property
     def loader(self) -> Loader:

@@ -1,13 +1,16 @@
 """The faces of a study as its edits leave them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
+from egm_studio.datasets.textures import unit_rows
 from egm_studio.engine.samples import Sample, digest
 from egm_studio.engine.settings import Settings
 from egm_studio.evaluation.protocols.people import by_person
-from egm_studio.faces.face import Face
+from egm_studio.faces.face import Face, Sketch
 from egm_studio.faces.records import Photo
 from egm_studio.markup import tag
 from egm_studio.notebook import picture, table_html
@@ -18,6 +21,7 @@ from egm_studio.wording import counted, some_of
 
 BORROWED = "ORL sample: "
 """Begins the paths and names of the sample's people when they stand in as impostors."""
+_SAME_PHOTO = 0.98  # The correlation of thumbnails; two of the sample's people stay below 0.9.
 _FACES_SHOWN_EACH = 6
 
 
@@ -68,10 +72,9 @@ class FaceSet:
             if path in faces and faces[path].fingerprint and self.align:
                 faces[path] = self.data.corrected(faces[path].photo, eyes, self.scale)
         if self.borrows_sample:
-            own = {face.identity for face in faces.values()}
-            lent = self.data.sample().faces(self.scale).values()
+            lent = list(self.data.sample().faces(self.scale).values())
             # Someone who is in the data too must not pose as their own impostor.
-            known = {face.photo.person for face in lent if face.identity in own}
+            known = _people_among(faces.values(), lent)
             for face in lent:
                 if face.photo.person not in known:
                     photo = Photo(BORROWED + face.photo.path, BORROWED + face.photo.person)
@@ -99,6 +102,19 @@ class FaceSet:
     @cached_property
     def _samples(self) -> dict[str, Sample]:
         return {path: sample_of(face) for path, face in self.faces.items() if face.eyes}
+
+
+def _people_among(own: Iterable[Face], lent: Sequence[Face]) -> set[str]:
+    """Those of `lent` of whom `own` has a photo, even if resized or recompressed."""
+
+    def pattern(sketch: Sketch) -> np.ndarray:
+        grey = sketch.thumbnail.ravel().astype(np.float32)
+        return unit_rows(grey - grey.mean())
+
+    people = np.array([face.photo.person for face in lent if face.sketch])
+    patterns = np.array([pattern(face.sketch) for face in lent if face.sketch])
+    matches = (patterns @ pattern(face.sketch) > _SAME_PHOTO for face in own if face.sketch)
+    return {person for match in matches for person in people[match].tolist()}
 
 
 def face_shape(settings: Settings) -> tuple[int, bool]:

@@ -250,7 +250,9 @@ class Fold:
 
     def _notes(self, person: str) -> tuple[str, ...]:
         notes = [
-            f"No face was found in {photo.path}, so it does not train."
+            f"{photo.path} shows more than one face, so it does not train."
+            if self.face_set.faces[photo.path].candidates
+            else f"No face was found in {photo.path}, so it does not train."
             for photo in self.split.training(person)
             if not self.face_set.sample(photo.path)
         ]

@@ -80,7 +80,9 @@ def open_data(
         saved = read_study(paths[0], photos_at, recompute)
         study = saved.study
         study = replace(study, data=study.data.reread(people_from, split_file, ignore_annotations))
-        return replace(saved, study=study.but(protocol=None, repeats=1) if split_file else study)
+        if split_file:
+            return replace(saved, study=study.but(protocol=None, repeats=1), relisted=())
+        return replace(saved, study=study)
     if photos_at is not None:
         raise InputError("Only a study file needs to be told where its photos are")
     if isinstance(data, Mapping):

@@ -206,7 +206,7 @@ class Study:
         if not isinstance(run, Run):
             run = Run(self._method(run))
         edits = run.edits
-        for shape in masks:
+        for shape in [masks] if isinstance(masks, str) else masks:
             edits = edits.with_mask(shape)
         if run.method:
             run = run.but(method=run.method.changed(**settings), origin=run.method.preset)

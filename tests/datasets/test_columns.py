@@ -22,6 +22,11 @@ def test_the_sample_says_who_wears_glasses():
     assert (values.count("yes"), values.count("no")) == (119, 281)
 
 
+def test_an_unknown_value_is_no_group(read):
+    photos = read("path,hat\ns1/1.pgm,#N/A\ns1/2.pgm,NaN\ns2/1.pgm,none\n").photos
+    assert [photo.columns.get("hat") for photo in photos] == [None, None, "none", None]
+
+
 def test_rows_describe_photos_or_people(read):
     catalogue = read(
         "Notes\n\nFile;Subject;Eye wear;Sex\nS1\\1.PGM;;Yes;\n;S1;no;f\nold.pgm;;no;\n"

@@ -6,7 +6,7 @@ from egm_studio.bundled import SAMPLE
 
 
 def test_a_classroom_keeps_its_photos_when_the_files_have_gone(photos, tmp_path):
-    array = np.asarray(Image.open(SAMPLE / "s2/1.pgm"))
+    array = np.asarray(Image.open(SAMPLE / "s2/1.pgm").resize((138, 168)))
     study = egm.classroom(
         {"Ann": [photos / "s1/1.pgm"], " ann ": [photos / "s1/2.pgm"], "Bo": [array]}
     )

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import shutil
@@ -235,6 +236,31 @@ def test_a_kill_leaves_the_old_file(tmp_path):
     )
     assert subprocess.run([sys.executable, "-c", script, file]).returncode == 9
     assert file.read_text() == "old"
+
+
+def test_a_list_that_has_changed_is_named(split_study, photos):
+    file, split = photos.parent / "study.egm", photos.parent / "split.csv"
+    egm.save_study(split_study, file)
+    split.write_text(split.read_text().replace("s1/4.pgm,s1,eval", "s1/4.pgm,s1,test"))
+    saved = egm.read_study(file)
+    assert saved.study.split == split_study.split and "roles to s1/4.pgm" in saved.note
+
+
+def test_a_face_that_version_1_stored_upside_down_is_turned(photos, tmp_path):
+    with zipfile.ZipFile(FIXTURE) as archive:
+        document = json.loads(archive.read("study.json"))
+    document |= {"graphs": [], "scores": [], "imported": []}
+    document["data"]["location"] = {"absolute": photos.as_posix(), "relative": None}
+    (photos / "eyes.csv").unlink()
+    photo = next(one for one in document["data"]["photos"] if one["path"] == "s2/2.pgm")
+    Image.open(photos / "s2/2.pgm").rotate(180).save(photos / "s2/2.pgm")
+    photo["eyes"] = sorted([91 - x, 111 - y] for x, y in photo["eyes"])
+    fingerprint = hashlib.sha256((photos / "s2/2.pgm").read_bytes()).hexdigest()
+    photo["reading"] |= {"eyes": photo["eyes"], "fingerprint": fingerprint}
+    with zipfile.ZipFile(tmp_path / "old.egm", "w") as archive:
+        archive.writestr("study.json", json.dumps(document))
+    face = egm.open_study(tmp_path / "old.egm").data.faces()["s2/2.pgm"]
+    assert np.abs(face.pixels - egm.open_study().faces["s2/2.pgm"].pixels.astype(int)).max() <= 1
 
 
 def test_version_1_opens_whole(no_computing):

@@ -59,7 +59,8 @@ class Thumbnail:
     def tooltip(self) -> str:
         remarks = [self.face.photo.path, self.caption]
         remarks += ["Synthetic: something is drawn on it"] if self.synthetic else []
-        remarks += [] if self.face.eyes else ["No face was found"]
+        if not self.face.eyes:
+            remarks.append("Pick one of its faces" if self.face.candidates else "No face was found")
         return tooltip_text("\n".join(filter(None, remarks)))
 
     def paint(self, painter: QPainter, rect: QRect) -> None:

@@ -85,7 +85,7 @@ def _read(archive: Archive, file: Path, photos_at: Path | None, recompute: bool)
     missing = tuple(path for path in state if state[path] == "missing")
     study = _study(document, data, stored)
     study = _without_placed_eyes(replace(study, data=data.with_current_eyes(set(changed))), changed)
-    saved = SavedStudy(study, document.view, changed, missing)
+    saved = SavedStudy(study, document.view, changed, missing, relisted=tuple(data.relisted()))
     if recompute:
         return saved
     outdated = stored.restore(study, photos_are_away=bool(missing))

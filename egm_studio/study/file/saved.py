@@ -62,6 +62,7 @@ class SavedStudy:
     missing: tuple[str, ...] = ()
     outdated: Outdated = field(default_factory=Outdated, repr=False)
     other_release: str = ""
+    relisted: tuple[str, ...] = ()
 
     @property
     def note(self) -> str:
@@ -71,6 +72,11 @@ class SavedStudy:
             for what, paths in (("Changed", self.changed), ("Missing", self.missing))
             if paths
         ]
+        if self.relisted:
+            parts.append(
+                "The list or split file now gives other people or roles to "
+                f"{some_of(self.relisted, 3)}. The study keeps its own: open the file to use them."
+            )
         if self.outdated:
             parts.append("Stored results are outdated, and are recomputed.")
         if self.other_release:

@@ -72,6 +72,7 @@ class _Document(Record):
     model_config = ConfigDict(extra="allow")
 
     release: str
+    data: dict[str, Any]
     plan: _Plan
     baseline: _Plan | None
     tested: Annotated[tuple[str, ...], FailFast()]
@@ -112,6 +113,7 @@ def upgraded(content: dict[str, Any]) -> dict[str, Any]:
 
     return (old.model_extra or {}) | {
         "release": old.release,
+        "data": _with_eyes_to_check(old.data),
         "plan": plan.shared,
         "runs": [run | {"number": number} for number, run in enumerate(runs)],
         "current": numbers[plan.method],
@@ -119,3 +121,17 @@ def upgraded(content: dict[str, Any]) -> dict[str, Any]:
         "graphs": list(map(result, old.graphs)),
         "scores": list(map(result, old.scores)),
     }
+
+
+def _with_eyes_to_check(data: dict[str, Any]) -> dict[str, Any]:
+    """Supplied eyes were taken as upright, so they are read again. Those that were keep results."""
+
+    def unread(photo: Any) -> Any:
+        match photo:
+            case {"reading": {"eyes_from": "annotation"} as reading}:
+                return photo | {"reading": reading | {"eyes": None, "eyes_from": "as is"}}
+        return photo
+
+    if data.get("location") == "sample" or not isinstance(data.get("photos"), list):
+        return data
+    return data | {"photos": list(map(unread, data["photos"]))}
