@@ -17,7 +17,7 @@ def main(args: Sequence[str] | None = None) -> int:
         # Nearly all objects are modules' and live to the end: tracing them is a fifth of a start.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)
-        share_one_heap()
+        share_one_heap(lasting=False)
     from egm_studio.cli import app
 
     return app.main(args)

@@ -31,7 +31,7 @@ class Collector(QObject):
         self._timer.timeout.connect(self._step)
         self._timer.start()
         Collector._running += 1
-        share_one_heap()
+        share_one_heap(lasting=True)
         gc.disable()
         gc.freeze()
 
