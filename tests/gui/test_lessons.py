@@ -1,135 +1,315 @@
 from collections import Counter
+from functools import cache
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
+from egm_studio.analysis.explanation import explain, judge
+from egm_studio.analysis.jet_fields import jet_fields
+from egm_studio.analysis.node_evidence import node_evidence
+from egm_studio.bundled import MANUAL
+from egm_studio.engine.scoring.likeness import Likeness
 from egm_studio.gui.files.drafts import drafts_folder
 from egm_studio.gui.lessons.help import LESSONS
-from egm_studio.gui.lessons.scripts.eyeglasses import PERSON
+from egm_studio.gui.lessons.slide import Control, Question
 from egm_studio.gui.lessons.welcome import welcome_once
 from egm_studio.study.file.reading import read_study
 from egm_studio.study.file.writing import save_study
 from egm_studio.study.opening import open_study
-from egm_studio.study.shapes import covered
+from egm_studio.study.regions import region_mask
+from egm_studio.study.shapes import covered, widened
 from tests.gui.own_photos import answering, make_photos, pressing
+
+STEPS = [
+    (n, k) for n, one in enumerate(LESSONS, 1) for k in range(1, len(one.steps) + 1)
+]  # fmt: skip
+sample = cache(open_study)
 
 
 @pytest.fixture(autouse=True)
 def _own_drafts(tmp_path, monkeypatch):
+    """All lessons also share one sample, so that each result is computed once."""
     monkeypatch.setenv("EGM_STUDIO_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("egm_studio.gui.lessons.teacher.open_study", sample)
+
+
+@cache
+def slide(lesson, step):
+    return LESSONS[lesson - 1].steps[step - 1](sample())
+
+
+def scenes(lesson, step):
+    """The step's own, or those that its control offers."""
+    shown = slide(lesson, step)
+    return list(getattr(shown.task, "scenes", {}).values()) or [shown.scene]
+
+
+def answer(lesson, step):
+    question = slide(lesson, step).task
+    return question.choices[question.right]
+
+
+def claim_of(scene):
+    return explain(scene.study, scene.selection.person, scene.selection.image)
+
+
+def decision(scene):
+    return scene.study.verify(scene.selection.person, scene.selection.image)
+
+
+def likeness(scene):
+    return float(Likeness.under(scene.study.settings).of(decision(scene).score))
+
+
+def learned(scene):
+    return scene.study.learn(scene.selection.person)
+
+
+def nodes_in(scene, pixels):
+    x, y = learned(scene).nodes.T
+    return int(pixels[y, x].sum())
+
+
+def eer(study, role="eval"):
+    return study.fold().scores(role).roc.eer
+
+
+def says(lesson, step, *words):
+    return all(str(word) in slide(lesson, step).text for word in words)
+
+
+def test_no_claim_is_wrong_unless_that_is_the_point_and_no_praised_node_is_on_padding():
+    wrong = set()
+    for place in STEPS:
+        for number, scene in enumerate(scenes(*place)):
+            if scene.selection.view != "Match" or scene.mode != "match":
+                continue
+            claim = claim_of(scene)
+            assert scene.study.split.role_of(scene.selection.image) != "test"
+            verdict, graph = judge(claim), claim.graph
+            if verdict.decision.accepted != claim.is_genuine:
+                wrong.add((*place, number))
+            x, y = graph.nodes[verdict.weightiest].T
+            dx, dy = graph.offsets[claim.nearest][verdict.weightiest].T
+            assert claim.client.references[claim.nearest].inside[y, x].all(), place
+            assert claim.probe.inside[y + dy, x + dx].all(), place
+    two_errors, fooled = {(1, 2, 0), (1, 3, 0), (1, 4, 0)}, {(3, 6, 0), (4, 7, 1)}
+    assert wrong == two_errors | fooled | {(6, 4, 0), (6, 5, 1)}
+
+
+def test_the_problem_has_both_errors_which_no_threshold_mends():
+    impostor, client = slide(1, 3).scene, slide(1, 4).scene
+    assert not claim_of(impostor).is_genuine and claim_of(client).is_genuine
+    assert answer(1, 2) == "Let him in" and likeness(impostor) > likeness(client) + 20
+    assert says(1, 4, f"only {likeness(client):.0f}", f"at {likeness(impostor):.0f}")
+    assert answer(1, 5) == "Perfectly" and claim_of(slide(1, 6).scene).distances.min() < 1e-3
+
+
+def test_the_pupil_vanishes_and_the_eye_is_cheap_but_not_alone():
+    scene = slide(2, 5).scene
+    claim, (x, y) = claim_of(scene), scene.pixel
+    rows, columns = np.indices(claim.probe.pixels.shape)
+    apart = np.hypot(columns - x, rows - y)
+    pupil = claim.probe.pixels[apart <= 2].min()
+    assert answer(2, 1) == "They vanish" and claim.probe.pixels[apart <= 4].max() > pupil + 50
+    costs = jet_fields(claim, claim.nearest).costs_from(x, y)
+    assert costs[y, x] < np.median(costs) / 3 and costs[apart > 10].min() < 2 * costs[y, x]
+    assert says(2, 5, f"{costs[y, x]:.2f}")
+
+
+def test_freedom_helps_both_and_learning_undoes_the_fooling():
+    own, other, loose = (slide(3, step).scene for step in (2, 4, 5))
+    tight = [claim_of(scene).distances.min() for scene in (own, other)]
+    freed = [explain(loose.study, "s40", s.selection.image).distances.min() for s in (own, other)]
+    assert (
+        answer(3, 4) == "Both" and freed[0] < tight[0] < tight[1] and freed[0] < freed[1] < tight[1]
+    )
+    assert says(3, 5, *(f"{cost:.1f}" for cost in freed))
+    impostor, owner = scenes(3, 6)
+    cured = slide(4, 7).scene
+    assert likeness(impostor) > likeness(owner) and cured.selection == impostor.selection
+    on_learned = cured.study.verify(owner.selection.person, owner.selection.image)
+    assert on_learned.accepted and on_learned.score > decision(owner).score
+    assert says(4, 7, f"from {likeness(impostor):.0f} to {likeness(cured):.0f}")
+
+
+def test_no_impostor_beats_the_owner_on_the_best_node_and_the_power_never_falls():
+    for scene, is_best in zip(scenes(4, 1), (True, False), strict=True):
+        found = node_evidence(scene.study, scene.selection.person, scene.selection.node)
+        own = max(m.best_by_image().costs.max() for m in (found.genuine, found.held_out_genuine))
+        other = min(m.costs.min() for m in (found.impostor, found.held_out_impostor))
+        assert found.learned.allowed[found.site] and (own < other) == is_best
+    assert answer(4, 3) == "No, never" and min(np.diff(learned(scene).energy)) >= 0
+
+
+def test_the_thresholds_make_the_errors_that_are_quoted():
+    scores = sample().fold().scores("eval")
+    strict, lax = (slide(5, step).scene.threshold for step in (2, 3))
+    rejected, accepted = (scores.genuine < strict).sum(), (scores.impostor >= lax).sum()
+    assert scores.impostor.max() < strict and scores.genuine.min() >= lax
+    assert answer(5, 1) == "More" and rejected > (scores.genuine < scores.roc.eer_threshold).sum()
+    assert says(5, 2, f"{rejected} of 60") and says(5, 3, f"{accepted} of 900")
+    assert eer(sample()) < eer(sample().using("nmegm"))
+
+
+def test_nodes_leave_a_changing_beard_and_fall_for_steady_frames():
+    once, always = (nodes_in(scene, covered("beard")) for scene in scenes(6, 2))
+    before = nodes_in(slide(6, 1).scene, covered("beard"))
+    assert answer(6, 1) == "They leave" and once < before / 4 and always > before
+    lured = nodes_in(slide(6, 3).scene, widened(covered("frames"), 3))
+    assert lured > 48 and says(6, 3, f"{lured} of") and answer(6, 3) == "Rejected"
+
+
+def test_fewer_photos_raise_the_training_power_and_the_errors():
+    two, three = map(learned, scenes(7, 2))
+    assert (len(two.training), len(three.training), answer(7, 1)) == (2, 3, "Rise")
+    assert two.energy[-1] > 3 * three.energy[-1]
+    assert two.held_out_energy[-1] < 0.8 * three.held_out_energy[-1]
+    studies = [scene.study for scene in scenes(7, 3)]
+    assert all(study.split.probes("eval") == sample().split.probes("eval") for study in studies)
+    rates, plain = ([eer(s.using(name)) for s in studies] for name in ("e-nmegm", "nmegm"))
+    assert rates[0] > rates[1] > rates[2] and list(np.less(rates, plain)) == [False, False, True]
+
+
+def test_later_iterations_gain_nothing():
+    course = learned(slide(8, 2).scene)
+    assert course.energy == sample().learn(course.person).energy and answer(8, 1) == "It may fall"
+    assert course.energy[-1] > course.energy[1]
+    assert course.held_out_energy[-1] < 0.95 * course.held_out_energy[1]
+    ends = [one.held_out_energy[-1] / max(one.held_out_energy) for one in sample().learn_all()]
+    assert np.median([end for end in ends if end < 1]) > 0.95
+    start, first, *_, last = sample().diagnose().by_iteration()
+    assert first.eer.estimate <= last.eer.estimate < min(start.eer.estimate, first.eer.high)
+
+
+def test_the_graph_rests_on_hair_and_each_cure_does_what_is_said():
+    star = slide(9, 1).scene
+    nodes = learned(star).graphs[-1]
+    x, y = learned(star).sites[nodes[np.argsort(-learned(star).power[nodes])[:16]]].T
+    assert region_mask(("hair", "forehead"), 1)[y, x].mean() >= 0.5
+    assert learned(star).held_out_gain > 2
+    studies = [slide(9, step).scene.study for step in (2, 3, 5)]
+    plain, masked, spread = (study.diagnose().trial("s33", "hair") for study in studies)
+    assert answer(9, 1) == "Hardly any" and plain.cell.accepted.share <= 0.25
+    assert masked.strangers_accepted.share <= 0.25
+    passing = plain.cell.rectangle, plain.strangers_accepted, masked.cell.accepted
+    assert all(t.share >= 0.75 for t in (*passing, spread.cell.accepted, spread.strangers_accepted))
+    assert answer(9, 3) == "Rise" and eer(studies[2]) < eer(studies[0]) < eer(studies[1])
+    assert eer(studies[2], "test") < 0.7 * eer(studies[0], "test")
+    assert [place for place in STEPS if slide(*place).scene.study.tested] == STEPS[-1:]
 
 
 def begin(user, number):
     user.choose(f"Lesson {number}: {LESSONS[number - 1].title}")
-    return user.window.parts["help"].bar
+    return user.window.parts["help"].panel
 
 
-def near_frames(learned):
-    frames = np.argwhere(covered("frames"))[:, ::-1]
-    return int((np.linalg.norm(learned.nodes[:, None] - frames, axis=2).min(1) <= 3).sum())
+def enter(user, number):
+    user.press("T")
+    user.qtbot.keyClicks(user.window.focusWidget(), str(number))
+    user.press("Return")
 
 
-def bare_scores(study):
-    scores = study.fold().scores("eval")
-    claims = (scores[index] for index in np.flatnonzero(scores.is_genuine))
-    return np.array([claim.score for claim in claims if claim.client == PERSON])
+def exercise(user, place):
+    """Do the class plan's exercise for this step, and give what its answer must say."""
+    learn, match, evaluate, diagnose = list(user.window.views.values())[:4]
+    if place == (1, 1):
+        user.press("2")
+        return f"1. {Likeness('order').text(match.verdict.decision.score)}, under the threshold"
+    if place == (3, 5):
+        before = match.claim.distances.min()
+        enter(user, 0)
+        return f"2. {match.claim.distances.min():.3g}, up from {before:.3g}."
+    if place == (4, 1):
+        user.press("2")
+        return f"3. Its p is {learn.scenes.learned.power[user.state.selection.node]:.2g}."
+    if place == (5, 4):
+        enter(user, 50)
+        lists = evaluate.mistakes.rejects, evaluate.mistakes.accepts
+        rejects, accepts = (errors.detail.text().split()[0] for errors in lists)
+        return f"4. {rejects} false rejects and {accepts} false accepts"
+    if place == (7, 2):
+        two = learn.scenes.learned.held_out_gain
+        user.press("2")
+        return f"5. {two:.2f} with two photos, and {learn.scenes.learned.held_out_gain:.2f} with"
+    if place == (8, 2):
+        before = learn.scenes.learned.held_out_gain
+        enter(user, 1)
+        return f"8. It rises from {before:.2f} to {learn.scenes.learned.held_out_gain:.2f}."
+    if place == (9, 2):
+        user.press("T")
+        user.press("Down")
+        assert diagnose.page.trial.cell.stress.name == "eyes"
+        return f"6. {diagnose.page.trial.cell.accepted}, against"
+    return ""
 
 
-def test_frames_trap_the_graph_and_the_mask_frees_it(user):
-    bar, views, state = begin(user, 6), user.window.views, user.state
-    healthy, scores = views["Learn"].scenes.learned, bare_scores(state.shown)
-    impostors = state.shown.fold().scores("eval").impostor
-    assert near_frames(healthy) < 20 and healthy.held_out_gain > 1 and len(scores) == 2
-
-    user.click(bar.forward)
-    trapped = views["Learn"].scenes.learned
-    assert near_frames(trapped) >= 45 and trapped.held_out_gain < 1
-    assert f"{near_frames(trapped)} of 64" in bar.text.text()
-    assert f"{trapped.held_out_gain:.2f}" in bar.text.text()
-    assert state.shown.edits.occluders[0].paths == trapped.training
-
-    user.press("PgDown")
-    first, *_ = views["Overview"].cards.cards_in_sight()
-    assert views["Overview"].isVisible() and first.person == PERSON
-
-    user.press("PgDown")
-    claim, harmed = views["Match"].claim, bare_scores(state.shown)
-    assert claim.is_genuine and state.shown.split.role_of(claim.probe.photo.path) == "eval"
-    assert not views["Match"].verdict.decision.accepted
-    assert harmed.max() < np.percentile(impostors, 90) < scores.min()
-    assert all(f"{abs(score):.2f}" in bar.text.text() for score in (*scores, *harmed))
-
-    user.click(bar.forward)
-    cured = views["Learn"].scenes.learned
-    assert state.shown.edits.occluders and near_frames(cured) == 0 and cured.held_out_gain > 1.2
-
-    user.press("PgDown")
-    assert views["Match"].claim.probe.photo == claim.probe.photo
-    assert views["Match"].verdict.decision.accepted
-    assert bare_scores(state.shown).min() > np.percentile(impostors, 97)
-
-    user.press("PgDown")
-    before, after = (result.eer("eval") for result in views["Evaluate"].results)
-    assert after > before and f"from {before:.1%} to {after:.1%}" in bar.text.text()
-
-    user.press("PgDown")
-    assert views["Learn"].scenes.learned.held_out_gain < 1
-    assert not bar.forward.isEnabled() and not state.study.tested
+def test_the_course_and_its_exercises_by_keyboard(user):
+    window, plan = user.window, (MANUAL / "teaching.md").read_text(encoding="utf-8")
+    panel, missing = begin(user, 1), []
+    for place in STEPS:
+        shown = panel.slide
+        assert shown.text == slide(*place).text and shown.mentions
+        for name in shown.mentions:
+            user.qtbot.waitUntil(window.findChild(QWidget, name).isVisible)
+        assert window.views[shown.scene.selection.view].figure() and window.messages.isHidden()
+        assert not (window.people.isVisible() or window.method.isVisible())
+        assert window.size().toTuple() == (1280, 720)
+        if isinstance(shown.task, Control):
+            assert shown.task.part in shown.mentions or panel.editor or panel.choices.buttons()
+        if (expected := exercise(user, place)) not in plan:
+            missing.append(expected)
+        if isinstance(shown.task, Question):
+            guess = place[0] % 2
+            user.press(str(guess + 1))
+            assert panel.outcome.isVisible() and answer(*place) in panel.outcome.text()
+            assert ("As you predicted" in panel.outcome.text()) == (guess == shown.task.right)
+        else:
+            user.press("PgDown")
+    assert not missing and panel.isHidden() and window.views["Classroom"].isVisible()
+    assert not (user.state.study.all_tested or window.isWindowModified())
 
 
-def on_show(user, bar):
-    views, state = user.window.views, user.state
-    front, selection = views[state.selection.view], state.selection
-    assert front.isVisible() and front.figure() and bar.equation.sizeHint().width() > 50
-    assert user.window.height() == 720 and bar.height() < 140
+def options(window):
+    learn, match, evaluate, diagnose, overview = list(window.views.values())[:5]
     return (
-        bar.title.text(), bar.text.text(), state.shown.plan, state.shown.runs, selection.view,
-        selection.person, selection.image, selection.node, views["Learn"].options.display,
-        views["Learn"].editing.tool, views["Match"].mode, views["Evaluate"].page,
-        views["Evaluate"].threshold,
+        learn.options.display, learn.editing.tool, learn.slow_motion.isChecked(), match.mode,
+        match.pixel, evaluate.plot_name, evaluate.threshold, diagnose.page.kind,
+        overview.order.currentData(), window.messages.label.text(), window.side.currentIndex(),
+        [dock.geometry() for dock in window.docks], window.state.selection,
+        [one for one in window.findChildren(QWidget) if one.isVisible() and one.objectName()],
     )  # fmt: skip
 
 
-def meddle(user):
-    views, state = user.window.views, user.state
-    views["Evaluate"].set_threshold(-30)
-    for entry in ("Stability", "Forbid", "Annealing", "DET", "Photos"):
-        user.window.menus.find(entry).trigger()
-    state.select(person="s40", node=5)
+def test_a_lesson_leaves_no_trace_and_a_step_none_on_the_next(user):
+    window, state = user.window, user.state
+    state.derive("One run", lambda study: study.with_runs(study.run))
+    for entry in ("Slow motion", "Forbid", "Annealing", "Did learning help?", "DET"):
+        window.menus.find(entry).trigger()
+    user.wait()
+    window.views["Evaluate"].set_threshold(-30)
+    state.notify("Still to be read", until="dismissed")
+    user.wait()
+    state.history.setClean()
+    before = options(window)
+
+    panel = begin(user, 4)
+    assert window.parts["node"].isVisible() and not window.views["Learn"].toolbar.isVisible()
+    user.press("Ctrl+L")
+    assert window.people.isVisible() and window.views["Learn"].toolbar.isVisible()
     state.change_plan("Set seed", seed=9)
-
-
-def test_every_step_is_the_same_on_the_way_back_whatever_the_user_did(user):
-    for number, lesson in enumerate(LESSONS, 1):
-        bar, seen = begin(user, number), []
-        assert not bar.back.isEnabled()
-        for step in range(len(lesson.steps)):
-            assert f"step {step + 1} of {len(lesson.steps)}" in bar.count.text()
-            seen.append(on_show(user, bar))
-            user.press("PgDown")
-        assert on_show(user, bar) == seen[-1]
-        assert len({shown[0] for shown in seen}) == len(lesson.steps)
-        for shown in reversed(seen[:-1]):
-            meddle(user)
-            user.press("PgUp")
-            assert on_show(user, bar) == shown
-    user.click(bar.leave)
-    assert bar.isHidden() and not user.window.isWindowModified()
-
-
-def test_the_roc_lesson_moves_the_threshold_in_presentation_mode(user):
-    user.press("F9")
-    bar, view = begin(user, 4), user.window.views["Evaluate"]
-    roc = view.results[0].folds[0].evaluation.roc
-    user.press("PgDown")
-    far, frr = roc.rates_at(view.threshold)
-    assert far == 0 and f"{frr:.1%}" in bar.text.text()
-    user.press("PgDown")
-    far, frr = roc.rates_at(view.threshold)
-    assert frr == 0 and f"{far:.1%}" in bar.text.text()
-    assert user.window.size().toTuple() == (1280, 720)
+    user.press("Ctrl+L")
+    user.press("PgUp")
+    assert panel.slide.text == slide(3, 6).text and state.shown.plan.seed == 0
+    assert window.views["Match"].mode == "match"
+    for _ in range(2):
+        user.press("F9")
+        assert panel.isVisible() and not window.tabs.tabBar().isVisible()
+    user.press("Ctrl+W")
+    assert options(window) == before
 
 
 def drafted_seeds():
@@ -151,7 +331,7 @@ def test_a_lesson_gives_back_the_study_its_history_file_and_draft(open_window, t
     user.choose("Power in training")
     study, selection, saved = state.study, state.selection, file.read_bytes()
 
-    bar = begin(user, 3)
+    panel = begin(user, 1)
     user.qtbot.waitUntil(lambda: drafted_seeds() == [2])
     assert state.shown.data.source.is_sample and window.documents.path is None
     state.change_plan("Seed 9", seed=9)
@@ -159,7 +339,7 @@ def test_a_lesson_gives_back_the_study_its_history_file_and_draft(open_window, t
     user.qtbot.wait(900)  # Longer than a draft takes to follow a change.
     assert drafted_seeds() == [2] and file.read_bytes() == saved
 
-    user.click(bar.leave)
+    user.click(panel.leave)
     assert state.shown is study and state.selection == selection
     assert window.documents.path == file and window.isWindowModified() and drafted_seeds() == [2]
     assert window.views["Learn"].options.display.map == "training"
@@ -174,11 +354,11 @@ def test_a_lesson_gives_back_the_study_its_history_file_and_draft(open_window, t
 
 def test_quitting_a_lesson_asks_about_the_users_work_alone(user):
     user.state.change_plan("Set seed", seed=4)
-    bar = begin(user, 1)
+    panel = begin(user, 1)
     with answering(pressing("Cancel")):
         assert not user.window.close()
     user.wait()
-    assert bar.isHidden() and user.state.shown.plan.seed == 4
+    assert panel.isHidden() and user.state.shown.plan.seed == 4
 
     user.choose("Undo Set seed")
     begin(user, 1)
@@ -189,9 +369,13 @@ def test_quitting_a_lesson_asks_about_the_users_work_alone(user):
 
 def test_the_sheet_has_every_shortcut_and_none_is_used_twice(user):
     actions = [action for _, action in user.window.menus.actions()]
-    keys = Counter(key for action in actions for key in action.shortcuts() if not key.isEmpty())
+    keys = {key for action in actions for key in action.shortcuts() if not key.isEmpty()}
     assert all(action.iconText().strip() for action in actions)
-    assert len(keys) > 40 and [key.toString() for key, uses in keys.items() if uses > 1] == []
+    for view in ("Learn", "Match"):  # They share keys, which go to the one in front.
+        user.state.select(view=view)
+        live = [one for one in actions if one.shortcutContext() == Qt.WindowShortcut]
+        uses = Counter(key.toString() for one in live if one.isEnabled() for key in one.shortcuts())
+        assert len(uses) > 40 and [key for key, count in uses.items() if key and count > 1] == []
     user.press("F1")
     sheet = QApplication.activeModalWidget()
     words = sheet.page.toPlainText().split()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 Outline = list[list[list[float]]]
 
-_SIZE = 1.3  # Of the window's type: mathematical letters look smaller.
+_SIZE = 1.2  # Of the window's type: mathematical letters look smaller.
 _lock = threading.Lock()  # matplotlib has one parser for all threads.
 
 
@@ -29,11 +29,11 @@ def typeset(mathtext: str, number: int | None) -> Outline:
     return [np.divide(polygon, (em, -em)).tolist() for polygon in path.to_polygons()]
 
 
-class Equation(QWidget):
+class EquationView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._path = QPainterPath()
-        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Minimum)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setToolTip("A number in brackets is the equation's in the paper: see Help > About")
 
     def show_outline(self, outline: Outline) -> None:
@@ -55,6 +55,8 @@ class Equation(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.translate(QPointF(self.width(), self.height()) / 2)
+            fit = min(1, self.width() / self.sizeHint().width())
+            painter.scale(fit, fit)
             painter.translate(-path.boundingRect().center())
             painter.fillPath(path, self.palette().windowText())
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from egm_studio.gui.lessons.reader import Reader
-from egm_studio.gui.lessons.scripts import change, eyeglasses, jets, learning, matching, roc
+from egm_studio.gui.lessons.scripts.course import LESSONS
 from egm_studio.gui.lessons.shortcuts import ShortcutSheet
 from egm_studio.gui.lessons.teacher import Teacher
 from egm_studio.gui.widgets.plain_text import message_box
@@ -18,7 +18,6 @@ from egm_studio.gui.widgets.plain_text import message_box
 if TYPE_CHECKING:
     from egm_studio.gui.shell.window import MainWindow
 
-LESSONS = tuple(script.LESSON for script in (jets, matching, learning, roc, change, eyeglasses))
 _ABOUT = """\
 A workbench for looking inside elastic graph matching. It is a tool for study, and not for access \
 control or any other decision about a person.
@@ -38,7 +37,7 @@ def add_help(window: MainWindow) -> Teacher:
     for number, lesson in enumerate(LESSONS, 1):
         add(f"Lesson &{number}: {lesson.title}", lambda lesson=lesson: teacher.start(lesson))
     menu.addSeparator()
-    teacher: Teacher = Teacher(window)
+    teacher: Teacher = Teacher(window, LESSONS)
     menu.addSeparator()
     add("Glossary", lambda: Reader(window).open_at(0), "Shift+F1")
     add("Manual", lambda: Reader(window).open_at(1), "Ctrl+F1")

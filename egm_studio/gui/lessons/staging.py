@@ -1,17 +1,21 @@
-"""Putting the views into a pose, and reading the pose that they are in."""
+"""Putting a scene into the views, and giving the user's own options back afterwards."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from egm_studio.gui.canvas.panel_view import PanelView
-from egm_studio.gui.lessons.slide import BEFORE, Pose
+from egm_studio.gui.lessons.slide import Scene
+from egm_studio.gui.views.diagnose.view import DiagnoseView
 from egm_studio.gui.views.evaluate.view import EvaluateView
+from egm_studio.gui.views.graph_view import GraphView
 from egm_studio.gui.views.learn.view import LearnView
 from egm_studio.gui.views.match.view import MatchView
-from egm_studio.gui.views.overview.view import OverviewView
 from egm_studio.gui.views.view import View
+from egm_studio.study.ledger import Ledger
 
 if TYPE_CHECKING:
     from egm_studio.gui.shell.window import MainWindow
@@ -23,56 +27,53 @@ class Staging:
         self._learn = cast(LearnView, views["Learn"])
         self._match = cast(MatchView, views["Match"])
         self._evaluate = cast(EvaluateView, views["Evaluate"])
-        self._overview = cast(OverviewView, views["Overview"])
-        self._unfinished: tuple[View, Pose] | None = None
+        self._diagnose = cast(DiagnoseView, views["Diagnose"])
+        self._unfinished: Scene | None = None
         for view in views.values():
             view.settled.connect(partial(self._finish, view))
 
-    def pose(self) -> Pose:
-        evaluate = self._evaluate
-        plot = evaluate.plot_name
-        return Pose(
-            self._learn.options.display,
-            self._match.mode,
-            plot=plot,
-            order=self._overview.cards.order,
-        )
+    def bookmark(self) -> Callable[[], None]:
+        """A function that brings back all that is the user's and not part of their study."""
+        window, page = self._window, self._diagnose.page.kind
+        steps = [view.bookmark() for view in window.views.values()]
+        steps += [window.messages.bookmark(), partial(self._diagnose.show_page, page)]
+        steps.append(partial(window.side.setCurrentIndex, window.side.currentIndex()))
 
-    def strike(self, pose: Pose) -> None:
-        """Call it just after the study has changed, while every view is outdated."""
-        window, learn, match = self._window, self._learn, self._match
-        study, selection = window.state.study, window.state.selection
-        assert study
-        before = (run.number for run in study.runs if run.name == BEFORE)
-        learn.options.choose(**vars(pose.display) | {"beside": next(before, pose.display.beside)})
-        match.set_mode(pose.mode)
-        match.pickers.reference.setCurrentIndex(0)
-        match.on_photos.setChecked(False)
-        if pose.frame is not None:
-            match.show_frame(pose.frame)
-        if pose.pixel:
-            match.point_at(*pose.pixel)
-        self._evaluate.show_plot(pose.plot)
-        self._overview.sort_by(pose.order)
+        def go_back() -> None:
+            self._unfinished = None
+            for step in steps:
+                step()
+
+        return go_back
+
+    def show(self, scene: Scene) -> None:
+        state, learn, match = self._window.state, self._learn, self._match
         if learn.editing.tool != "select":
-            learn.editing.tools["select"].trigger()  # This brings Learn to the front.
-            window.state.select(view=selection.view)
-        window.side.setCurrentWidget(
-            window.method if selection.node is None else cast(View, window.parts["node"])
-        )
-        front = window.views[selection.view]
-        for panel in front.findChildren(PanelView):
+            learn.editing.tools["select"].trigger()
+        state.runner.cancel("load")
+        # A test result seen in one step must not flag the others as changed after the test.
+        state.begin(replace(scene.study, ledger=Ledger()), scene.selection)
+        learn.options.choose(**vars(scene.display))
+        learn.slow_motion.setChecked(scene.slow)
+        match.set_mode(scene.mode)
+        match.pickers.choose_reference(None)
+        match.on_photos.setChecked(False)
+        match.show_frame(scene.frame)
+        match.point_at(*scene.pixel)
+        self._evaluate.show_plot(scene.plot)
+        if scene.study.tested:
+            self._evaluate.show_test_results()
+        self._diagnose.show_page(scene.page)
+        for panel in self._window.views[scene.selection.view].findChildren(PanelView):
             panel.reset_view()
-        self._unfinished = front, pose
+        self._unfinished = scene
 
     def _finish(self, view: View) -> None:
         """What can only be set once the view in front has its results."""
-        if not self._unfinished or self._unfinished[0] is not view:
+        if not (scene := self._unfinished) or scene.selection.view != view.name:
             return
-        (_, pose), self._unfinished = self._unfinished, None
+        self._unfinished = None
         if view is self._evaluate:
-            self._evaluate.set_threshold(pose.threshold)
-        elif view is self._learn and pose.plays:
-            self._learn.player.play()
-        elif view is self._match and pose.plays:
-            self._match.play()
+            self._evaluate.set_threshold(scene.threshold)
+        elif isinstance(view, GraphView) and scene.plays_to is not None:
+            view.player.play(scene.plays_to)

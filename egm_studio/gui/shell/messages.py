@@ -45,6 +45,16 @@ class MessageBar(QFrame):
         self._notices = self._notices[:-1]
         self._show()
 
+    def bookmark(self) -> Callable[[], None]:
+        """A function that brings back what is waiting to be read, and only that."""
+        kept = list(self._notices), set(self._said)
+
+        def go_back() -> None:
+            self._notices, self._said = kept
+            self._show()
+
+        return go_back
+
     def _add(self, notice: Notice) -> None:
         self._notices = [*(old for old in self._notices if old.text != notice.text), notice]
         self._unseen.add(notice.text)

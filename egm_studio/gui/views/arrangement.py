@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 _FACE_SHAPE = 92 / 112
@@ -55,8 +55,10 @@ class Arrangement(QWidget):
                 self._pair.addWidget(self._second, 1)
             self._share_width()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._share_width()
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._share_width()
+        return super().event(event)
 
     def _share_width(self) -> None:
         em, width, faces = self.fontInfo().pixelSize(), self.width(), 1 + self._are_equals
@@ -66,7 +68,9 @@ class Arrangement(QWidget):
         )
         self._whole.setStretchFactor(self._side, max(1, width - faces * each))
         if self._abreast:
-            is_wide, towards = width - each >= _ABREAST_EMS * em, QBoxLayout.Direction
+            # An empty row would keep its height, which an empty column gives up.
+            is_wide = width - each >= _ABREAST_EMS * em and not self._plots.isEmpty()
+            towards = QBoxLayout.Direction
             self._plots.setDirection(towards.LeftToRight if is_wide else towards.TopToBottom)
             self._column.setStretch(0, 6 if is_wide else 3)
             self._column.setStretch(1, 5)

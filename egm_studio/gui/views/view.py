@@ -65,6 +65,10 @@ class View(QWidget):
         """What is on screen, for export."""
         raise NotImplementedError
 
+    def bookmark(self) -> Callable[[], None]:
+        """A function that brings the view's own options back. Call it after `State.bookmark`'s."""
+        return lambda: None
+
     @property
     def is_busy(self) -> bool:
         return self._stale or any(map(self.state.runner.is_busy, self._channels))

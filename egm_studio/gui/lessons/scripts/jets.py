@@ -1,79 +1,88 @@
 """What a jet is."""
 
+from typing import Any
+
 import numpy as np
 
 from egm_studio.analysis.explanation import explain
 from egm_studio.analysis.jet_fields import jet_fields
 from egm_studio.gui.lessons.scripts import equations
-from egm_studio.gui.lessons.slide import Lesson, Pose, Slide
-from egm_studio.gui.shell.state import Selection
+from egm_studio.gui.lessons.scripts.examples import OWN_PHOTO, OWNER, claim
+from egm_studio.gui.lessons.slide import TO_THE_END, Control, Lesson, Question, Scene, Slide
 from egm_studio.study.study import Study
 
-_PERSON = "s10"
-_SHOWN = Selection("Match", _PERSON)
-_EYE, _CHEEK = (29, 48), (24, 68)
+_EYE, _CHEEK = (29, 48), (27, 68)
 _RADIUS = 4
 
 
-def _at(pixel: tuple[int, int], study: Study, radius: int = 0, plays: bool = False) -> Pose:
+def _plane(sample: Study, radius: int, pixel: tuple[int, int] = _EYE, **pose: Any) -> Scene:
     """The jet explorer on a dilation or, for a negative `radius`, an erosion."""
-    return Pose(mode="jets", pixel=pixel, frame=study.settings.scales - radius, plays=plays)
+    frame = sample.settings.scales - radius
+    return claim(sample, OWNER, OWN_PHOTO, mode="jets", pixel=pixel, frame=frame, **pose)
 
 
-def _costs_from(pixel: tuple[int, int], study: Study) -> np.ndarray:
-    claim = explain(study, _PERSON)
-    return jet_fields(claim, claim.nearest).costs_from(*pixel)
+def _radii(sample: Study, sign: int) -> dict[str, Scene]:
+    radii = 1, _RADIUS, sample.settings.scales
+    return {f"Radius {radius}": _plane(sample, sign * radius) for radius in radii}
 
 
-def _pixel(study: Study) -> Slide:
+def _pixel(sample: Study) -> Slide:
     text = (
-        "One grey level says little about where it lies on a face. So each point gets a jet: "
-        f"{study.settings.jet_length} numbers that describe its surroundings, from near to far. "
-        "The plot shows the jets under the crosses. Point at a face to see others."
+        "One grey level says little about where it lies on [a face](match.probe). So we describe "
+        "each point by its surroundings too, with two simple operations.\n"
+        "The first, dilation, gives each pixel the brightest value within some radius of it."
     )
-    return Slide("More than a pixel", text, equations.JET, 1, study, _SHOWN, _at(_EYE, study))
+    choices = "They grow", "They vanish", "They stay"
+    question = Question("What does dilation do to the dark pupils?", choices, right=1)
+    return Slide("More than a pixel", text, _plane(sample, 0), question, equations.DILATION)
 
 
-def _dilation(study: Study) -> Slide:
+def _dilation(sample: Study) -> Slide:
+    scenes = _radii(sample, 1)
     text = (
-        "A dilation gives each pixel the brightest value within a radius σ, here "
-        f"{_RADIUS} pixels. Small dark things, such as pupils and brows, shrink and vanish. The "
-        "left half of a jet therefore tells how far away something bright is, and how bright."
+        f"Within {_RADIUS} pixels of a pupil there is something brighter, which takes its place "
+        "in [the dilated face](match.probe). The radius at which a dark thing vanishes tells "
+        "its size."
     )
-    pose = _at(_EYE, study, _RADIUS)
-    return Slide("Dilation", text, equations.DILATION, None, study, _SHOWN, pose)
+    control = Control("Change the radius, and see what survives.", scenes=scenes)
+    return Slide("Dilation", text, scenes[f"Radius {_RADIUS}"], control, equations.DILATION)
 
 
-def _erosion(study: Study) -> Slide:
+def _erosion(sample: Study) -> Slide:
+    scenes = _radii(sample, -1)
     text = (
-        "An erosion takes the darkest value instead, so the eyes and the hair spread. These make "
-        "the right half of a jet. On an eye that half is flat, as nothing near is much darker; on "
-        "a cheek it drops when the disc reaches the eye or the hair."
+        "Erosion takes the darkest value instead, so in [the eroded face](match.probe) the eyes "
+        "and the hair spread. The radius at which a point turns dark tells how far it is from "
+        "something dark."
     )
-    pose = _at(_EYE, study, -_RADIUS)
-    return Slide("Erosion", text, equations.EROSION, None, study, _SHOWN, pose)
+    control = Control("Change the radius, and watch the cheeks.", scenes=scenes)
+    return Slide("Erosion", text, scenes[f"Radius {_RADIUS}"], control, equations.EROSION)
 
 
-def _stack(study: Study) -> Slide:
-    scales = study.settings.scales
+def _stack(sample: Study) -> Slide:
+    scales = sample.settings.scales
     text = (
-        f"Stack {scales} dilations, the image and {scales} erosions, and read down through one "
-        "pixel: that is its jet. The dotted line follows the plane on show. Each jet then loses "
-        "its mean and is scaled towards unit length, so that brightness and contrast hardly count."
+        f"Take one point through {scales} dilations, the photo itself and {scales} erosions. Those "
+        f"{sample.settings.jet_length} grey levels are [its jet](match.bottom_plot). Each jet "
+        "loses its mean and is scaled, so that brightness and contrast hardly count."
     )
-    pose = _at(_CHEEK, study, scales, plays=True)
-    return Slide("The stack", text, equations.JET, 1, study, _SHOWN, pose)
+    invitation = "[Play](match.play) the planes. Point at a face, or use Shift and the arrows."
+    scene = _plane(sample, scales, _CHEEK, plays_to=TO_THE_END)
+    return Slide("A jet", text, scene, Control(invitation, "match.play"), equations.JET)
 
 
-def _comparison(study: Study) -> Slide:
-    costs = _costs_from(_EYE, study)
-    own = costs[_EYE[::-1]]
+def _comparison(sample: Study) -> Slide:
+    match = explain(sample, OWNER, OWN_PHOTO)
+    costs = jet_fields(match, match.nearest).costs_from(*_EYE)
+    scenes = {"An eye": _plane(sample, 0), "A cheek": _plane(sample, 0, _CHEEK)}
     text = (
-        "The cost of pairing two jets is the distance between them. The small map sets the "
-        f"marked jet against every pixel of the probe: {own:.2f} on that eye, "
-        f"{np.median(costs):.2f} at the median. Other places are cheap too, so it takes a graph."
+        "The cost of pairing two jets is the distance between them. [The map](match.top_plot) "
+        "sets [the marked jet](match.reference) against every point of the probe. The eye's jet "
+        f"costs {costs[_EYE[::-1]]:.2f} on that eye, and {np.median(costs):.2f} at a typical point."
+        "\nOther places are cheap too, so one jet cannot find its way. That takes a graph."
     )
-    return Slide("Comparing jets", text, equations.JET_COST, 2, study, _SHOWN, _at(_EYE, study))
+    control = Control("Which is easier to find again?", scenes=scenes)
+    return Slide("Comparing jets", text, scenes["An eye"], control, equations.JET_COST)
 
 
 LESSON = Lesson("What a jet is", (_pixel, _dilation, _erosion, _stack, _comparison))

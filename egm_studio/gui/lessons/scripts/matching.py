@@ -1,94 +1,107 @@
-"""How a graph matches."""
+"""How a graph matches, shown on the rectangle, whose deformation is easy to see."""
 
 from egm_studio.analysis.annealing_course import annealing_course
-from egm_studio.analysis.explanation import explain, hardest_probe
-from egm_studio.figures.claim import pair_text
+from egm_studio.analysis.explanation import explain
+from egm_studio.figures.matching_play import PLACED, RELAXED, SLID
 from egm_studio.gui.lessons.scripts import equations
-from egm_studio.gui.lessons.slide import Lesson, Pose, Slide
-from egm_studio.gui.shell.state import Selection
+from egm_studio.gui.lessons.scripts.examples import (
+    FOOLED,
+    FOOLED_OWN_PHOTO,
+    FOOLING_PHOTO,
+    OWN_PHOTO,
+    OWNER,
+    STRANGER_PHOTO,
+    claim,
+    likeness,
+    rectangle,
+)
+from egm_studio.gui.lessons.slide import TO_THE_END, Control, Lesson, Question, Slide
 from egm_studio.study.study import Study
 
-_PERSON = "s10"
-_SHOWN = Selection("Match", _PERSON)
+_LOOSE = 8
 
 
-def _plain(sample: Study) -> Study:
-    """The rectangle, on which a deformation is easy to see."""
-    return sample.using("nmegm")
+def _cost(study: Study, photo: str) -> float:
+    return float(explain(study, OWNER, photo).distances.min())
 
 
-def _impostor_image(sample: Study) -> str:
-    return hardest_probe(_plain(sample), _PERSON, genuine=False)
-
-
-def _distances(study: Study, image: str) -> list[float]:
-    """Of the person's own photo, and of another."""
-    return [explain(study, _PERSON, probe).distances.min() for probe in (None, image)]
-
-
-def _shift(sample: Study) -> Slide:
-    study = _plain(sample)
-    claim = explain(study, _PERSON)
-    assert claim.graph
+def _place(sample: Study) -> Slide:
+    study = rectangle(sample)
     text = (
-        f"A reference graph is {study.settings.nodes} nodes on a training photo, each with its "
-        "jet. To test a claim, the whole graph first slides over the probe by s, at most "
-        f"{study.settings.max_shift} pixels each way. The small map shows the cost of every such "
-        f"shift; the cheapest here is {pair_text(claim.graph.shifts[claim.nearest])}."
+        f"[A graph](match.reference) is {study.settings.nodes} nodes on a reference, each with its "
+        "jet. Laid on [the probe](match.probe), each node pays the cost of the jet that it finds "
+        "there. First the whole graph slides to where [the sum](match.bottom_plot) is least."
     )
-    return Slide("Slide the graph", text, equations.PLACEMENT, 5, study, _SHOWN)
+    invitation = (
+        "Drag the graph, or use Shift and the arrows. How low can you get the cost? Then "
+        "[play](match.play), and the matcher finishes."
+    )
+    scene = claim(study, OWNER, OWN_PHOTO, frame=PLACED)
+    return Slide("Place and slide", text, scene, Control(invitation, "match.play"))
 
 
-def _stretch(sample: Study) -> Slide:
-    study = _plain(sample)
-    claim = explain(study, _PERSON)
-    assert claim.graph
-    graph, nearest = claim.graph, claim.nearest
-    moved = (graph.offsets[nearest] != graph.shifts[nearest]).any(1).sum()
+def _relax(sample: Study) -> Slide:
+    study = rectangle(sample)
     text = (
-        f"Each node may then move by itself, up to {study.settings.max_move} pixels, to where the "
-        f"probe's jet is most like its own. Here {moved} of {len(graph.sites)} did. This absorbs "
-        "a smile or a turn of the head, but too much freedom lets impostors fit as well."
+        f"Then [each node](match.probe) moves by itself, up to {study.settings.max_move} pixels "
+        "each way, to the jet most like its own. That is what makes the graph elastic: it absorbs "
+        f"a smile or a small turn. [The total cost](match.bottom_plot) falls to "
+        f"{_cost(study, OWN_PHOTO):.2f}, which is the distance between the two photos."
     )
-    return Slide("Let it stretch", text, equations.FREEDOM, 5, study, _SHOWN)
+    scene = claim(study, OWNER, OWN_PHOTO, frame=SLID, plays_to=RELAXED)
+    control = Control("Step back, and [play](match.play) it again.", "match.play")
+    return Slide("Relax", text, scene, control, equations.PLACEMENT)
+
+
+def _freedom(sample: Study) -> Slide:
+    study = rectangle(sample)
+    text = (
+        f"Here is [an impostor](match.probe). His cost is {_cost(study, STRANGER_PHOTO):.1f}, "
+        f"against {_cost(study, OWN_PHOTO):.1f} for {OWNER}. Suppose that each node may move "
+        f"{_LOOSE} pixels, not {study.settings.max_move}."
+    )
+    question = Question("Whose cost falls?", (f"Only {OWNER}'s", "Only his", "Both"), right=2)
+    return Slide("More freedom", text, claim(study, OWNER, STRANGER_PHOTO, frame=RELAXED), question)
+
+
+def _too_loose(sample: Study) -> Slide:
+    study = rectangle(sample).using(max_move=_LOOSE)
+    text = (
+        f"[A loose graph](match.probe) fits anyone better: {OWNER} now costs "
+        f"{_cost(study, OWN_PHOTO):.1f}, and the impostor {_cost(study, STRANGER_PHOTO):.1f}.\n"
+        "So a low cost means little by itself. [The likeness](match.verdict) comes from where a "
+        "cost ranks among those of the training impostors."
+    )
+    control = Control("Set how far a node may move. At 0 the graph is rigid.", setting="max_move")
+    scene = claim(study, OWNER, STRANGER_PHOTO)
+    return Slide("Everyone fits better", text, scene, control, equations.DISTANCE)
 
 
 def _search(sample: Study) -> Slide:
-    study = _plain(sample)
-    claim = explain(study, _PERSON)
-    course = annealing_course(claim, claim.nearest)
+    study = rectangle(sample)
+    match = explain(study, OWNER, OWN_PHOTO)
+    course = annealing_course(match, match.nearest)
     text = (
-        "The paper searches by simulated annealing: random moves, with bad ones accepted less and "
-        f"less often. Here it goes from {course.costs[0].sum():.2f} to "
-        f"{course.costs[-1].sum():.2f}. Once s is fixed the nodes are independent, so the exact "
-        f"minimum, {course.exact_costs.sum():.2f}, is quick to find, and is used by default."
+        "The paper searches by simulated annealing: [random moves](match.probe), with bad ones "
+        f"allowed less and less often. [Its cost](match.bottom_plot) ends at "
+        f"{course.costs[-1].sum():.2f}. Once the slide is fixed the nodes are independent, so "
+        f"[the exact minimum](match.reference), {course.exact_costs.sum():.2f}, is quick to find."
     )
-    pose = Pose(mode="annealing", frame=0, plays=True)
-    return Slide("The search", text, equations.DISTANCE, 5, study, _SHOWN, pose)
+    scene = claim(study, OWNER, OWN_PHOTO, mode="annealing", frame=0, plays_to=TO_THE_END)
+    return Slide("The search", text, scene, Control("[Play](match.play) it again.", "match.play"))
 
 
-def _impostor(sample: Study) -> Slide:
-    study, image = _plain(sample), _impostor_image(sample)
-    own, other = _distances(study, image)
+def _fooled(sample: Study) -> Slide:
+    study = rectangle(sample)
+    own, other = (claim(study, FOOLED, photo) for photo in (FOOLED_OWN_PHOTO, FOOLING_PHOTO))
     text = (
-        f"The node costs add up to the claim's distance: {own:.2f} for {_PERSON}'s own photo, and "
-        f"{other:.2f} for this one, the closest impostor of the evaluation set. Its rank among "
-        "the training impostors' distances gives the score."
+        "An even grid, the rectangle, spends many nodes where faces look alike, and can be "
+        f"fooled. [This impostor](match.probe) gets [a likeness](match.verdict) of "
+        f"{likeness(study, FOOLED, FOOLING_PHOTO)} as {FOOLED}, whose own photo gets only "
+        f"{likeness(study, FOOLED, FOOLED_OWN_PHOTO)}.\nCould the nodes learn better places?"
     )
-    shown = Selection("Match", _PERSON, image)
-    return Slide("An impostor", text, equations.DISTANCE, 5, study, shown)
+    scenes = {"The impostor": other, f"{FOOLED} in person": own}
+    return Slide("The rectangle is fooled", text, other, Control("Compare them.", scenes=scenes))
 
 
-def _learned(sample: Study) -> Slide:
-    image = _impostor_image(sample)
-    own, other = _distances(sample, image)
-    text = (
-        "An even grid spends nodes where all faces look alike. Here are the same photos with a "
-        f"graph learned for {_PERSON}: the own photo is at {own:.2f}, and the impostor at "
-        f"{other:.2f}. The next lesson shows how the nodes get there."
-    )
-    shown = Selection("Match", _PERSON, image)
-    return Slide("Better places for nodes", text, equations.DISTANCE, 5, sample, shown)
-
-
-LESSON = Lesson("How a graph matches", (_shift, _stretch, _search, _impostor, _learned))
+LESSON = Lesson("How a graph matches", (_place, _relax, _search, _freedom, _too_loose, _fooled))

@@ -107,6 +107,14 @@ class ClassroomView(View):
     def figure(self) -> Figure | None:
         return self.question.figure()
 
+    def bookmark(self) -> Callable[[], None]:
+        kept = self.asked, self._place
+
+        def go_back() -> None:
+            self.asked, self._place = kept
+
+        return go_back
+
     @property
     def _is_changing(self) -> bool:
         return bool(self._waiting) and self.state.runner.is_busy("load")

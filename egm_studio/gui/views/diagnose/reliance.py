@@ -70,6 +70,8 @@ class ReliancePage(Page):
         self.notes = plain_label(role="warning", wrap=True)
         self.clear = view.add_action("View/Diagnose", "Clear painting", self._clear, icon="eraser")
         self.clear.setEnabled(False)
+        for part in ("nodes", "regions", "own", "strangers"):
+            getattr(self, part).setObjectName(f"diagnose.{part}")
         self._lay_out()
 
     def refresh(self, study: Study) -> None:

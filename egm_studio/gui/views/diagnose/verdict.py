@@ -28,6 +28,7 @@ class VerdictPage(Page):
         self._stops: list[Stop] = []
         self.sentence = plain_label(role="muted", wrap=True)
         self.difference, self.by_iteration = PanelView(zoomable=False), PanelView(zoomable=False)
+        self.by_iteration.setObjectName("diagnose.by_iteration")
         self.column.addWidget(self.sentence)
         self.column.addWidget(self.difference, 2)
         self.column.addWidget(self.by_iteration, 4)

@@ -1,6 +1,6 @@
 """The Evaluate view: the runs' error rates, and the faces behind them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -53,7 +53,7 @@ class EvaluateView(View):
         self.header.reference_picked.connect(self.hold_against)
         self._reset = self.add_action(
             "Evaluate", "Reset the threshold", self.set_threshold, icon="restore",
-            tip="Go back to the threshold of equal errors.",
+            tip="Go back to the threshold that Match uses.",
         )  # fmt: skip
         self.mistakes = Mistakes(self._reset)
         self.summary, self.groups = SummaryPage(self), GroupsPage(self)
@@ -132,7 +132,7 @@ class EvaluateView(View):
             self._show()
 
     def set_threshold(self, threshold: float | None = None) -> None:
-        """Move the focus's threshold, by default back to that of equal errors."""
+        """Move the focus's threshold, by default back to the one that Match uses."""
         if (board := self._board) and board.outcomes:
             focus = board.focus
             board.moved[focus.run.number] = focus.fixed if threshold is None else threshold
@@ -157,6 +157,17 @@ class EvaluateView(View):
         panel = self.page.plot.panel
         is_current = (self.results or self.page.board) and not self.page.plot.outdated
         return Figure([panel]) if panel and is_current else None
+
+    def bookmark(self) -> Callable[[], None]:
+        kept = self._board or self._before, self._chosen, self._against, self._prefer_test
+        plots = self.curves.axes.currentData(), self.plot_name
+
+        def go_back() -> None:
+            self._before, self._chosen, self._against, self._prefer_test = kept
+            for plot in plots:
+                self.show_plot(plot)
+
+        return go_back
 
     def refresh(self, study: Study) -> None:
         if self._stack.currentWidget() is self.message:

@@ -1,7 +1,7 @@
 """The Learn view: a person's graph on their face, and how it was learned, acted out."""
 
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import replace
 
 import numpy as np
@@ -154,6 +154,17 @@ class LearnView(GraphView):
         if self.play.is_over(self.player.position):
             return self.scenes.figure()
         return replace(self.play.animation().figure_at(self.player.position), title="")
+
+    def bookmark(self) -> Callable[[], None]:
+        display, tool, slow = self.options.display, self.editing.tool, self.slow_motion.isChecked()
+
+        def go_back() -> None:
+            self.options.choose(**vars(display))
+            self.editing.tool = tool
+            self.editing.tools[tool].setChecked(True)
+            self.slow_motion.setChecked(slow)
+
+        return go_back
 
     @property
     def step(self) -> int:

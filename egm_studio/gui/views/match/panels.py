@@ -77,6 +77,11 @@ class Pickers(ImageChooser):
         """A `reference_name`, or None for the nearest."""
         return self.reference.currentData() or None
 
+    def choose_reference(self, name: str | None) -> None:
+        """For the claim that is on its way, whose references are not yet known."""
+        offer(self.reference, {_NEAREST: "Nearest"} | ({name: name} if name else {}))
+        show_value(self.reference, name or _NEAREST)
+
     def show_references(self, references: Sequence[Sample]) -> None:
         """The choice stays for as long as it is among them."""
         chosen, names = self.chosen_reference, [reference_name(sample) for sample in references]

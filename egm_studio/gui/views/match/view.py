@@ -1,5 +1,6 @@
 """The Match view: one claim, taken apart."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -154,6 +155,18 @@ class MatchView(GraphView):
 
     def figure(self) -> Figure | None:
         return self.panels.figure(self.summary.headline.text()) if self._display else None
+
+    def bookmark(self) -> Callable[[], None]:
+        mode, frames, pixel = self.mode, dict(self._frames), self.pixel
+        on_photos, reference = self.on_photos.isChecked(), self.pickers.chosen_reference
+
+        def go_back() -> None:
+            self.set_mode(mode)
+            self._frames, self.pixel, self._wants_play = frames, pixel, False
+            self.on_photos.setChecked(on_photos)
+            self.pickers.choose_reference(reference)
+
+        return go_back
 
     @property
     def _has_graph(self) -> bool:

@@ -67,6 +67,7 @@ class NodeView(View):
         column.addStretch()
         self.scroller = QScrollArea(widgetResizable=True)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scroller.setObjectName("node.page")
         self.scroller.setWidget(self._page)
         self.scroller.viewport().setAutoFillBackground(False)
         self._page.setAutoFillBackground(False)
