@@ -6,7 +6,7 @@ from pathlib import Path
 
 from egm_studio.datasets.annotations import COLUMN_ALIASES, EYE_COLUMNS, annotation_files
 from egm_studio.datasets.locator import Locator
-from egm_studio.datasets.naming import fold
+from egm_studio.datasets.naming import caseless
 from egm_studio.datasets.tables import Row, original_text, read_table
 from egm_studio.errors import InputError
 from egm_studio.faces.records import Photo, Skipped
@@ -32,10 +32,10 @@ def with_table_columns(
     name = next((name for name in annotation_files(root) if name.lower() == TABLE), None)
     if name is None:
         return list(photos), []
-    by_path, by_person, strays = _read(root / name, {fold(photo.person) for photo in photos})
+    by_path, by_person, strays = _read(root / name, {caseless(photo.person) for photo in photos})
 
     def completed(photo: Photo) -> Photo:
-        listed = by_person.get(fold(photo.person), {}) | by_path.get(photo.path, {})
+        listed = by_person.get(caseless(photo.person), {}) | by_path.get(photo.path, {})
         own = dict(photo.columns)
         return replace(photo, columns=listed | own if keep_own else own | listed)
 
@@ -59,7 +59,7 @@ def _read(file: Path, people: set[str]) -> tuple[_Columns, _Columns, list[Row]]:
     for row in _rows(file):
         if row.get("path") and (path := locator.inside(original_text(row["path"]))):
             _merge(by_path.setdefault(path, {}), columns_in_row(row), row)
-        elif not row.get("path") and (person := fold(row.get("person"))) in people:
+        elif not row.get("path") and (person := caseless(row.get("person"))) in people:
             _merge(by_person.setdefault(person, {}), columns_in_row(row), row)
         else:
             strays.append(row)
@@ -78,5 +78,5 @@ def _rows(file: Path) -> Iterable[Row]:
 
 def _merge(known: dict[str, str], more: Mapping[str, str], row: Row) -> None:
     for key, value in more.items():
-        if fold(known.setdefault(key, value)) != fold(value):
+        if caseless(known.setdefault(key, value)) != caseless(value):
             raise row.error(f"the {key} is {value!r} here, but {known[key]!r} in an earlier row")

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from egm_studio.datasets.name_patterns import NamePattern
-from egm_studio.datasets.naming import fold, folder_of, name_fields, read_names, stem_of
+from egm_studio.datasets.naming import caseless, folder_of, name_fields, read_names, stem_of
 from egm_studio.errors import InputError
 from egm_studio.jobs import checkpoint
 
@@ -52,7 +52,7 @@ class Grouping:
             people = read_names(paths, rule, "one").people
         else:
             pattern = NamePattern(rule)
-            people = [fold(pattern.fields(path).get("person", "")) for path in paths]
+            people = [caseless(pattern.fields(path).get("person", "")) for path in paths]
         places: dict[str, int] = {}
         groups = [places.setdefault(who, len(places)) if who else -1 for who in people]
         return cls(rule, tuple(places), np.array(groups, np.intp))
@@ -74,7 +74,7 @@ class Grouping:
     def ends(self, paths: Sequence[str]) -> bool:
         """Whether the file names end in its names."""
         named = zip(paths, self.groups.tolist(), strict=True)
-        return all(fold(stem_of(path)).endswith(self.names[n]) for path, n in named if n >= 0)
+        return all(caseless(stem_of(path)).endswith(self.names[n]) for path, n in named if n >= 0)
 
 
 def propose(paths: Sequence[str]) -> list[Grouping]:
@@ -108,7 +108,7 @@ def _customary_rule(paths: Sequence[str]) -> str:
     if "" in folders or _COLLECTION.fullmatch(next(iter(folders))):
         return "name"
     fields = [name_fields(path) for path in paths]
-    unrelated = 4 * len({fold(one["person"]) for one in fields}) > 3 * len(paths)
+    unrelated = 4 * len({caseless(one["person"]) for one in fields}) > 3 * len(paths)
     return (
         "folder" if unrelated and 2 * sum("shot" in one for one in fields) <= len(paths) else "name"
     )

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from egm_studio.datasets.naming import fold
+from egm_studio.datasets.naming import caseless
 from egm_studio.faces.image_formats import has_image_suffix, without_image_suffix
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
@@ -25,7 +25,7 @@ class Locator:
 
     def __init__(self, base: Path) -> None:
         self._base = str(base)
-        self._name = fold(base.name)
+        self._name = caseless(base.name)
         self._listings: dict[str, dict[str, list[str]]] = {}
 
     def inside(self, typed: str) -> str | None:
@@ -38,7 +38,7 @@ class Locator:
         if _ABSOLUTE.match(typed):
             starts = range(len(parts))
         else:
-            starts = range(2 if parts and fold(parts[0]) == self._name else 1)
+            starts = range(2 if parts and caseless(parts[0]) == self._name else 1)
         for start in starts:
             if found := self._descend(self._base, parts[start:]):
                 return "/".join(found)
@@ -58,8 +58,8 @@ class Locator:
     def _descend(self, folder: str, parts: Sequence[str]) -> list[str] | None:
         found = []
         for part in parts:
-            names = self._listing(folder).get(fold(part), [])
-            same = [name for name in names if fold(name) == fold(part)] or names
+            names = self._listing(folder).get(caseless(part), [])
+            same = [name for name in names if caseless(name) == caseless(part)] or names
             if part not in same and len(same) != 1:
                 return None
             found.append(part if part in same else same[0])
@@ -75,7 +75,7 @@ class Locator:
             except OSError:
                 names = []
             for name in names:
-                folded = fold(name)
+                folded = caseless(name)
                 forms[folded].append(name)
                 if has_image_suffix(name):
                     for form in {without_image_suffix(folded), folded.removesuffix(".bz2")}:

@@ -37,7 +37,7 @@ def natural_key(text: str) -> tuple[list[str | int], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], text
 
 
-def fold(text: str) -> str:
+def caseless(text: str) -> str:
     """The same for texts that differ only in letter case or in how accents are composed."""
     return unicodedata.normalize("NFC", text).casefold()
 
@@ -48,7 +48,8 @@ def unify_spellings(people: Iterable[str]) -> dict[str, str]:
     spelling = {}
     for person, _ in Counter(people).most_common():
         plain = " ".join(person.split())
-        spelling[person] = commonest.setdefault(fold(unicodedata.normalize("NFKC", plain)), plain)
+        key = caseless(unicodedata.normalize("NFKC", plain))
+        spelling[person] = commonest.setdefault(key, plain)
     return spelling
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from egm_studio.datasets.naming import fold
+from egm_studio.datasets.naming import caseless
 from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.scores import Scores
 from egm_studio.faces.image_formats import without_image_suffix
@@ -43,4 +43,4 @@ def renamed(result: MethodResult, name_of: Callable[[str], str]) -> MethodResult
 
 
 def _parts(path: str) -> tuple[str, ...]:
-    return tuple(fold(without_image_suffix(path)).replace("\\", "/").split("/"))
+    return tuple(caseless(without_image_suffix(path)).replace("\\", "/").split("/"))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from numpy.typing import ArrayLike
 
@@ -206,7 +206,7 @@ class Study:
         if not isinstance(run, Run):
             run = Run(self._method(run))
         edits = run.edits
-        for shape in [masks] if isinstance(masks, str) else masks:
+        for shape in [cast(Shape, masks)] if isinstance(masks, str) else masks:
             edits = edits.with_mask(shape)
         if run.method:
             run = run.but(method=run.method.changed(**settings), origin=run.method.preset)
@@ -468,10 +468,10 @@ class Study:
         """By default the current method on the first split."""
         if settings is None and split is None:
             return self._first_fold
-        settings, cohort = settings or self.settings, self.splitting.cohort
+        settings = settings or self.settings
         return Fold(
-            self.face_set(settings), split or self.split, cohort, settings, self.plan.seed,
-            self.edits, self.results,
+            self.face_set(settings), split or self.split, cohort=self.splitting.cohort,
+            settings=settings, seed=self.plan.seed, edits=self.edits, results=self.results,
         )  # fmt: skip
 
     def fold_of(self, person: str) -> Fold:

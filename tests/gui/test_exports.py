@@ -92,7 +92,7 @@ def test_the_dialog_previews_the_size_that_is_then_written(user, answer, monkeyp
     slide = dialog.preview.pixmap()
     assert (
         column.width() < 1.1 * column.height()
-        and "Learned graph of s1: Eg" in dialog.caption.text()
+        and "Learned graph of s1: Graph power Eg" in dialog.caption.text()
     )
     assert slide.width() / slide.height() == pytest.approx(16 / 9, rel=0.01)
     user.click(dialog.export)
