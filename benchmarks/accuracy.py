@@ -111,7 +111,7 @@ def readings(sets):
 def learning(sets):
     figures = {
         "E_g, learned / rectangle": lambda one: one.energy[-1] / one.energy[0],
-        "Held-out gain": lambda one: one.held_out_gain,
+        "Evaluation gain": lambda one: one.held_out_gain,
         "E_g / lattice optimum": lambda one: one.energy[-1] / one.optimum_energy,
         "Iterations": lambda one: len(one.energy) - 1,
     }
