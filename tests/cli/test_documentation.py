@@ -62,7 +62,7 @@ def test_links_lead_somewhere_and_imports_are_from_the_top():
     for page in PAGES:
         text = page.read_text(encoding="utf-8")
         assert not re.search(r"(from|import) egm_studio\.", text), page
-        for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", text):
+        for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", re.sub(r"`[^`\n]*`", "", text)):
             file, _, anchor = link.partition("#")
             target = page.parent / file if file else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
