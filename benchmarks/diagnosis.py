@@ -27,7 +27,10 @@ METHODS = {
     "`e-nmegm`": ("e-nmegm", {}),
     "lighting normalised": ("e-nmegm", {"log_image": True, "local_contrast": 4}),
     "`eigenfaces`": ("eigenfaces", {}),
+    "spread graph": ("e-nmegm", {"measure": "separation", "spacing": 4}),
+    "`robust`": ("robust", {}),
 }
+UNDISGUISED = {False: "accepted undisguised", True: "rejected undisguised"}
 
 
 def row(*cells):
@@ -45,21 +48,28 @@ def counted(flags):
 
 
 def disguises(sets, _):
-    """Someone is rejected if half or more of their bare photos are."""
+    """Someone is rejected if half or more of their bare photos are.
+
+    Those who are rejected when nobody wears anything were not trapped by a disguise.
+    """
     people = []
     for name, studies in sets.items():
         for seed, plain in enumerate(studies(), 1):
             study, worn = disguised_study(plain, seed)
             diagnosis, fold = study.diagnose(), study.fold()
+            control, threshold = plain.fold(), plain.diagnose().threshold
             for person in worn.keys() & set(fold.people):
                 bare = fold.face_set.samples(p for p in study.people[person] if p.role == "test")
                 real = (fold.score_samples(bare, [person]) >= diagnosis.threshold).mean()
+                anyway = (control.score_samples(bare, [person]) >= threshold).mean() <= 0.5
                 cell = diagnosis.person(person).cells[REGION_OF[worn[person]]]
-                people.append(({name, worn[person], "all"}, real <= 0.5, cell.accepted.fails))
-    heading("", "Rejected people foreseen", "False alarms among the rest")
-    for group in (*sets, *REGION_OF, "all"):
+                groups = {name, worn[person], "all", UNDISGUISED[bool(anyway)]}
+                people.append((groups, real <= 0.5, cell.accepted.fails))
+    heading("", "Rejected people foreseen", "False alarms among the rest", "Rejected undisguised")
+    for group in (*sets, *REGION_OF, "all", *UNDISGUISED.values()):
         own = [(rejected, alarm) for groups, rejected, alarm in people if group in groups]
-        row(group, *(counted([a for r, a in own if r == kind]) for kind in (True, False)))
+        alarms = (counted([a for r, a in own if r == kind]) for kind in (True, False))
+        row(group, *alarms, counted([UNDISGUISED[True] in g for g, *_ in people if group in g]))
 
 
 def verdicts(sets, _):
@@ -115,22 +125,40 @@ def stresses(sets, glasses):
                 if face.eyes
             ]
             split = Split.from_roles(photos, stress)
+            margins = []
             for title, (method, changes) in METHODS.items():
                 fold = first.using(method, **changes).fold(split=split)
-                row(f"{stress}, {name}", title, *foretold(egm.Diagnosis(fold, title), stress))
+                diagnosis = egm.Diagnosis(fold, title)
+                scores = scores_of(diagnosis, stress)
+                shares = (np.concatenate(s) >= diagnosis.threshold for s in scores[::2])
+                ranks = correlations(means_of(scores))
+                row(f"{stress}, {name}", title, *(f"{s.mean():.0%}" for s in shares), *ranks)
+                on_one_scale = egm.Diagnosis(fold.using(thresholds="z"), title)
+                margins.append(means_of(scores_of(on_one_scale, stress)))
+            # Without each person's mean, what is left is which method suits them.
+            own = np.hstack(margins - np.mean(margins, axis=0))
+            row(f"{stress}, {name}", "between one person's methods", "", "", *correlations(own))
 
 
-def foretold(diagnosis, stress):
-    """The correlation is between people's mean scores on altered and on real photos."""
+def scores_of(diagnosis, stress):
+    """Each person's scores on altered, on unaltered and on real photos."""
     fold, altered, plain, real = diagnosis.fold, [], [], []
     for person in fold.people:
         if own := fold.face_set.samples(p for p in fold.split.probes("test") if p.person == person):
             altered.append([one.score for one in diagnosis.trial(person, stress).own])
             plain.append([one.score for one in diagnosis.trial(person, "unaltered").own])
             real.append(fold.score_samples(own, [person])[0])
-    shares = [f"{(np.concatenate(s) >= diagnosis.threshold).mean():.0%}" for s in (altered, real)]
-    ranks = (spearmanr([*map(fmean, s)], [*map(fmean, real)]).statistic for s in (altered, plain))
-    return *shares, *(f"{rho:.2f}" for rho in ranks)
+    return altered, plain, real
+
+
+def means_of(scores):
+    return np.array([[fmean(own) for own in kind] for kind in scores])
+
+
+def correlations(means):
+    """Of the altered and of the unaltered photos with the real ones."""
+    *guesses, real = means
+    return [f"{spearmanr(guess, real).statistic:.2f}" for guess in guesses]
 
 
 def with_impostors(study, role_of):
@@ -204,7 +232,8 @@ def speed(*_):
         row(title, f"{time.process_time() - start:.2f}")
 
     study = egm.open_study()
-    study.diagnose().person("s1")
+    for method in ("e-nmegm", "robust"):
+        study.using(method).diagnose().person("s1")
     study.results.clear()
     diagnosis = study.but().diagnose()
     heading("Work", "CPU seconds, of all cores together")
@@ -213,7 +242,13 @@ def speed(*_):
     timed("Their map of reliance", lambda: diagnosis.reliance_map("s3"))
     timed("The matrix", lambda: list(diagnosis.people()))
     timed("The verdict", lambda: diagnosis.verdict)
-    timed("The remedies", lambda: list(diagnosis.remedies()))
+    study.results.clear()
+    timed("The remedies, with nothing trained", lambda: list(study.but().diagnose().remedies()))
+    study.results.clear()
+    robust = study.using("robust").diagnose()
+    timed("`robust`: a first person", lambda: robust.person("s1"))
+    timed("`robust`: another person", lambda: robust.person("s3"))
+    timed("`robust`: the verdict", lambda: robust.verdict)
     faces = {name: [study.faces[p.path].pixels for p in own] for name, own in study.people.items()}
     for copies in (1, 2, 4):
         arrays = {

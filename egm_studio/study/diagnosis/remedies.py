@@ -31,6 +31,11 @@ _MOST_STRESSED = 32  # People.
 _MASKS: dict[str, ReadyShape] = {"hair": "hair", "eyes": "eyeglasses", "mouth": "mouth and beard"}
 _MOST_MASKS = 2
 _NOTABLE = 0.15  # A change in the share of a stress's photos that are accepted.
+# What `robust` does well with any jets. Its search is also a few times quicker than the paper's.
+_FROM_ROBUST = (
+    "mirror", "head_turn", "references", "transform",
+    "max_shift", "max_move", "move_step", "thresholds",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, repr=False)
@@ -164,13 +169,13 @@ def remedies_for(fold: Fold, rows: Sequence[Row]) -> Iterator[Remedy]:
 
 def _candidates(fold: Fold, rows: Sequence[Row]) -> Iterator[_Candidate]:
     settings = fold.settings
+    robust = preset("robust").changed(geometry=settings.geometry, alignment=settings.alignment)
     virtual = {"mirror": True}
     if settings.applies("graph"):
         spacing = max(settings.spacing, 4 * settings.face_scale)
         spread = {"graph": "learned", "measure": "separation", "spacing": spacing}
         light = {"log_image": True, "local_contrast": settings.local_contrast or 4}
-        whitening = {"transform": "whitening"}
-        together = spread | virtual | {"references": "best-node"}
+        together = spread | {name: getattr(robust, name) for name in _FROM_ROBUST}
         masks = _masks_for(rows)
         yield _Candidate("the rectangle", {"graph": "rectangle"})
         if stops := list(stops_of(fold, ROUNDS))[1:-1]:
@@ -183,17 +188,14 @@ def _candidates(fold: Fold, rows: Sequence[Row]) -> Iterator[_Candidate]:
             yield _Candidate(f"spread graph, mask on {mask}", spread, (mask,))
         yield _Candidate("lighting normalisation", light)
         yield _Candidate("virtual samples", virtual)
-        yield _Candidate("spread graph, virtual samples, lighting normalisation", together | light)
-        yield _Candidate("whitening", whitening)
-        yield _Candidate("spread graph, virtual samples, whitening", together | whitening)
+        yield _Candidate("whitening", {"transform": "whitening"})
+        yield _Candidate("spread graph, turned heads, whitening", together)
         yield _Candidate(
-            "spread graph, virtual samples, whitening, lighting normalisation",
-            together | whitening | light,
+            "spread graph, turned heads, whitening, lighting normalisation", together | light
         )
     else:
         yield _Candidate("virtual samples", virtual)
         yield _Candidate("virtual samples, side-lit too", virtual | {"lighting": 50})
-    robust = preset("robust").changed(geometry=settings.geometry, alignment=settings.alignment)
     yield _Candidate("robust", robust.differences(settings))
 
 

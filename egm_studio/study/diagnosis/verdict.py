@@ -13,7 +13,7 @@ from egm_studio.evaluation.uncertainty import FEWEST_CLIENTS, Interval, eer_inte
 from egm_studio.study.diagnosis.cross_validation import cross_validated, rounds_of
 from egm_studio.study.fold import Fold
 
-ROUNDS = 5
+_ROUNDS, _COSTLY_ROUNDS = 5, 3  # Three still hold out each of five photos.
 _LEAST_FAR = 0.001
 _ITERATIONS = 1, 2, 3, 5, 8, 12, 20, 35, 60, 120
 
@@ -44,12 +44,13 @@ class Stop(NamedTuple):
 
 
 def verdict_on(fold: Fold) -> Verdict:
-    graph = cross_validated(fold, "the learned graph", ROUNDS)
+    rounds = _rounds_for(fold)
+    graph = cross_validated(fold, "the learned graph", rounds)
     if graph is None:
         return Verdict("unclear", "There is too little to tell: no photo can be held out.")
     finding = "This run learns no graph."
     if fold.settings.applies("graph") and fold.settings.graph in ("learned", "optimum"):
-        if rectangle := cross_validated(fold.using(graph="rectangle"), "the rectangle", ROUNDS):
+        if rectangle := cross_validated(fold.using(graph="rectangle"), "the rectangle", rounds):
             return verdict_from(graph, rectangle)
         finding = "The masks leave no rectangle to compare this run with."
     eer = eer_interval(graph, "eval")
@@ -96,6 +97,12 @@ def mean_false_rejects(result: MethodResult) -> dict[str, float]:
     return {client: fmean(own) for client, own in shares.items()}
 
 
+def _rounds_for(fold: Fold) -> int:
+    """Training on many virtual samples is slow."""
+    references = fold.gallery.with_virtual(fold.gallery.training[:1])
+    return _ROUNDS if len(references) <= 2 else _COSTLY_ROUNDS
+
+
 def _paired(first: MethodResult, second: MethodResult) -> Interval:
     """The mean difference of `mean_false_rejects`, with Student's interval over the clients."""
     one, other = mean_false_rejects(first), mean_false_rejects(second)
@@ -107,8 +114,9 @@ def _paired(first: MethodResult, second: MethodResult) -> Interval:
     return Interval(mean, mean - reach, mean + reach)
 
 
-def stops_of(fold: Fold, rounds: int = ROUNDS) -> Iterator[Stop]:
+def stops_of(fold: Fold, rounds: int | None = None) -> Iterator[Stop]:
     """From the rectangle to the last iteration that anyone needs, at widening steps."""
+    rounds = rounds or _rounds_for(fold)
     if not (fold.settings.applies("max_iterations") and (folds := rounds_of(fold.tuned, rounds))):
         return
     folds[0].prepare(folds[0].people)
