@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from egm_studio.evaluation.uncertainty import Interval
     from egm_studio.study.diagnosis.findings import Cell, Row, Trial
     from egm_studio.study.diagnosis.remedies import Remedy
+    from egm_studio.study.diagnosis.verdict import Verdict
 
 
 @click.command(short_help="Say what a method rests on, what breaks it and what cures it.")
@@ -47,31 +48,40 @@ def diagnose(
     rows = list(diagnosis.people()) if person is None else [diagnosis.person(person)]
     rows.sort(key=lambda row: -row.fragility)
     trials = [diagnosis.trial(person, name) for name in rows[0].regions] if person else []
-    verdict = diagnosis.verdict
     remedies = ranked(diagnosis.remedies(person)) if tries_remedies else []
     notes = [*diagnosis.notes, *dict.fromkeys(note for row in rows for note in row.notes)]
     if tries_remedies and not remedies:
         notes.append("There is too little to tell what would be a remedy.")
     record = {
         "method": diagnosis.label,
-        "learning": verdict.learning,
-        "verdict": verdict.sentence,
-        **_per_cent("eer", verdict.graph),
-        **_per_cent("rectangle_eer", verdict.rectangle),
-        **_per_cent("false_reject_change", verdict.difference),
+        # The verdict is on the whole set and slow, so one person's sentences go without it.
+        **(_verdict_record(diagnosis.verdict) if request.as_json or not person else {}),
         "threshold": diagnosis.threshold,
         "people": [_row_record(row, trials) for row in rows],
         "remedies": list(map(_remedy_record, remedies)),
         **circumstances(saved, *notes),
     }
-    findings = _person_lines(rows[0], trials) if person else _matrix_lines(rows)
-    return record, [verdict.sentence, "", *findings, *_remedy_lines(remedies)]
+    if person:
+        findings = list(_person_lines(rows[0], trials))
+    else:
+        findings = [diagnosis.verdict.sentence, "", *_matrix_lines(rows)]
+    return record, [*findings, *_remedy_lines(remedies)]
 
 
 def _per_cent(name: str, interval: "Interval | None") -> dict[str, Any]:
     if interval is None:
         return {name: None, f"{name}_interval": None}
     return {name: 100 * interval.estimate, f"{name}_interval": interval.per_cent_ends}
+
+
+def _verdict_record(verdict: "Verdict") -> dict[str, Any]:
+    return {
+        "learning": verdict.learning,
+        "verdict": verdict.sentence,
+        **_per_cent("eer", verdict.graph),
+        **_per_cent("rectangle_eer", verdict.rectangle),
+        **_per_cent("false_reject_change", verdict.difference),
+    }
 
 
 def _cell_record(cell: "Cell") -> dict[str, Any]:

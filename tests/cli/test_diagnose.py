@@ -15,7 +15,7 @@ def test_everyone_is_listed_with_the_most_fragile_first(run):
 
 def test_remedies_come_best_first_and_their_settings_reproduce_them(run):
     found = run(f"{DIAGNOSE} --method eigenfaces --person s1 --remedies --json").out
-    assert [person["person"] for person in found["people"]] == ["s1"]
+    assert [person["person"] for person in found["people"]] == ["s1"] and found["learning"]
     errors = [remedy["eer"] for remedy in found["remedies"]]
     assert len(errors) > 1 and errors == sorted(errors)
     (robust,) = (remedy for remedy in found["remedies"] if remedy["name"] == "robust")
@@ -24,6 +24,9 @@ def test_remedies_come_best_first_and_their_settings_reproduce_them(run):
 
 
 def test_the_words_give_counts(run, refusal):
-    assert "With s1's hair, " in run(f"{DIAGNOSE} --method eigenfaces --person s1").out
-    assert "most fragile" in run(f"{DIAGNOSE} --method eigenfaces").out
+    one, everyone = (
+        run(f"{DIAGNOSE} --method eigenfaces {who}").out for who in ("--person s1", "")
+    )
+    assert "With s1's hair, " in one and "cross-validated" not in one
+    assert "most fragile" in everyone and "cross-validated" in everyone
     assert "not a client" in refusal(f"{DIAGNOSE} --person nobody")

@@ -6,10 +6,11 @@ from PIL import Image
 
 import egm_studio as egm
 from egm_studio import jobs
+from egm_studio.engine.settings import Stage
 from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.scores import Scores
 from egm_studio.study.diagnosis.cross_validation import cross_validated, rounds_of
-from egm_studio.study.diagnosis.remedies import ROUNDS, ranked
+from egm_studio.study.diagnosis.remedies import ROUNDS, _candidates, ranked
 from egm_studio.study.diagnosis.stresses import STRESSES
 from egm_studio.study.diagnosis.swaps import region_pixels, swapped
 from egm_studio.study.diagnosis.verdict import mean_false_rejects, verdict_from
@@ -149,6 +150,14 @@ def test_an_adopted_remedy_is_the_one_that_was_measured(study):
     assert masked.masks == ("eyeglasses",) and len(cured.runs) == len(start.runs) + 1
     assert cross_validated(cured.fold(), "", ROUNDS).eer("eval") == masked.eer.estimate
     assert ranked([masked, next(remedies)])[0].eer.estimate <= masked.eer.estimate
+
+
+def test_the_combined_remedy_keeps_the_jets_and_the_search_for_loose_crops(study):
+    fold = study.fold().using(alignment="crops", graph="rectangle", scales=5)
+    combined = next(one for one in _candidates(fold, []) if "turned heads" in one.name)
+    cured = fold.settings.changed(**combined.changes)
+    assert cured.key(Stage.JETS) == fold.settings.key(Stage.JETS)
+    assert cured.graph == "learned" and cured.head_turn and cured.max_shift
 
 
 @pytest.mark.parametrize(("photos", "note"), [(1, "too little"), (2, "held out")])
