@@ -8,7 +8,12 @@ from pathlib import Path
 from benchmarks.speed import lbph, sets
 from benchmarks.speed.timing import CHECKOUT, Bench, Peer, Row, command, python
 
-_ON_THE_SAMPLE = {"learn --person s1": 5, "evaluate": 3, "evaluate --protocol m2vts": 1}
+# With their repeats. All of Table I under M2VTS would keep 0.1.0 busy for minutes.
+_ON_THE_SAMPLE = {
+    "learn --person s1": 5,
+    "evaluate": 3,
+    "evaluate --protocol m2vts --method e-nmegm": 1,
+}
 
 
 def rows(bench: Bench) -> Iterator[Row]:
@@ -25,9 +30,8 @@ def rows(bench: Bench) -> Iterator[Row]:
 
     xm2vts = sets.xm2vts_sized(bench.sets)
     assert not json.loads(python("-m", "egm_studio", "inspect", xm2vts, "--json"))["skipped"]
-    for work, options in ("Table I", ()), ("`robust`", ("--method", "robust")):
-        seconds, peak = command("evaluate", xm2vts, *options)
-        yield Row(f"{work} on 295 x 8", seconds, lbph.comparisons(3), peak)
+    seconds, peak = command("evaluate", xm2vts)
+    yield Row("Table I on 295 x 8", seconds, lbph.comparisons(3), peak)
 
 
 def _first_graph(checkout: Path, scratch: Path) -> float:

@@ -1,6 +1,6 @@
 """The slow features by each route, on the sample and on ten times as many people.
 
-Each starts with nothing computed. Python and the window have the faces loaded; a command has not.
+Python and the window have the faces loaded; a command has not.
 """
 
 from collections.abc import Callable, Iterator
@@ -16,13 +16,14 @@ from egm_studio.bundled import SAMPLE
 
 
 class Feature(NamedTuple):
-    """In the window it is `view`, and `then` is done there."""
+    """In the window it is `view`, and `then` is done there. One that `follows` keeps the study."""
 
     name: str
     python: Callable[[egm.Study], object]
     command: str
     view: str
     then: Callable[[Any], object] = lambda view: None
+    follows: bool = False
 
 
 FEATURES = (
@@ -32,7 +33,7 @@ FEATURES = (
     ),
     Feature(
         "Remedies", lambda study: list(study.diagnose().remedies()),
-        "diagnose --remedies", "Diagnose", lambda view: view.try_remedies(),
+        "diagnose --remedies", "Diagnose", lambda view: view.try_remedies(), follows=True,
     ),
     Feature(
         "Identification", lambda study: study.identification(),
@@ -54,10 +55,12 @@ def rows(bench: Bench) -> Iterator[Row]:
         for data, folder, peer in ("the sample", SAMPLE, lbph.on_the_sample()), large:
             driver.open(folder)
             for feature in FEATURES:
-                in_python = once(partial(feature.python, _afresh(driver)))
-                driver.turn_to("Classroom")  # It computes nothing.
-                driver.window.state.begin(_afresh(driver))
-                driver.settle()
+                if not feature.follows:
+                    study = _afresh(driver)
+                    driver.turn_to("Classroom")  # It computes nothing.
+                    driver.window.state.begin(_afresh(driver))
+                    driver.settle()
+                in_python = once(partial(feature.python, study))
                 in_window = once(partial(_use, driver, feature))
                 method = () if feature.command == "inspect" else ("--method", "e-nmegm")
                 as_command, peak = command(*feature.command.split(), folder, *method)
