@@ -19,7 +19,7 @@ from benchmarks.speed.driver import Driver
 from benchmarks.speed.event_loop import Stalls, wait_until
 from benchmarks.speed.timing import Bench, Peer, Row
 from egm_studio.drawing.animation import moment
-from egm_studio.gui.views.player import Player
+from egm_studio.gui.views.playing.player import Player
 
 _LEFT = Qt.MouseButton.LeftButton
 _FRAMES = 80

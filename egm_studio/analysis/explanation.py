@@ -118,7 +118,7 @@ class UsualCosts:
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class Judgement:
     """A `decision` among the evaluation set's rising `genuine` and `impostor` scores, if any.
 
     `weightiest` are the nodes that did most for it, judged against the `usual` costs.
@@ -171,7 +171,7 @@ def hardest_probe(study: Study, person: str, genuine: bool) -> str:
     return fold.evaluation[np.nanargmin(scores if genuine else -scores)].origin
 
 
-def judge(claim: Explanation) -> Verdict:
+def judge(claim: Explanation) -> Judgement:
     """The first call for a study scores its whole evaluation set, to find the threshold."""
     shared = claim.study.fold()
     decision = decide(claim.fold, shared, claim.client.name, claim.probe)
@@ -180,12 +180,12 @@ def judge(claim: Explanation) -> Verdict:
         scores = shared.scores("eval")
         genuine, impostor = (own[own > NO_SCORE] for own in (scores.genuine, scores.impostor))
     if not claim.graph:
-        return Verdict(decision, genuine, impostor, None, np.empty(0, np.intp))
+        return Judgement(decision, genuine, impostor, None, np.empty(0, np.intp))
     usual = usual_costs(claim.fold, claim.client, claim.graph.model)
     weightiest = np.empty(0, np.intp)
     if decision.accepted is not None and not claim.is_reference:
         weightiest = usual.weightiest(claim.graph.counted, decision.accepted)
-    return Verdict(decision, genuine, impostor, usual, weightiest)
+    return Judgement(decision, genuine, impostor, usual, weightiest)
 
 
 def usual_costs(fold: Fold, client: Client, model: GraphModel) -> UsualCosts:

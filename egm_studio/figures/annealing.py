@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from egm_studio.analysis.annealing_course import Course
+from egm_studio.analysis.claim_details import Course
 from egm_studio.analysis.explanation import GraphMatch
 from egm_studio.drawing.scene import Axis, ColourBar, ImagePanel, Line, Markers, Plot, Rule
 from egm_studio.figures.claim import Backdrop, figure_text, pair_text

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from egm_studio.analysis.explanation import Explanation, Verdict
+from egm_studio.analysis.explanation import Explanation, Judgement
 from egm_studio.drawing.scene import ImagePanel, Layer, Picture
 from egm_studio.engine.samples import Sample
 from egm_studio.engine.scoring.likeness import Likeness
@@ -77,7 +77,7 @@ def pair_text(offset: np.ndarray) -> str:
     return f"({offset[0]}, {offset[1]})".replace("-", "−")
 
 
-def headline(claim: Explanation, verdict: Verdict | None) -> str:
+def headline(claim: Explanation, verdict: Judgement | None) -> str:
     """The decision, and whether it is right."""
     person, shown = claim.client.name, claim.probe.photo.person
     if claim.is_reference:
@@ -94,7 +94,7 @@ def headline(claim: Explanation, verdict: Verdict | None) -> str:
     return f"{'False accept:' if accepted else 'Rightly rejected:'} this is {shown}, not {person}"
 
 
-def reasons(claim: Explanation, verdict: Verdict | None, ringed: bool) -> str:
+def reasons(claim: Explanation, verdict: Judgement | None, ringed: bool) -> str:
     """The score against the threshold, and the nodes that weigh most if they are `ringed`."""
     if claim.is_reference:
         return "For a verdict, choose another photo under Probe, or drop one on the window."
@@ -118,7 +118,7 @@ def reasons(claim: Explanation, verdict: Verdict | None, ringed: bool) -> str:
     return f"{text} Most {side} it, ringed: {places}."
 
 
-def cautions(claim: Explanation, verdict: Verdict | None) -> list[str]:
+def cautions(claim: Explanation, verdict: Judgement | None) -> list[str]:
     """What makes this claim a poor guide."""
     notes = list(verdict.decision.notes) if verdict else []
     if not claim.file and claim.fold.split.role_of(claim.probe.photo.path) == "test":

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from egm_studio.analysis.jet_fields import JetFields
+from egm_studio.analysis.claim_details import JetFields
 from egm_studio.drawing.scene import (
     Axis,
     ColourBar,

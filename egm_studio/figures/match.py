@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from egm_studio.analysis.explanation import Explanation, GraphMatch, Verdict
+from egm_studio.analysis.explanation import Explanation, GraphMatch, Judgement
 from egm_studio.drawing.palette import KIND_DASHES
 from egm_studio.drawing.scene import (
     Axis,
@@ -40,7 +40,7 @@ class MatchScene:
     graph: GraphMatch
     reference: int
     backdrops: tuple[Backdrop, Backdrop]
-    verdict: Verdict | None
+    verdict: Judgement | None
 
     @cached_property
     def points(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -169,7 +169,7 @@ def whole_faces(
     )
 
 
-def score_plot(claim: Explanation, verdict: Verdict) -> Plot | None:
+def score_plot(claim: Explanation, verdict: Judgement) -> Plot | None:
     """The score among the evaluation set's, if there are any."""
     likeness = Likeness.under(claim.fold.settings)
     classes = {"genuine": likeness.of(verdict.genuine), "impostor": likeness.of(verdict.impostor)}

@@ -6,9 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from egm_studio.analysis.annealing_course import annealing_course
-from egm_studio.analysis.explanation import Explanation, Verdict
-from egm_studio.analysis.jet_fields import jet_fields
+from egm_studio.analysis.claim_details import annealing_course, jet_fields
+from egm_studio.analysis.explanation import Explanation, Judgement
 from egm_studio.drawing.animation import Animation, moment
 from egm_studio.drawing.scene import Figure, Panel
 from egm_studio.engine.arrays import compute_jets
@@ -40,7 +39,7 @@ class Pointer:
     hand: Posture | None = None
 
 
-class Display:
+class ClaimDisplay:
     """Fixed contents: two faces and two plots. The player has a beat for each of `seconds`."""
 
     seconds: Sequence[float] = ()
@@ -68,7 +67,7 @@ class Display:
         return Animation(self.seconds, figure_at, smooth=False)
 
 
-class NodesDisplay(Display):
+class NodesDisplay(ClaimDisplay):
     seconds, first_frame = SECONDS, JUDGED
 
     def __init__(self, play: MatchingPlay, scores: Content) -> None:
@@ -89,7 +88,7 @@ class NodesDisplay(Display):
         return replace(super().animation(pointer), seconds=SECONDS[:JUDGED], smooth=True)
 
 
-class AnnealingDisplay(Display):
+class AnnealingDisplay(ClaimDisplay):
     def __init__(self, scene: AnnealingScene) -> None:
         self._scene, rounds = scene, len(scene.course.costs)
         self.seconds, self.first_frame = [_ANNEALING_SECONDS / rounds] * rounds, rounds - 1
@@ -102,7 +101,7 @@ class AnnealingDisplay(Display):
         return self._scene.words(moment(pointer.position)[0])
 
 
-class JetsDisplay(Display):
+class JetsDisplay(ClaimDisplay):
     def __init__(self, scene: JetScene) -> None:
         self._scene, planes = scene, len(scene.pictures)
         self.seconds, self.first_frame = [_PLANE_SECONDS] * planes, planes // 3
@@ -117,8 +116,8 @@ class JetsDisplay(Display):
 
 
 def display_of(
-    mode: Mode, claim: Explanation, verdict: Verdict | None, reference: int, on_photos: bool
-) -> Display:
+    mode: Mode, claim: Explanation, verdict: Judgement | None, reference: int, on_photos: bool
+) -> ClaimDisplay:
     graph, settings = claim.graph, claim.fold.settings
     faces = backdrops(claim, reference, on_photos and mode != "jets")
     if mode == "match":
@@ -129,10 +128,10 @@ def display_of(
             scene = MatchScene(claim, graph, reference, faces, verdict)
             jets = compute_jets(claim.sample.image, settings)
             return NodesDisplay(MatchingPlay(scene, jets), scores)
-        return Display(*whole_faces(claim, reference, faces), None, scores)
+        return ClaimDisplay(*whole_faces(claim, reference, faces), None, scores)
     if not graph:
         lacking = "jets" if mode == "jets" else "graph to anneal"
-        return Display(
+        return ClaimDisplay(
             None, f"The model {settings.model} compares whole faces and has no {lacking}."
         )
     if mode == "jets":

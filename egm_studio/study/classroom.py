@@ -62,22 +62,22 @@ def classroom(people: Mapping[str, Sequence[str | os.PathLike[str] | ArrayLike]]
     >>> egm.classroom({"one": own("s1"), "two": own("s2")})
     <Study of Classroom: 2 people, 6 photos; 1 run, robust current>
     """
-    portraits = []
+    added = []
     for person, images in people.items():
         listed = [images] if isinstance(images, str | os.PathLike) else images
         given = [Path(i) if isinstance(i, str | os.PathLike) else np.asarray(i) for i in listed]
-        found, problems = read_portraits(given, _checked(person))
+        found, problems = read_named(given, _checked(person))
         if problems:
             raise InputError(problems[0])
-        portraits += found
-    return with_portraits(None, portraits)
+        added += found
+    return with_named(None, added)
 
 
 def is_classroom(study: Study | None) -> bool:
     return study is not None and study.data.catalogue.naming == CLASSROOM
 
 
-def read_portraits(images: Sequence[Image], person: str = "") -> tuple[list[NamedPhoto], list[str]]:
+def read_named(images: Sequence[Image], person: str = "") -> tuple[list[NamedPhoto], list[str]]:
     """The photos among and under `images`, and a sentence on each file that cannot be used.
 
     With no `person`, folders and file names say who is who, if they name several people.
@@ -96,27 +96,27 @@ def read_portraits(images: Sequence[Image], person: str = "") -> tuple[list[Name
         named += [(Path(path).name, listing.root / path, people[path]) for path in listing.paths]
         problems += [f"{one.path} was not added: {one.reason}." for one in listing.skipped]
     named += [("pasted photo", image, person) for image in images if not isinstance(image, Path)]
-    portraits = []
+    added = []
     for done, (name, image, who) in enumerate(named):
         report("Reading photos", done, len(named))
         try:
-            portraits.append(NamedPhoto(name, read_picture(image, _LONGEST_SIDE).pixels, who))
+            added.append(NamedPhoto(name, read_picture(image, _LONGEST_SIDE).pixels, who))
         except InputError as error:
             problems.append(f"{name} was not added: {error}.")
-    return portraits, problems
+    return added, problems
 
 
-def with_portraits(study: Study | None, portraits: Iterable[NamedPhoto]) -> Study:
+def with_named(study: Study | None, added: Iterable[NamedPhoto]) -> Study:
     """A classroom with more photos, or a new one. Those of no name go to one new person."""
     photos = list(study.data.catalogue.photos) if study else []
     arrays = dict(study.data.arrays) if study else {}
-    portraits = list(portraits)
-    people = [*(photo.person for photo in photos), *(one.person for one in portraits)]
+    added = list(added)
+    people = [*(photo.person for photo in photos), *(one.person for one in added)]
     newcomer = _unused((f"Person {n}" for n in count(len({*people} - {""}) + 1)), people)
     # A path that an edit still names must not pass to another photo.
     edits = study.edits if study else Plan().corrections
     retired = {*edits.eyes, *edits.excluded, *edits.roles}
-    for one in portraits:
+    for one in added:
         names = (f"{one.name} ({n})" if n > 1 else one.name for n in count(1))
         path = _unused(names, retired | arrays.keys())
         photos.append(Photo(path, _spelt(one.person or newcomer, photos), role="train"))

@@ -3,9 +3,8 @@
 import numpy as np
 import pytest
 
-from egm_studio.analysis.annealing_course import annealing_course
+from egm_studio.analysis.claim_details import annealing_course, jet_fields
 from egm_studio.analysis.explanation import UsualCosts, explain, hardest_probe, judge
-from egm_studio.analysis.jet_fields import jet_fields
 from egm_studio.analysis.node_evidence import node_evidence
 from egm_studio.engine.inspection import match_sample
 from egm_studio.engine.plugins import MEASURES

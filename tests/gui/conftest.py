@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from egm_studio.engine.presets import TITLES
 from egm_studio.gui.shell.window import MainWindow
 from egm_studio.gui.widgets import theme
+from tests.gui.actions import action_named
 
 PATIENCE_MS = 120_000  # The first test of a fresh clone waits for the compiler.
 
@@ -46,7 +47,7 @@ class User:
         self.wait()
 
     def choose(self, menu_entry):
-        self.window.menus.find(menu_entry).trigger()
+        action_named(self.window, menu_entry).trigger()
         self.wait()
 
     def click_menu(self, *path):

@@ -27,6 +27,7 @@ from PySide6.QtWidgets import QApplication
 from egm_studio.gui.files.request import Request
 from egm_studio.gui.shell.window import MainWindow
 from egm_studio.gui.widgets import theme
+from tests.gui.actions import action_named
 from tests.gui.monkey_checks import Census, differences, forget_results, on_screen
 from tests.gui.monkey_moves import Moves
 
@@ -79,7 +80,7 @@ class Monkey(logging.Handler):
         window.activateWindow()
         window.start()
         window.documents.open_first(paths=[self.moves.small_set])
-        window.menus.find("Cancel").triggered.connect(lambda: self._note_cancel(True))
+        action_named(window, "Cancel").triggered.connect(lambda: self._note_cancel(True))
         window.state.ready.connect(lambda: self._note_cancel(False))
         assert self._settle(_START_SECONDS)
 
@@ -94,7 +95,7 @@ class Monkey(logging.Handler):
 
     def _start_afresh(self, on_sample):
         self.moves.close_popups()
-        self.window.menus.find("Close the lesson").trigger()
+        action_named(self.window, "Close the lesson").trigger()
         self.window.state.history.setClean()
         self.window.documents.open(Request(() if on_sample else (self.moves.small_set,)))
         self._settle(self.patience)
@@ -113,7 +114,7 @@ class Monkey(logging.Handler):
         window = self.window
         self.moves.let_go(window)
         while not self._settle(self.patience):
-            window.menus.find("Cancel").trigger()
+            action_named(window, "Cancel").trigger()
         if not window.state.study or not window.isVisible():
             return
         self.moves.let_go(window)

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from egm_studio.gui.canvas.panel_view import PanelView
-from egm_studio.gui.views.player import Player
+from egm_studio.gui.views.playing.player import Player
 from egm_studio.gui.widgets.editors import Ticks
 from tests.gui.own_photos import make_photos
 

@@ -17,6 +17,7 @@ from egm_studio.gui.files.export_dialogs import AnimationDialog, FigureDialog
 from egm_studio.gui.files.on_screen import shot_of
 from egm_studio.gui.widgets import theme
 from egm_studio.jobs import checkpoint
+from tests.gui.actions import action_named
 from tests.study.small_set import copy_photos, write_split
 
 COMMAND = "Copy the command for this view"
@@ -149,7 +150,7 @@ def test_cancel_and_failure_leave_the_disk_as_it_was(user, answer, monkeypatch, 
 
     monkeypatch.setattr("egm_studio.export.figures.SizedFigure.to_bytes", endless)
     answer("paper")
-    user.window.menus.find("The paper's Figures 6, 8, 9 and 11…").trigger()
+    action_named(user.window, "The paper's Figures 6, 8, 9 and 11…").trigger()
     qtbot.waitUntil(started.is_set, timeout=60_000)
     user.press("Ctrl+.")
     assert not Path("paper").exists()

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from egm_studio.drawing.scene import Heatmap, Line, Markers, Picture, Region, Rule, Segments, Text
 from egm_studio.study.shapes import covered, widened
+from tests.gui.actions import action_named
 
 
 @pytest.fixture
@@ -141,7 +142,7 @@ def test_settings_recompute_and_a_refusal_is_a_message(user, learn):
     assert editors["spacing"].value() == 3 and len(nodes_drawn(learn.face)) == 16
     user.pick(editors["preset"], "eigenfaces")
     assert "no graph: see Match or Evaluate" in learn.face.message
-    hair = user.window.menus.find("Hair")
+    hair = action_named(user.window, "Hair")
     assert not (hair.isEnabled() or learn.toolbar.isEnabled())
     user.pick(editors["preset"], "e-nmegm")
     assert hair.isEnabled() and learn.toolbar.isEnabled()

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QWidget
 
+from egm_studio.analysis.claim_details import jet_fields
 from egm_studio.analysis.explanation import explain, judge
-from egm_studio.analysis.jet_fields import jet_fields
 from egm_studio.analysis.node_evidence import node_evidence
 from egm_studio.bundled import MANUAL
 from egm_studio.engine.scoring.likeness import Likeness
@@ -21,6 +21,7 @@ from egm_studio.study.file.writing import save_study
 from egm_studio.study.opening import open_study
 from egm_studio.study.regions import region_mask
 from egm_studio.study.shapes import covered, widened
+from tests.gui.actions import action_named
 from tests.gui.own_photos import answering, make_photos, pressing
 
 STEPS = [
@@ -288,7 +289,7 @@ def test_a_lesson_leaves_no_trace_and_a_step_none_on_the_next(user):
     window, state = user.window, user.state
     state.derive("One run", lambda study: study.with_runs(study.run))
     for entry in ("Slow motion", "Forbid", "Annealing", "Did learning help?", "DET"):
-        window.menus.find(entry).trigger()
+        action_named(window, entry).trigger()
     user.wait()
     window.views["Evaluate"].set_threshold(-30)
     state.notify("Still to be read", until="dismissed")

@@ -11,6 +11,7 @@ from egm_studio.drawing.scene import Bars, Line, Markers
 from egm_studio.drawing.to_matplotlib import to_bytes
 from egm_studio.engine.arrays import compute_jets
 from egm_studio.study.regions import place_name
+from tests.gui.actions import action_named
 
 
 def layers(view, kind):
@@ -129,10 +130,10 @@ def test_annealing_and_jets(user):
 
     use(user, "eigenfaces")
     assert view.mode == "match" and not player.isEnabled()
-    assert not any(user.window.menus.find(mode).isEnabled() for mode in ("Annealing", "Jets"))
+    assert not any(action_named(user.window, mode).isEnabled() for mode in ("Annealing", "Jets"))
     assert "whole faces" in view.summary.reasons.text() and panels.bottom_plot.panel
     use(user, "nmegm")
-    assert user.window.menus.find("Jets").isEnabled()
+    assert action_named(user.window, "Jets").isEnabled()
 
 
 def test_a_photo_from_outside_and_a_file_that_is_none(user, tmp_path):

@@ -7,6 +7,7 @@ from egm_studio.analysis.overview import Card
 from egm_studio.gui.views.overview.card_list import CardList
 from egm_studio.study.opening import open_study
 from egm_studio.study.regions import REGIONS
+from tests.gui.actions import action_named
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -89,7 +90,7 @@ def test_it_says_why_something_is_absent(user):
     assert "absent, as they need an evaluation set" in view.note.text()
     assert {card.gain for card in view.cards.cards} == {None}
     assert view.order.findData("error") == -1
-    assert not user.window.menus.find("Error rate, worst first").isEnabled()
+    assert not action_named(user.window, "Error rate, worst first").isEnabled()
 
     state.derive("Method", lambda study: study.using("eigenfaces").but(protocol=None))
     user.wait()

@@ -8,6 +8,7 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
 from egm_studio.bundled import SAMPLE
+from tests.gui.actions import action_named
 from tests.gui.own_photos import answering, make_photos
 
 LEFT = Qt.MouseButton.LeftButton
@@ -146,7 +147,7 @@ def test_roles_change_by_keys_and_menu_only_while_the_view_is_in_front(open_wind
     user.click_row(user.window.people.list, 3)
     assert stems([sheet.current]) == ["di/1"]
     user.go_to("Learn")
-    assert not user.window.menus.find("Exclude").isEnabled()
+    assert not action_named(user.window, "Exclude").isEnabled()
 
 
 def test_names_alignment_and_supplied_eyes_can_be_changed_and_changed_back(open_window, tmp_path):

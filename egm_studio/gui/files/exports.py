@@ -18,8 +18,8 @@ from egm_studio.export.registry import EXPORTS, Drawer, Export, figure_files, fi
 from egm_studio.gui.files.export_dialogs import AnimationDialog, FigureDialog
 from egm_studio.gui.files.export_writer import ExportWriter
 from egm_studio.gui.files.on_screen import learn_material, match_material, shot_of, view_material
-from egm_studio.gui.views.graph_view import GraphView
 from egm_studio.gui.views.landing.view import LandingView, comparison_of
+from egm_studio.gui.views.playing.graph_view import GraphView
 from egm_studio.gui.views.view import View
 from egm_studio.jobs import report
 from egm_studio.study.command import Command, nodes_command, sweep_command

@@ -10,14 +10,12 @@ from PySide6.QtWidgets import (
     QApplication,
     QButtonGroup,
     QFrame,
-    QHBoxLayout,
     QLabel,
     QProgressBar,
     QPushButton,
     QScrollArea,
     QSizePolicy,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -28,6 +26,7 @@ from egm_studio.gui.shell.menus import tool_button
 from egm_studio.gui.shell.setting_editor import setting_editor
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.widgets import theme
+from egm_studio.gui.widgets.layouts import hbox, vbox
 from egm_studio.gui.widgets.plain_text import menu_text, plain_label
 
 _WIDTH_EMS, _LINES_IN_WINDOW, _MOST_SHARE = 22, 46, 0.3
@@ -137,31 +136,18 @@ class LessonPanel(QFrame):
         return False
 
     def _lay_out(self) -> None:
-        self._page, self._task = QWidget(objectName="page"), QFrame(objectName="task")
-        self._options = QVBoxLayout()
-        task = QVBoxLayout(self._task)
-        task.addWidget(self.prompt)
-        task.addLayout(self._options)
-        task.addWidget(self.keys)
-        page = QVBoxLayout(self._page)
-        page.setContentsMargins(0, 4, 0, 0)
-        page.setSpacing(10)
-        for part in (self.title, self.outcome, self.text, self.equation, self._task):
-            page.addWidget(part)
-        page.addStretch()
+        self._page, self._task, self._options = QWidget(), QFrame(), vbox()
+        self._page.setObjectName("page")
+        self._task.setObjectName("task")
+        vbox(self.prompt, self._options, self.keys, on=self._task)
+        parts = self.title, self.outcome, self.text, self.equation, self._task
+        vbox(*parts, None, on=self._page, margins=(0, 4, 0, 0), spacing=10)
         self.scroller = QScrollArea(widgetResizable=True)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.scroller.setWidget(self._page)
-        top, bottom, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
-        for tool in (self.count, self.all_panels, self.leave):
-            top.addWidget(tool, tool is self.count)
-        bottom.addWidget(self.back, 1)
-        bottom.addWidget(self.forward, 2)
-        column.setContentsMargins(14, 8, 14, 10)
-        column.addLayout(top)
-        column.addWidget(self._progress)
-        column.addWidget(self.scroller, 1)
-        column.addLayout(bottom)
+        top = hbox((self.count, 1), self.all_panels, self.leave)
+        bottom = hbox((self.back, 1), (self.forward, 2))
+        vbox(top, self._progress, (self.scroller, 1), bottom, on=self, margins=(14, 8, 14, 10))
 
     def _fit(self) -> None:
         """The type grows with the window, as a large window is often a projector's."""

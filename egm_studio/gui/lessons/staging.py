@@ -11,9 +11,9 @@ from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.lessons.slide import Scene
 from egm_studio.gui.views.diagnose.view import DiagnoseView
 from egm_studio.gui.views.evaluate.view import EvaluateView
-from egm_studio.gui.views.graph_view import GraphView
 from egm_studio.gui.views.learn.view import LearnView
 from egm_studio.gui.views.match.view import MatchView
+from egm_studio.gui.views.playing.graph_view import GraphView
 from egm_studio.gui.views.view import View
 from egm_studio.study.ledger import Ledger
 

@@ -76,7 +76,7 @@ class Teacher:
             return sample, slide, typeset(*slide.equation) if slide.equation else []
 
         self._state.runner.submit(
-            _CHANNEL, prepare, lambda prepared: self._show(*prepared, guess), on_error=self._fail
+            _CHANNEL, prepare, partial(self._show, guess), on_error=self._fail
         )
 
     def close(self) -> None:
@@ -104,8 +104,9 @@ class Teacher:
         self.start(self.lesson, self.step + 1, (slide.task, choice))
 
     def _show(
-        self, sample: Study, slide: Slide, equation: Outline, guess: tuple[Question, int] | None
+        self, guess: tuple[Question, int] | None, prepared: tuple[Study, Slide, Outline]
     ) -> None:
+        sample, slide, equation = prepared
         self._sample, state = sample, self._state
         if not self._give_back:
             # Either would go on with the lesson's study in place of the user's.

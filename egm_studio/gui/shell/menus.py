@@ -56,12 +56,6 @@ class Menus:
                 if not action.isSeparator() and action not in self._submenus():
                     yield name, action
 
-    def find(self, text: str) -> QAction:
-        """The action with this text, as the user reads it."""
-        return next(
-            action for _, action in self.actions() if action.text().replace("&", "") == text
-        )
-
     def _submenus(self) -> list[QAction]:
         return [menu.menuAction() for menu in self._menus.values()]
 

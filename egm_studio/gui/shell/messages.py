@@ -1,14 +1,22 @@
-"""The bar above the views, for a sentence that the user must not miss."""
+"""The sentences above the views: notices that must not be missed, and what a view shows."""
 
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton
 
 from egm_studio.gui.shell.menus import icon_button
 from egm_studio.gui.shell.state import Notice, Selection, State
+from egm_studio.gui.widgets.layouts import hbox
 from egm_studio.gui.widgets.plain_text import menu_text, plain_label
+
+CAPTIONS = {
+    "Match": "A photo claims to show {person}. It is accepted if the nodes find places on it that "
+    "are alike enough.",
+    "Evaluate": "A strict threshold turns clients away, and a lax one lets impostors in. The "
+    "nearer a curve is to the corner, the fewer errors its run makes.",
+}
 
 
 class MessageBar(QFrame):
@@ -28,11 +36,7 @@ class MessageBar(QFrame):
         self.button.clicked.connect(self._act)
         close = icon_button("close", "Dismiss")
         close.clicked.connect(self.dismiss)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(10, 3, 4, 3)
-        row.addWidget(self.label, 1)
-        row.addWidget(self.button)
-        row.addWidget(close)
+        hbox((self.label, 1), self.button, close, on=self, margins=(10, 3, 4, 3))
         self.hide()
         state.noticed.connect(self._add)
         state.loading.connect(self._forget)
@@ -112,3 +116,18 @@ class MessageBar(QFrame):
             if remark.text not in self._said:
                 self._said.add(remark.text)
                 self._add(remark)
+
+
+class ViewCaption(QLabel):
+    def __init__(self, state: State, view: str) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self._state, self._caption = state, CAPTIONS[view]
+        self.setProperty("chrome", True)
+        state.selected.connect(self._show)
+        self._show()
+
+    def _show(self, _: object = None) -> None:
+        person = self._state.selection.person or "someone"
+        room = 12 * self.fontInfo().pixelSize()
+        name = self.fontMetrics().elidedText(person, Qt.TextElideMode.ElideMiddle, room)
+        self.setText(self._caption.format(person=name))

@@ -50,7 +50,7 @@ class WarmUp(QObject):
 
 def compile_kernels() -> None:
     """Do each kind of work once on a few of the sample's people, the soonest needed first."""
-    from egm_studio.analysis.annealing_course import annealing_course
+    from egm_studio.analysis.claim_details import annealing_course
     from egm_studio.analysis.explanation import explain, judge
     from egm_studio.analysis.node_evidence import node_evidence
     from egm_studio.faces.eyes.finder import find_eyes

@@ -18,12 +18,11 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 from egm_studio.gui.files.documents import Documents
 from egm_studio.gui.shell.appearance import Appearance
 from egm_studio.gui.shell.menus import Menus
-from egm_studio.gui.shell.messages import MessageBar
+from egm_studio.gui.shell.messages import CAPTIONS, MessageBar, ViewCaption
 from egm_studio.gui.shell.method_panel import MethodPanel
 from egm_studio.gui.shell.people_panel import PeoplePanel
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.shell.status import StatusBar
-from egm_studio.gui.shell.view_caption import CAPTIONS, ViewCaption
 from egm_studio.gui.widgets.icons import application_icon
 from egm_studio.gui.widgets.layouts import FLUSH, stacked, vbox
 from egm_studio.gui.widgets.plain_text import message_label

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from egm_studio.analysis.claim_details import jet_fields
 from egm_studio.analysis.explanation import explain
-from egm_studio.analysis.jet_fields import jet_fields
 from egm_studio.gui.lessons.scripts import equations
 from egm_studio.gui.lessons.scripts.examples import OWN_PHOTO, OWNER, claim
 from egm_studio.gui.lessons.slide import TO_THE_END, Control, Lesson, Question, Scene, Slide

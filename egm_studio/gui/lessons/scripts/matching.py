@@ -1,6 +1,6 @@
 """How a graph matches, shown on the rectangle, whose deformation is easy to see."""
 
-from egm_studio.analysis.annealing_course import annealing_course
+from egm_studio.analysis.claim_details import annealing_course
 from egm_studio.analysis.explanation import explain
 from egm_studio.figures.matching_play import PLACED, RELAXED, SLID
 from egm_studio.gui.lessons.scripts import equations

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication, QHBoxLayout
+from PySide6.QtWidgets import QApplication
 
 from egm_studio.drawing.scene import Figure
 from egm_studio.errors import InputError
@@ -20,6 +20,7 @@ from egm_studio.gui.views.classroom.question import Question
 from egm_studio.gui.views.classroom.roster import Roster
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.drop_zone import DropZone, images_in
+from egm_studio.gui.widgets.layouts import hbox
 from egm_studio.study import classroom
 from egm_studio.study.classroom import METHOD, Image, is_classroom
 from egm_studio.study.study import Study
@@ -55,9 +56,7 @@ class ClassroomView(View):
             tip="Add it to the selected person of a classroom, or else ask who it shows.",
         )  # fmt: skip
         state.began.connect(self._forget)
-        row = QHBoxLayout(self)
-        row.addWidget(self.roster, 1)
-        row.addWidget(self.question, 2)
+        hbox((self.roster, 1), (self.question, 2), on=self)
 
     def ask(self, images: list[Image]) -> None:
         if len(images) != 1:
@@ -73,11 +72,11 @@ class ClassroomView(View):
         def added(study: Study | None) -> Study:
             photos = study.data.catalogue.photos if study else ()
             person = next((photo.person for photo in photos if photo.path in beside), "")
-            portraits, problems = classroom.read_portraits(images, person)
-            if not portraits:
+            named, problems = classroom.read_named(images, person)
+            if not named:
                 raise InputError(" ".join(problems[:3]))
             self._problems = problems
-            return classroom.with_portraits(study, portraits)
+            return classroom.with_named(study, named)
 
         window = cast("MainWindow", self.window())
         if not images:

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QHBoxLayout, QTreeWidgetItem, QVBoxLayout
+from PySide6.QtWidgets import QTreeWidgetItem
 
 from egm_studio.drawing.scene import Figure, Layer, Region, circles
 from egm_studio.engine.samples import FACE_HEIGHT, FACE_MIDDLE, FACE_WIDTH
@@ -17,7 +17,8 @@ from egm_studio.gui.views.diagnose.page import Page
 from egm_studio.gui.views.diagnose.widgets import AlteredPhotos, KeyedPanel, Table
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets import theme
-from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.gui.widgets.layouts import hbox, vbox
+from egm_studio.gui.widgets.plain_text import Notes, plain_label
 from egm_studio.study.diagnosis.findings import Cell, Row, Trial
 from egm_studio.study.diagnosis.swaps import SWAPPED, region_pixels
 from egm_studio.study.shapes import Stroke
@@ -63,11 +64,8 @@ class ReliancePage(Page):
         self.scores.clicked.connect(self._open_at)
         self.own = AlteredPhotos(self.state, "The person's altered photos", 2, 4)
         self.strangers = AlteredPhotos(self.state, "Strangers' altered photos", 2, 4)
-        self._headings = (
-            plain_label(role="heading", wrap=True),
-            plain_label(role="heading", wrap=True),
-        )
-        self.notes = plain_label(role="warning", wrap=True)
+        self._headings = [plain_label(role="heading", wrap=True) for _ in range(2)]
+        self.notes = Notes()
         self.clear = view.add_action("View/Diagnose", "Clear painting", self._clear, icon="eraser")
         self.clear.setEnabled(False)
         for part in ("nodes", "regions", "own", "strangers"):
@@ -96,22 +94,17 @@ class ReliancePage(Page):
         return figures.reliance_figure(self._portrait, self._reliance, self.trial, self._likeness)
 
     def _lay_out(self) -> None:
-        faces, middle, photos, columns = QVBoxLayout(), QVBoxLayout(), QVBoxLayout(), QHBoxLayout()
-        faces.setSpacing(0)
-        faces.addWidget(self.nodes)
-        faces.addWidget(self.map)
-        middle.setContentsMargins(0, 0, 0, 6)
-        middle.addWidget(plain_label("Photos accepted after a swap", "heading", wrap=True))
-        middle.addWidget(self.regions)
-        middle.addWidget(tool_button(self.clear, with_text=True))
-        middle.addWidget(self.scores, 1)
-        middle.addWidget(plain_label("Click a photo to see its match.", "muted", wrap=True))
-        for heading, grid in zip(self._headings, (self.own, self.strangers), strict=True):
-            photos.addWidget(heading)
-            photos.addWidget(grid, 1)
-        columns.setSpacing(10)
-        for layout, share in ((faces, 21), (middle, 39), (photos, 41)):
-            columns.addLayout(layout, share)
+        faces = vbox(self.nodes, self.map, spacing=0)
+        middle = vbox(
+            plain_label("Photos accepted after a swap", "heading", wrap=True),
+            self.regions,
+            tool_button(self.clear, with_text=True),
+            (self.scores, 1),
+            plain_label("Click a photo to see its match.", "muted", wrap=True),
+            margins=(0, 0, 0, 6),
+        )
+        photos = vbox(self._headings[0], (self.own, 1), self._headings[1], (self.strangers, 1))
+        columns = hbox((faces, 21), (middle, 39), (photos, 41), spacing=10)
         self.column.addWidget(self.notes)
         self.column.addLayout(columns, 1)
 
@@ -119,8 +112,7 @@ class ReliancePage(Page):
         assert self.study
         study, (self._portrait, row, trial) = self.study, found
         self._likeness, self._scale = Likeness.under(study.settings), study.settings.face_scale
-        self.notes.setText(figures.cautions(row))
-        self.notes.setVisible(bool(self.notes.text()))
+        self.notes.show_notes([figures.cautions(row)])
         self.regions.setColumnHidden(2, row.unaltered.rectangle is None)
         with QSignalBlocker(self.regions):
             self.regions.clear()

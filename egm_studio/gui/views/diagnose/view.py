@@ -5,7 +5,7 @@ from typing import cast
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QTabWidget, QVBoxLayout
+from PySide6.QtWidgets import QTabWidget
 
 from egm_studio.drawing.scene import Figure
 from egm_studio.gui.shell.menus import Menus
@@ -17,7 +17,8 @@ from egm_studio.gui.views.diagnose.stresses import StressesPage
 from egm_studio.gui.views.diagnose.verdict import VerdictPage
 from egm_studio.gui.views.diagnose.widgets import ARROWS, ENTER
 from egm_studio.gui.views.view import View
-from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.gui.widgets.layouts import FLUSH, vbox
+from egm_studio.gui.widgets.plain_text import Notes
 from egm_studio.study.study import Study
 
 _MENU = "View/Diagnose"
@@ -34,9 +35,7 @@ class DiagnoseView(View):
         self._study: Study | None = None
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.setObjectName("diagnose.questions")
-        self.notes = plain_label(role="warning", wrap=True)
-        self.notes.setContentsMargins(12, 0, 12, 4)
-        self.notes.hide()
+        self.notes = Notes(margins=(12, 0, 12, 4))
         kinds = VerdictPage, ReliancePage, StressesPage, RemediesPage
         for number, kind in enumerate(kinds, 5):  # Match has the first digits.
             show = partial(self.show_page, kind.kind)
@@ -48,11 +47,7 @@ class DiagnoseView(View):
             self.tabs.addTab(page, page.question)
         self.show_page("reliance")
         self.tabs.currentChanged.connect(self._refresh_page)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.tabs, 1)
-        column.addWidget(self.notes)
+        vbox((self.tabs, 1), self.notes, on=self, margins=FLUSH, spacing=0)
 
     @property
     def page(self) -> Page:
@@ -68,7 +63,7 @@ class DiagnoseView(View):
     def refresh(self, study: Study) -> None:
         self._study = study
         self._refresh_page()
-        self.run(lambda: study.diagnose().notes, self._show_notes, on_error=lambda _: None)
+        self.run(lambda: study.diagnose().notes, self.notes.show_notes, on_error=lambda _: None)
 
     def show_selection(self, before: Selection) -> None:
         if before.person != self.state.selection.person:
@@ -107,7 +102,3 @@ class DiagnoseView(View):
         if self._study and not self.page.study and self.state.selection.view == self.name:
             self.page.study = self._study
             self.page.refresh(self._study)
-
-    def _show_notes(self, notes: list[str]) -> None:
-        self.notes.setText(" ".join(notes))
-        self.notes.setVisible(bool(notes))

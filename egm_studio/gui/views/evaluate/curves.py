@@ -36,12 +36,13 @@ class CurvePage(Page):
     def __init__(self, view: View) -> None:
         super().__init__(view)
         self._kind: CurveKind = "roc"
-        self.axes = chooser({name: f"{name}: {AXES[name][1]}" for name in AXES}, self.choose)
-        self.axes.setAccessibleName("Axes")
+        self.axes = chooser(
+            {name: f"{name}: {AXES[name][1]}" for name in AXES}, self.choose, "Axes"
+        )
         self.axes.setObjectName("evaluate.axes")
         self.plot.setObjectName("evaluate.curves")
         (label := plain_label("Axes")).setBuddy(self.axes)
-        self.column.addLayout(control_row(label, self.axes, stretching=self.axes))
+        self.column.addLayout(control_row(label, (self.axes, 1)))
         self._curves = Plot([])
         self._places = np.empty((0, 2))
         self.column.addWidget(self.plot)

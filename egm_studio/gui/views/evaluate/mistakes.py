@@ -1,14 +1,18 @@
-"""The false accepts and false rejects at a threshold, as faces."""
+"""The false accepts and false rejects at a threshold, as faces that lead to their matches."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction, QFont
 from PySide6.QtWidgets import QWidget
 
+from egm_studio.analysis.explanation import explain, judge
 from egm_studio.engine.scoring.likeness import Likeness
+from egm_studio.evaluation.scores import Claim
 from egm_studio.gui.shell.menus import tool_button
+from egm_studio.gui.shell.state import State
 from egm_studio.gui.views.evaluate.board import Board
 from egm_studio.gui.views.evaluate.claim_faces import ClaimFaces
 from egm_studio.gui.widgets.editors import number, show_value
@@ -16,6 +20,7 @@ from egm_studio.gui.widgets.glossary import explained
 from egm_studio.gui.widgets.layouts import FLUSH, hbox, stacked, vbox
 from egm_studio.gui.widgets.plain_text import message_label, plain_label
 from egm_studio.gui.widgets.readout import Readout
+from egm_studio.study.decision import Decision
 
 _MOST_FACES = 500  # Qt lays out every row of a list, even those out of sight.
 _FURTHEST = 1e12
@@ -112,3 +117,32 @@ class Mistakes(QWidget):
 
     def _type(self, likeness: float) -> None:
         self.threshold_moved.emit(self._likeness.raw(likeness))
+
+
+def open_match(state: State, board: Board, claim: Claim) -> None:
+    """Show a claim of the focus in the Match view, which knows only the current run."""
+    run, study = board.focus.run, board.study
+    if claim.client not in study.people:
+        state.notify(f"{claim.client} is not in this set, so there is no match to show.")
+        return
+    if run.scores:
+        state.notify(f"This is our match of the claim. {run.title} supplied only its score.")
+    elif run.number != study.current:
+        state.choose_run(run)
+    elif board.threshold != board.focus.fixed:
+        state.runner.submit(
+            "listed claim",
+            lambda: judge(explain(study, claim.client, claim.probe)).decision,
+            partial(_tell_if_reversed, state, board.focus.likeness, claim.score >= board.threshold),
+            on_error=lambda _: None,  # The Match view shows the same problem.
+        )
+    state.select(view="Match", person=claim.client, image=claim.probe)
+
+
+def _tell_if_reversed(state: State, likeness: Likeness, accepted: bool, decision: Decision) -> None:
+    if decision.threshold is not None and decision.accepted != accepted:
+        there, here = ("accepted", "rejected") if accepted else ("rejected", "accepted")
+        state.notify(
+            f"This claim is {there} at the threshold in Evaluate, but {here} at the one "
+            f"that Match uses, {likeness.text(decision.threshold)}."
+        )

@@ -35,10 +35,10 @@ class Page(QWidget):
         self.plot.set_outdated()
 
 
-def control_row(*parts: Part, stretching: QWidget | None = None) -> QHBoxLayout:
+def control_row(*parts: Part) -> QHBoxLayout:
     """The controls above a plot."""
     return hbox(
-        *((part, 1) if stretching and part is stretching else part for part in parts),
+        *parts,
         margins=(10, 6, 10, 4),
         spacing=8,
     )

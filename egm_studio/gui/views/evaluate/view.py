@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QVBoxLayout
+from PySide6.QtWidgets import QSplitter
 
 from egm_studio.drawing.scene import Figure
 from egm_studio.evaluation.result import MethodResult
@@ -17,8 +17,7 @@ from egm_studio.gui.views.evaluate.board import Board, Outcome
 from egm_studio.gui.views.evaluate.curves import AXES, CurvePage, HistogramPage
 from egm_studio.gui.views.evaluate.groups import GroupsPage
 from egm_studio.gui.views.evaluate.header import PLOT_MENU, PLOTS, Header
-from egm_studio.gui.views.evaluate.jump import open_match
-from egm_studio.gui.views.evaluate.mistakes import Mistakes
+from egm_studio.gui.views.evaluate.mistakes import Mistakes, open_match
 from egm_studio.gui.views.evaluate.page import Page
 from egm_studio.gui.views.evaluate.ranks import RANK_PLOTS, RanksPage
 from egm_studio.gui.views.evaluate.run_actions import RunActions
@@ -26,7 +25,8 @@ from egm_studio.gui.views.evaluate.run_table import RunTable
 from egm_studio.gui.views.evaluate.summary import SummaryPage
 from egm_studio.gui.views.evaluate.sweep import SweepPage
 from egm_studio.gui.views.view import View
-from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.gui.widgets.layouts import FLUSH, stacked, vbox
+from egm_studio.gui.widgets.plain_text import message_label
 from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
@@ -62,7 +62,7 @@ class EvaluateView(View):
         pages = self.curves, HistogramPage(self), self.summary, self.groups, self.ranks, self.sweeps
         self.pages: dict[str, Page] = dict(zip(PLOTS, pages, strict=True))
         self.histogram = HistogramPage(self, small=True)
-        self.message = plain_label(role="muted", wrap=True)
+        self.message = message_label(margin=30)
         self._lay_out()
         for name in (*AXES, *RANK_PLOTS):
             self.add_action(PLOT_MENU, name, partial(self.show_plot, name))
@@ -209,11 +209,7 @@ class EvaluateView(View):
         return [self.page, self.histogram] if self.page is self.curves else [self.page]
 
     def _lay_out(self) -> None:
-        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.message.setMargin(30)
-        self._book = QStackedWidget()
-        for page in self.pages.values():
-            self._book.addWidget(page)
+        self._book = stacked(*self.pages.values())
         self._content = QSplitter(childrenCollapsible=False)
         self._aside = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         for splitter, parts in (
@@ -224,14 +220,8 @@ class EvaluateView(View):
                 splitter.addWidget(widget)
                 splitter.setStretchFactor(index, share)
             splitter.setSizes([1000 * share for _, share in parts])
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.message)
-        self._stack.addWidget(self._content)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.header)
-        column.addWidget(self._stack, 1)
+        self._stack = stacked(self.message, self._content)
+        vbox(self.header, (self._stack, 1), on=self, margins=FLUSH, spacing=0)
 
     def _begin(self, board: Board) -> None:
         self._board, before, self._before = board, self._before, None

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QListView, QToolBar, QVBoxLayout
+from PySide6.QtWidgets import QListView, QListWidget, QToolBar
 
 from egm_studio.drawing.scene import Figure
 from egm_studio.errors import InputError
@@ -19,14 +19,14 @@ from egm_studio.figures.learning_play import LearningPlay
 from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.shell.menus import Menus, menu_button, tool_button
 from egm_studio.gui.shell.state import Selection, State
-from egm_studio.gui.views.arrangement import Arrangement
-from egm_studio.gui.views.graph_view import GraphView
-from egm_studio.gui.views.image_chooser import ImageChooser
 from egm_studio.gui.views.learn.display_options import DisplayOptions
 from egm_studio.gui.views.learn.editing import Editing
 from egm_studio.gui.views.learn.face_canvas import FaceCanvas
-from egm_studio.gui.views.learn.paper_steps import PaperSteps
-from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.gui.views.playing.arrangement import Arrangement
+from egm_studio.gui.views.playing.graph_view import GraphView
+from egm_studio.gui.views.playing.image_chooser import ImageChooser
+from egm_studio.gui.widgets.layouts import FLUSH, vbox
+from egm_studio.gui.widgets.plain_text import Notes
 from egm_studio.gui.widgets.readout import Readout
 from egm_studio.study.learned import Learned
 from egm_studio.study.study import Study
@@ -68,9 +68,7 @@ class LearnView(GraphView):
         self.energy, self.strip = PanelView(zoomable=False), PanelView(zoomable=False)
         self.paper_steps, self.words = PaperSteps(), Readout(lines=2)
         self._plotted: int | None = None
-        self.notes = plain_label(role="warning", wrap=True)
-        self.notes.setContentsMargins(10, 4, 10, 0)
-        self.notes.hide()
+        self.notes = Notes(margins=(10, 4, 10, 0))
         self._lay_out()
         self.show_problem("Learning the first graph…")
 
@@ -180,16 +178,9 @@ class LearnView(GraphView):
         for part in ("face", "beside", "images", "energy", "strip", "paper_steps", "words"):
             getattr(self, part).setObjectName(f"learn.{part}")
         slow.setObjectName("learn.slow_motion")
-        column, words = QVBoxLayout(self), QVBoxLayout()
-        words.setContentsMargins(10, 6, 10, 0)
-        words.addWidget(self.words)
-        column.addWidget(self.toolbar)
-        column.addLayout(words)
-        column.addWidget(self.notes)
-        column.addWidget(self._arrangement, 1)
-        column.addWidget(self.player)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
+        words = vbox(self.words, margins=(10, 6, 10, 0))
+        parts = self.toolbar, words, self.notes, (self._arrangement, 1), self.player
+        vbox(*parts, on=self, margins=FLUSH, spacing=0)
 
     def _offer_tools(self, has_graph: bool) -> None:
         """The images' roles and drawings matter to every method, and all else only to graphs."""
@@ -222,8 +213,7 @@ class LearnView(GraphView):
 
     def _show_scenes(self, scenes: LearningScenes) -> None:
         self.scenes, self.editing.learned = scenes, scenes.learned
-        self.notes.setText(" ".join(scenes.learned.notes))
-        self.notes.setVisible(bool(scenes.learned.notes))
+        self.notes.show_notes(scenes.learned.notes)
         self.beside.show()
         self._opacity.setVisible(bool(scenes.display.map))
         self._arrangement.set_equals(scenes.display.beside != "rectangle")
@@ -282,3 +272,24 @@ class LearnView(GraphView):
     def _go_to_iteration(self, iteration: float) -> None:
         if self.play:
             self.player.go(self.play.script.last_beat_of(round(2 * iteration)))
+
+
+class PaperSteps(QListWidget):
+    """The paper's steps beside the slow motion, with the current one lit."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("The paper's steps")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setViewportMargins(10, 6, 6, 0)
+        self.setWordWrap(True)
+
+    def show_steps(self, steps: list[str]) -> None:
+        self.clear()
+        self.addItems(steps)
+
+    def light(self, number: int) -> None:
+        """The paper counts its steps from 1."""
+        self.setCurrentRow(number - 1)

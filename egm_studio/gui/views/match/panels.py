@@ -1,7 +1,8 @@
 """The Match view's panels, and the column beside them in which the two images are chosen."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -9,10 +10,11 @@ from egm_studio.drawing.scene import Figure
 from egm_studio.engine.samples import Sample
 from egm_studio.figures.claim import reference_name
 from egm_studio.figures.match_modes import Content
-from egm_studio.gui.canvas.panel_view import PanelView
+from egm_studio.figures.matching_play import MatchingPlay, Posture
+from egm_studio.gui.canvas.panel_view import Drag, PanelView
 from egm_studio.gui.shell.state import State
-from egm_studio.gui.views.arrangement import Arrangement
-from egm_studio.gui.views.image_chooser import ImageChooser
+from egm_studio.gui.views.playing.arrangement import Arrangement
+from egm_studio.gui.views.playing.image_chooser import ImageChooser
 from egm_studio.gui.widgets.editors import chooser, offer, show_value
 
 _NEAREST = ""
@@ -89,3 +91,24 @@ class Pickers(ImageChooser):
         show_value(self.reference, chosen if chosen in names else _NEAREST)
         popup = self.reference.view()
         popup.setMinimumWidth(popup.sizeHintForColumn(0) + 24)
+
+
+def grab(
+    view: PanelView,
+    play: MatchingPlay,
+    posture: Posture,
+    at: tuple[float, float],
+    hold: Callable[[Posture, int | None], object],
+) -> Drag | None:
+    """Tells `hold` each new posture and the node in hand. Outside the graph, a drag pans."""
+    probe = play.scene.backdrops[1]
+    points = probe.place(play.scene.graph.nodes + posture.offsets)
+    node = view.nearest(points, *at, ems=0.7)
+    if node is None and not np.all((points.min(0) <= at) & (at <= points.max(0))):
+        return None
+
+    def move(x: float, y: float) -> None:
+        by = np.subtract((x, y), at)
+        hold(posture.moved(node, probe.photograph.on_face(by) if probe.photograph else by), node)
+
+    return Drag(move, move)

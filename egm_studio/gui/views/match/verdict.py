@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
-from egm_studio.analysis.explanation import Explanation, Verdict
+from egm_studio.analysis.explanation import Explanation, Judgement
 from egm_studio.figures.claim import cautions, headline, reasons
 from egm_studio.gui.widgets.icons import icon
 from egm_studio.gui.widgets.plain_text import Notes, plain_label
@@ -31,7 +31,7 @@ class VerdictBar(QWidget):
             grid.addWidget(label, row, 1)
         self.clear()
 
-    def show_claim(self, claim: Explanation, verdict: Verdict | None, ringed: bool) -> None:
+    def show_claim(self, claim: Explanation, verdict: Judgement | None, ringed: bool) -> None:
         """`ringed` tells whether the nodes that weigh most are drawn."""
         self._icon = icon("help-circle-outline", "muted")
         if verdict and verdict.decision.supported and not claim.is_reference:

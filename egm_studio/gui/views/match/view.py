@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QFileDialog, QHBoxLayout
 
-from egm_studio.analysis.explanation import Explanation, Verdict, explain, hardest_probe, judge
+from egm_studio.analysis.explanation import Explanation, Judgement, explain, hardest_probe, judge
 from egm_studio.drawing.scene import Figure
 from egm_studio.engine.samples import FACE_HEIGHT, FACE_WIDTH
 from egm_studio.figures.match_modes import (
     EYE,
-    Display,
+    ClaimDisplay,
     JetsDisplay,
     Mode,
     NodesDisplay,
@@ -24,10 +24,10 @@ from egm_studio.figures.matching_play import JUDGED, PLACED, Posture
 from egm_studio.gui.canvas.panel_view import Drag
 from egm_studio.gui.shell.menus import Menus, tool_button
 from egm_studio.gui.shell.state import Selection, State
-from egm_studio.gui.views.graph_view import GraphView
-from egm_studio.gui.views.match.hand import grab
-from egm_studio.gui.views.match.panels import ClaimPanels, Pickers
+from egm_studio.gui.views.match.panels import ClaimPanels, Pickers, grab
 from egm_studio.gui.views.match.verdict import VerdictBar
+from egm_studio.gui.views.playing.graph_view import GraphView
+from egm_studio.gui.widgets.layouts import hbox, vbox
 from egm_studio.study.study import Study
 
 _MODES: dict[Mode, tuple[str, str, str]] = {
@@ -50,8 +50,8 @@ class MatchView(GraphView):
         super().__init__(state, menus)
         self.mode: Mode = "match"
         self.claim: Explanation | None = None
-        self.verdict: Verdict | None = None
-        self._display: Display | None = None
+        self.verdict: Judgement | None = None
+        self._display: ClaimDisplay | None = None
         self._hovered: int | None = None
         self.pixel = EYE
         self.hand: Posture | None = None
@@ -64,12 +64,8 @@ class MatchView(GraphView):
         self.panels.right.claim_drag = self._grab
         self.summary.setObjectName("match.verdict")
         self.pickers.setObjectName("match.photos")
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 4, 0, 2)
-        column.setSpacing(2)
-        column.addLayout(tools)
-        for part in (self.summary, self.panels, self.player):
-            column.addWidget(part, part is self.panels)
+        parts = tools, self.summary, (self.panels, 1), self.player
+        vbox(*parts, on=self, margins=(0, 4, 0, 2), spacing=2)
         self.player.moved.connect(self._follow_player)
         self.pickers.reference_chosen.connect(self._prepare)
         for place, view in enumerate(self.panels.views):
@@ -178,9 +174,8 @@ class MatchView(GraphView):
         self.set_mode(self.mode)
 
     def _add_tools(self) -> QHBoxLayout:
-        add, row, group = partial(self.add_action, "Match"), QHBoxLayout(), QActionGroup(self)
-        row.setContentsMargins(6, 0, 6, 0)
-        row.setSpacing(2)
+        add, group = partial(self.add_action, "Match"), QActionGroup(self)
+        row = hbox(margins=(6, 0, 6, 0), spacing=2)
         for number, (mode, (text, icon, tip)) in enumerate(_MODES.items(), 1):
             self._mode_actions[mode] = action = add(
                 text, lambda _, mode=mode: self.set_mode(mode),
@@ -234,7 +229,7 @@ class MatchView(GraphView):
         self._prepare()
         self.run(partial(judge, claim), self._show_verdict, None, self.summary.fail, "verdict")
 
-    def _show_verdict(self, verdict: Verdict) -> None:
+    def _show_verdict(self, verdict: Judgement) -> None:
         assert self.claim
         self.verdict = verdict
         self.summary.show_claim(self.claim, verdict, self.mode == "match")
@@ -250,7 +245,7 @@ class MatchView(GraphView):
         choices = self.mode, claim, self.verdict, reference, self.on_photos.isChecked()
         self.run(partial(display_of, *choices), self._show_display, part="display")
 
-    def _show_display(self, display: Display) -> None:
+    def _show_display(self, display: ClaimDisplay) -> None:
         """The verdict's arrival brings a new display of the same match, which plays on."""
         is_new, self._display = self._display is None, display
         if is_new:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, QSize, Qt
-from PySide6.QtWidgets import QScrollArea, QSizePolicy, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QModelIndex, QSize, Qt
+from PySide6.QtWidgets import QDialog, QGridLayout, QSizePolicy, QStackedLayout, QWidget
 
 from egm_studio.analysis.node_evidence import NodeEvidence
 from egm_studio.drawing.scene import Figure
@@ -17,11 +18,13 @@ from egm_studio.figures.node import NodeScenes
 from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.shell.menus import Menus, icon_button
 from egm_studio.gui.shell.state import Selection, State
-from egm_studio.gui.views.node.plot_board import PlotBoard
 from egm_studio.gui.views.view import View
-from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.gui.widgets.layouts import FLUSH, scrolling, vbox
+from egm_studio.gui.widgets.plain_text import Notes, message_label, plain_label
 from egm_studio.gui.widgets.thumbnails import FaceList, Thumbnail
 from egm_studio.study.study import Study
+
+_EMS_HIGH, _COLUMNS = 20, 3
 
 if TYPE_CHECKING:
     from egm_studio.gui.shell.window import MainWindow
@@ -38,12 +41,10 @@ class NodeView(View):
     def __init__(self, state: State, menus: Menus) -> None:
         super().__init__(state, menus)
         self._findings: NodeScenes | None = None
-        self.message = plain_label(_HOW_TO, "muted", wrap=True)
-        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.message.setMargin(16)
+        self.message = message_label(_HOW_TO, margin=16)
         self.title, self.power = plain_label(role="title", wrap=True), plain_label(wrap=True)
         self.history = plain_label(role="muted", wrap=True)
-        self.notes = plain_label(role="warning", wrap=True)
+        self.notes = Notes()
         self.plots = [PanelView(zoomable=False) for _ in range(5)]
         self.rank, self.jets, self.costs, self.held_out_costs, self.projection = self.plots
         self.own, self.impostors = self._strips = FaceList(ems=4.1), FaceList(ems=4.1)
@@ -53,24 +54,17 @@ class NodeView(View):
         self.enlarge.clicked.connect(self._board.enlarge)
         self._page = QWidget()
         self._page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        column = QVBoxLayout(self._page)
-        column.setContentsMargins(8, 6, 2, 6)
-        column.setSpacing(4)
-        for part in (
+        vbox(
             *(self.title, self.notes, self.power, self.history, self.enlarge),
             plain_label("Own patches, with their costs", "heading", wrap=True),
             self.own,
             plain_label("Nearest impostors' patches", "heading", wrap=True),
-            *(self.impostors, self._board),
-        ):
-            column.addWidget(part)
-        column.addStretch()
-        self.scroller = QScrollArea(widgetResizable=True)
-        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            *(self.impostors, self._board, None),
+            on=self._page, margins=(8, 6, 2, 6), spacing=4,
+        )  # fmt: skip
+        self.scroller = scrolling(self._page)
         self.scroller.setObjectName("node.page")
-        self.scroller.setWidget(self._page)
-        self.scroller.viewport().setAutoFillBackground(False)
-        self._page.setAutoFillBackground(False)
+        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._stack = QStackedLayout(self)
         self._stack.addWidget(self.message)
         self._stack.addWidget(self.scroller)
@@ -122,8 +116,7 @@ class NodeView(View):
         self._findings, evidence = findings, findings.evidence
         self.title.setText(figures.title_text(evidence, findings.study.settings))
         self._board.large.setWindowTitle(self.title.text())
-        self.notes.setText(" ".join(evidence.learned.notes))
-        self.notes.setVisible(bool(evidence.learned.notes))
+        self.notes.show_notes(evidence.learned.notes)
         self.power.setText(figures.power_text(evidence))
         self.history.setText(figures.history_text(evidence))
         for strip, patches in zip(self._strips, findings.patches, strict=True):
@@ -178,3 +171,34 @@ def add_node_panel(window: MainWindow) -> NodeView:
 
     state.selected.connect(come_forward)
     return view
+
+
+class PlotBoard(QWidget):
+    """The plots, in a column or all at once in a `large` window, which is not modal."""
+
+    def __init__(self, plots: Sequence[QWidget]) -> None:
+        super().__init__()
+        self._plots, self.large = plots, QDialog(self)
+        self._column, self._grid = vbox(on=self, margins=FLUSH), QGridLayout(self.large)
+        self.large.finished.connect(self._shrink)
+        self._shrink()
+
+    def enlarge(self) -> None:
+        for number, plot in enumerate(self._plots):
+            is_last = plot is self._plots[-1]  # The projection, whose points need the most room.
+            place = (0, _COLUMNS - 1, 2, 1) if is_last else (*divmod(number, _COLUMNS - 1), 1, 1)
+            plot.setMinimumHeight(0)
+            self._grid.addWidget(plot, *place)
+        self.large.resize(self.window().size() * 0.85)
+        self.large.show()
+        self.large.raise_()
+        self.large.setFocus()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange and not self.large.isVisible():
+            self._shrink()
+
+    def _shrink(self) -> None:
+        for plot in self._plots:
+            plot.setMinimumHeight(_EMS_HIGH * self.fontInfo().pixelSize())
+            self._column.addWidget(plot)

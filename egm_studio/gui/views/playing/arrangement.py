@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
-_FACE_SHAPE = 92 / 112
+from egm_studio.gui.widgets.layouts import FLUSH, hbox, vbox
+from egm_studio.gui.widgets.thumbnails import ASPECT
+
 _WORDS_EMS, _BAR_EMS, _NARROWEST_EMS = 4, 6.5, 19  # Above and below a face; beside it; the column.
 _MOST_SHARE, _ABREAST_EMS = 0.55, 32
 
@@ -27,23 +29,14 @@ class Arrangement(QWidget):
         super().__init__()
         self._face, self._second, self._are_equals = face, second, False
         self.top, self._side = QWidget(), QWidget()
-        self._whole, self._pair = QHBoxLayout(self), QHBoxLayout(self.top)
-        column = QVBoxLayout(self._side)
-        self._pair.addWidget(chooser)
-        self._pair.addWidget(second, 1)
-        self._plots, self._abreast = QBoxLayout(QBoxLayout.Direction.TopToBottom), abreast
-        column.addWidget(self.top, 1)
-        column.addLayout(self._plots, 1)
-        for plot in plots:
-            self._plots.addWidget(plot, 1)
-        self._column = column
-        self._whole.addWidget(self._side)
-        self._whole.addWidget(face)
+        self._abreast = abreast
+        self._pair = hbox(chooser, (second, 1), on=self.top, margins=FLUSH, spacing=0)
+        self._plots = vbox(*((plot, 1) for plot in plots), spacing=0)
+        column = (self.top, 1), (self._plots, 1)
+        self._column = vbox(*column, on=self._side, margins=FLUSH, spacing=0)
+        self._whole = hbox(self._side, face, on=self, margins=FLUSH, spacing=0)
         for part in (self.top, self._side, face, second, *plots):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        for layout in (self._whole, self._pair, column, self._plots):
-            layout.setContentsMargins(0, 0, 0, 0)
-            layout.setSpacing(0)
 
     def set_equals(self, are_equals: bool) -> None:
         """Give the second face the size of the first, so that two graphs can be compared."""
@@ -62,7 +55,7 @@ class Arrangement(QWidget):
 
     def _share_width(self) -> None:
         em, width, faces = self.fontInfo().pixelSize(), self.width(), 1 + self._are_equals
-        wanted = _FACE_SHAPE * (self.height() - _WORDS_EMS * em) + _BAR_EMS * em
+        wanted = ASPECT * (self.height() - _WORDS_EMS * em) + _BAR_EMS * em
         each = max(
             1, round(min(wanted, _MOST_SHARE * width, (width - _NARROWEST_EMS * em) / faces))
         )

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 
 from egm_studio.gui.shell.menus import Menus
 from egm_studio.gui.shell.state import State
-from egm_studio.gui.views.player import Player
+from egm_studio.gui.views.playing.player import Player
 from egm_studio.gui.views.view import View
 
 _DIRECTIONS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}

@@ -1,0 +1,1 @@
+"""What Learn and Match share: their layout, keys, player and choice of photo."""
