@@ -92,12 +92,15 @@ def _cured(sample: Study) -> Slide:
 def _test(sample: Study) -> Slide:
     spread = _spread(sample)
     before, after = (one.fold().scores("test").roc for one in (sample, spread))
+    was, now = (
+        errors(roc, evaluation(one).eer_threshold)
+        for roc, one in ((before, sample), (after, spread))
+    )
     text = (
         "The evaluation photos guided our choice, so they cannot confirm it. Now, once, we open "
         f"the test set. [Its EER](evaluate.curves) falls from {before.eer:.1%} to {after.eer:.1%}. "
         f"At the threshold fixed beforehand, [the false rejects](evaluate.false_rejects) go from "
-        f"{errors(before, evaluation(sample).eer_threshold)[1]} to "
-        f"{errors(after, evaluation(spread).eer_threshold)[1]}.\n"
+        f"{was[1]} to {now[1]}, and the false accepts from {was[0]} to {now[0]}.\n"
         "That is the method: learn, diagnose, cure, and test last. Now try it on your own faces."
     )
     return Slide("Test last", text, Scene(spread.marked_tested(), Selection("Evaluate")))
