@@ -161,6 +161,8 @@ class _Jury:
         evidence, ratio = self._evidence(rival, customary), len(customary.names) / len(rival.names)
         if ratio >= _FAR_MORE:
             return evidence < _PROOF
+        if ratio <= 1 / _FAR_MORE and self._are_faces:
+            return False
         if _counts_shots(rival, customary, paths) or not self._are_faces:
             return evidence < _HINT
         return ratio > 1 and evidence < 0
