@@ -222,3 +222,17 @@ def test_redraw_soak(qapp, show):
             view.resize(*rng.integers(90, 400, 2).tolist())
         qapp.processEvents()
     assert len(view._surface.scene().items()) < 40
+
+
+def test_a_curve_that_overflows_its_axes_replaces_the_last(show):
+    def plot(height, width):
+        axis = scene.Axis("rate", limits=(0, 50))
+        line = scene.Line([0, 0, 100, 100], [100, height, height, 0], "genuine", width=width)
+        return scene.Plot([line], axis, axis)
+
+    view = show(plot(10, 4))
+    assert colour_at(view, 25, 10) == palette.colour("genuine", dark=False)
+    view.show_panel(plot(33, 2))
+    assert (
+        colour_at(view, 25, 33) == palette.colour("genuine", dark=False) != colour_at(view, 25, 10)
+    )

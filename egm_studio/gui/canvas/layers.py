@@ -127,7 +127,10 @@ class Layers:
 
     def _take(self, kind: type) -> Any:
         if self._spare[kind]:
-            return self._spare[kind].pop()
+            item = self._spare[kind].pop()
+            # Empties its cache. Of an item that overflows the view, Qt may repaint only an edge.
+            item.setCacheMode(item.cacheMode())
+            return item
         item = kind()
         if kind is Painted:  # Outside the box, which would cut markers on its edge in half.
             self._stage.addItem(item)
