@@ -78,19 +78,26 @@ def draw_splits(face_set: FaceSet, plan: Plan, roles_from: str) -> Splitting:
 def edit_splits(splitting: Splitting, face_set: FaceSet, plan: Plan) -> Splitting:
     """With the roles and exclusions that the user gave, and no probe whose face is unpicked."""
     edits = plan.corrections
-    crowded = [path for path, face in face_set.faces.items() if face.candidates]
+    crowded = {path for path, face in face_set.faces.items() if face.candidates}
     if not (edits.roles or edits.excluded or crowded):
         return _within_limit(splitting)
     roles: dict[str, Role | None] = {**edits.roles, **dict.fromkeys(edits.excluded)}
     cohort = tuple(photo for photo in splitting.cohort if photo.path not in roles)
     photos = _usable(face_set, plan)
-    splits = tuple(_without_probes(s.with_roles(roles, photos), crowded) for s in splitting.splits)
+    splits = tuple(split.with_roles(roles, photos) for split in splitting.splits)
+    if crowded:
+        splits = tuple(_without_unpicked(split, crowded) for split in splits)
     return _within_limit(replace(splitting, splits=splits, cohort=cohort))
 
 
-def _without_probes(split: Split, paths: Sequence[str]) -> Split:
-    """Training photos keep their role, as their person would else become an impostor."""
-    left = split.with_roles({path: None for path in paths if split.role_of(path) in _HELD_OUT})
+def _without_unpicked(split: Split, paths: set[str]) -> Split:
+    """Those that train keep their role. A client who has no other is left out altogether."""
+    unknown = {who for who in split.clients if {p.path for p in split.training(who)} <= paths}
+    left = split.with_roles({
+        photo.path: None
+        for photo in split.photos
+        if photo.person in unknown or (photo.path in paths and photo.role != _TRAIN)
+    })  # fmt: skip
     # A fold of m2vts has one impostor photo, and no error rates without it.
     return left if all(left.claim_counts("test")) or not all(split.claim_counts("test")) else split
 

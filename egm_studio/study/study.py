@@ -690,7 +690,8 @@ class Study:
             return None
         if splitting.cohort:
             return "Error rates need three photos of a person: to train, to evaluate and to test."
-        return (not splitting.protocol and splitting.note) or missing_for_rates(split, role)
+        is_too_small = not (splitting.protocol or self.plan.sample_impostors)
+        return (is_too_small and splitting.note) or missing_for_rates(split, role)
 
     def __repr__(self) -> str:
         runs = counted(len(self.runs), "run")

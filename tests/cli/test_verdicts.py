@@ -31,3 +31,6 @@ def test_a_probe_with_two_faces_makes_no_claims_until_one_is_picked():
     eyes = study.faces["s1/pair.png"].candidates[0]
     picked = study.edited(egm.Edits().with_eyes("s1/pair.png", eyes))
     assert picked.split.role_of("s1/pair.png") == "test" and not picked.unpicked
+    others = dict.fromkeys(["s1/1.pgm", "s1/2.pgm", "s1/3.pgm"], "eval")
+    alone = study.edited(egm.Edits(roles=others | {"s1/pair.png": "train"}))
+    assert alone.split.clients == ("s2", "s3", "s4") and not alone.split.role_of("s1/5.pgm")

@@ -45,7 +45,7 @@ def test_of_two_faces_the_user_picks_one(open_window, tmp_path):
     user = open_window(paths=[folder])
     view = user.window.views["Photos"]
     assert "Pick the right face in 1 photo." in user.window.messages.label.text()
-    assert view.sheet.current.path in user.state.shown.without_face
+    assert view.sheet.current.path in user.state.shown.unpicked
     user.click_at(view.editor.photo, 140, 70)
     (right, _), (left, _) = user.state.shown.faces["ann/pair.png"].eyes
     assert 92 < right < left
