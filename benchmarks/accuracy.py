@@ -12,8 +12,8 @@ import click
 from egm_studio.engine.presets import PRESETS
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.table import PAPER_TABLE, ErrorTable
-from egm_studio.study.data_set import DataSet, Source
-from egm_studio.study.plan import Method
+from egm_studio.study.choices.plan import Method
+from egm_studio.study.data.data_set import DataSet, Source
 from egm_studio.study.study import Study
 
 METHODS = [name for name in PRESETS if name != "robust"]

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from egm_studio.study.data_set import DataSet
+from egm_studio.study.data.data_set import DataSet
 from egm_studio.study.study import Study
 
 REGION_OF = {"frames": "eyes", "sunglasses": "eyes", "beard": "mouth", "cap": "hair"}

@@ -13,9 +13,9 @@ import numpy as np
 
 from egm_studio.engine.presets import PRESETS
 from egm_studio.evaluation.split import Split
-from egm_studio.study.face_set import BORROWED
+from egm_studio.study.data.face_set import BORROWED
+from egm_studio.study.decisions.threshold import threshold_of
 from egm_studio.study.opening import open_study
-from egm_studio.study.threshold import threshold_of
 
 STRANGERS, OWN = 48, 48  # The most photos of each kind in one draw.
 

@@ -4,7 +4,7 @@ from itertools import groupby
 from pathlib import Path
 
 from egm_studio.cli.settings import reference, values_of
-from egm_studio.study.plan import assignments
+from egm_studio.study.choices.plan import assignments
 
 PAGE = Path(__file__).parents[1] / "docs" / "settings.md"
 

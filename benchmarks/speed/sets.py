@@ -9,7 +9,7 @@ from PIL import Image
 from scipy import ndimage
 
 from egm_studio.evaluation.protocols.xm2vts import EVALUATION_IMPOSTORS, TEST_IMPOSTORS
-from egm_studio.study.data_set import sample_set
+from egm_studio.study.data.data_set import sample_set
 
 _EYES = np.array([(29.0, 48.0), (63.0, 48.0)])
 

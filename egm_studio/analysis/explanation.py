@@ -15,8 +15,8 @@ from egm_studio.engine.scoring.verification import Verifier
 from egm_studio.errors import InputError
 from egm_studio.evaluation.rates import NO_SCORE
 from egm_studio.faces.face import Face
-from egm_studio.study.decision import Decision, decide, probe_face
-from egm_studio.study.face_set import sample_of
+from egm_studio.study.data.face_set import sample_of
+from egm_studio.study.decisions.decision import Decision, decide, probe_face
 from egm_studio.study.fold import Fold
 from egm_studio.study.study import Study
 

@@ -8,7 +8,7 @@ from egm_studio.errors import InputError
 from egm_studio.faces.alignment import DOUBTFUL
 from egm_studio.faces.face import Face
 from egm_studio.faces.records import Role, Skipped
-from egm_studio.study.face_set import face_shape
+from egm_studio.study.data.face_set import face_shape
 from egm_studio.study.study import Study
 from egm_studio.wording import counted
 

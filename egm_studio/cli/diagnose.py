@@ -145,7 +145,7 @@ def _matrix_lines(rows: Sequence["Row"]) -> Iterator[str]:
 
 
 def _remedy_lines(remedies: Sequence["Remedy"]) -> Iterator[str]:
-    from egm_studio.study.plan import assignments
+    from egm_studio.study.choices.plan import assignments
 
     if remedies:
         yield from ("", "Remedies, the lowest cross-validated EER first:")

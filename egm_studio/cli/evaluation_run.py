@@ -21,6 +21,7 @@ from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.table import ErrorTable
 from egm_studio.evaluation.uncertainty import compare
 from egm_studio.faces.records import Role
+from egm_studio.study.choices.runs import Run
 from egm_studio.study.comparison import CHANGED_AFTER_TEST, guided_test_note, shares_split
 from egm_studio.study.exports.files import distinct_file_names
 from egm_studio.study.exports.ranks import rank_1_csv, ranks_csv
@@ -28,7 +29,6 @@ from egm_studio.study.exports.scores import SCORE_FILES, read_result, result_csv
 from egm_studio.study.exports.tables import TABLE_FORMATS, table_text
 from egm_studio.study.file.location import homeless
 from egm_studio.study.file.saved import SavedStudy
-from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
 

@@ -30,7 +30,7 @@ def inspect(request: "Request") -> Answer:
     from egm_studio.datasets.copies import Copies
     from egm_studio.datasets.naming import natural_key
     from egm_studio.faces.records import Skipped
-    from egm_studio.study.face_set import face_shape
+    from egm_studio.study.data.face_set import face_shape
 
     saved = replace(request, recompute=True).open()
     data, corrected = saved.study.data, saved.study.edits.eyes

@@ -8,12 +8,12 @@ from typing import Any
 
 from egm_studio.analysis.review import remarks
 from egm_studio.errors import InputError
+from egm_studio.study.choices.runs import Run
+from egm_studio.study.data.face_set import face_shape
 from egm_studio.study.exports.files import Content, check_writable, write_together
-from egm_studio.study.face_set import face_shape
 from egm_studio.study.file.saved import SavedStudy
 from egm_studio.study.file.writing import save_study
 from egm_studio.study.opening import open_data
-from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
 

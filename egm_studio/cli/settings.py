@@ -53,7 +53,7 @@ def values_of(setting: dict[str, Any]) -> str:
 
 
 def _lines(record: dict[str, Any]) -> Iterator[str]:
-    from egm_studio.study.plan import assignments
+    from egm_studio.study.choices.plan import assignments
 
     for group, members in groupby(record["settings"], lambda setting: setting["group"]):
         yield f"{group} (--set)"

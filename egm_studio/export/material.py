@@ -16,10 +16,10 @@ from egm_studio.faces.records import Role
 from egm_studio.figures.errors import Trace
 from egm_studio.figures.learning import Display, LearningScenes, learning_scenes
 from egm_studio.figures.match_modes import EYE
+from egm_studio.study.choices.runs import Run
 from egm_studio.study.comparison import CHANGED_AFTER_TEST, charted_runs, guided_test_note
 from egm_studio.study.exports.files import without_folders
 from egm_studio.study.learned import Learned
-from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
 CHANGED, GUIDED, SYNTHETIC = "changed after testing", "repeats overlap", "synthetic"

@@ -22,8 +22,8 @@ from egm_studio.export.registry import EXPORTS
 from egm_studio.faces.records import Role
 from egm_studio.figures.errors import Trace
 from egm_studio.figures.learning import Display
+from egm_studio.study.choices.runs import Run
 from egm_studio.study.learned import Learned
-from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
 

@@ -16,12 +16,12 @@ from egm_studio.export.command import export_command, portable
 from egm_studio.export.material import CHANGED, SYNTHETIC, WARNINGS, Material
 from egm_studio.jobs import report
 from egm_studio.markup import Child, page, table, tag
+from egm_studio.study.choices.edits import Edits
+from egm_studio.study.choices.plan import AUTOMATIC_AT_0, assignments
+from egm_studio.study.choices.shapes import Shape
 from egm_studio.study.comparison import caveats
-from egm_studio.study.edits import Edits
+from egm_studio.study.data.face_set import face_shape
 from egm_studio.study.exports.files import without_folders
-from egm_studio.study.face_set import face_shape
-from egm_studio.study.plan import AUTOMATIC_AT_0, assignments
-from egm_studio.study.shapes import Shape
 
 _LIBRARIES = ("numpy", "scipy", "scikit-image", "numba", "pillow", "matplotlib")
 _CREDIT = (

@@ -12,8 +12,8 @@ from egm_studio.analysis.explanation import Explanation, UsualCosts, explain, us
 from egm_studio.drawing.scene import Axis, Bars, Figure, ImagePanel, Markers, Panel, Plot, Segments
 from egm_studio.figures.faces import picture
 from egm_studio.figures.identification import candidates_plot
-from egm_studio.study.decision import probe_face
-from egm_studio.study.ranking import Ranking
+from egm_studio.study.decisions.decision import probe_face
+from egm_studio.study.decisions.ranking import Ranking
 from egm_studio.study.study import Study
 
 

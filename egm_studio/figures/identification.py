@@ -20,7 +20,7 @@ from egm_studio.drawing.scene import (
 )
 from egm_studio.evaluation.identification import NO_FACE, Identification
 from egm_studio.evaluation.split import SET_NAMES
-from egm_studio.study.ranking import Ranking
+from egm_studio.study.decisions.ranking import Ranking
 
 _MOST_RANKS = 50  # As in the FERET reports.
 _MOST_WRITTEN = 100  # Clients; with more, no count would fit its cell.

@@ -29,9 +29,9 @@ from egm_studio.figures.claim import figure_text
 from egm_studio.figures.energy import E_G, energy_plot, gain_remark
 from egm_studio.figures.faces import badge, clearest, framing, picture, power_scale, site_map
 from egm_studio.figures.photo import Photograph
+from egm_studio.study.choices.runs import Run
+from egm_studio.study.choices.shapes import widened
 from egm_studio.study.learned import Learned
-from egm_studio.study.runs import Run
-from egm_studio.study.shapes import widened
 from egm_studio.study.study import Study
 from egm_studio.wording import counted
 

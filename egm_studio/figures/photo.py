@@ -13,7 +13,7 @@ from egm_studio.errors import InputError
 from egm_studio.faces.alignment import CANVAS_EYES, HEIGHT, WIDTH, align_by_eyes
 from egm_studio.faces.face import Face
 from egm_studio.faces.images import read_picture
-from egm_studio.study.face_set import BORROWED
+from egm_studio.study.data.face_set import BORROWED
 from egm_studio.study.learned import in_photo
 from egm_studio.study.study import Study
 

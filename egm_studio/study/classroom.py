@@ -16,12 +16,12 @@ from egm_studio.errors import InputError
 from egm_studio.faces.images import read_picture
 from egm_studio.faces.records import Photo
 from egm_studio.jobs import report
-from egm_studio.study.data_set import CLASSROOM, DataSet, Source
-from egm_studio.study.face_set import BORROWED, face_shape
-from egm_studio.study.plan import Method, Plan
-from egm_studio.study.runs import Run, checked_name
+from egm_studio.study.choices.plan import Method, Plan
+from egm_studio.study.choices.runs import Run, checked_name
+from egm_studio.study.data.data_set import CLASSROOM, DataSet, Source
+from egm_studio.study.data.face_set import BORROWED, face_shape
+from egm_studio.study.decisions.threshold import threshold_of
 from egm_studio.study.study import Study
-from egm_studio.study.threshold import threshold_of
 
 METHOD = "robust"
 """The one preset that can tell a stranger from a few photos."""

@@ -10,10 +10,10 @@ from pathlib import Path
 from egm_studio.engine.plugins import uses_plugins
 from egm_studio.errors import InputError
 from egm_studio.plugin_files import plugin_options
-from egm_studio.study.edits import Edits
+from egm_studio.study.choices.edits import Edits
+from egm_studio.study.choices.plan import Method, assignments
+from egm_studio.study.choices.runs import Run
 from egm_studio.study.ledger import Sweep
-from egm_studio.study.plan import Method, assignments
-from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
 _UNSAVED = Path("study.egm")

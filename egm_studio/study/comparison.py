@@ -1,6 +1,6 @@
 """What a reader must know before setting a study's runs side by side."""
 
-from egm_studio.study.runs import Run
+from egm_studio.study.choices.runs import Run
 from egm_studio.study.study import Study
 from egm_studio.wording import counted
 

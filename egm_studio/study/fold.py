@@ -27,10 +27,10 @@ from egm_studio.errors import InputError
 from egm_studio.evaluation.scores import Scores
 from egm_studio.evaluation.split import Split
 from egm_studio.faces.records import Photo, Role
-from egm_studio.study.edits import Edits, masked_by
-from egm_studio.study.face_set import FaceSet
+from egm_studio.study.choices.edits import Edits, masked_by
+from egm_studio.study.choices.shapes import widened
+from egm_studio.study.data.face_set import FaceSet
 from egm_studio.study.learned import Learned
-from egm_studio.study.shapes import widened
 
 
 class Results(Cache):

@@ -7,10 +7,10 @@ from weakref import WeakKeyDictionary
 
 from pydantic import FailFast
 
-from egm_studio.study.face_set import FaceSet
-from egm_studio.study.plan import Method
-from egm_studio.study.record import Record
-from egm_studio.study.splitting import Splitting
+from egm_studio.study.choices.plan import Method
+from egm_studio.study.choices.record import Record
+from egm_studio.study.data.face_set import FaceSet
+from egm_studio.study.data.splitting import Splitting
 
 Choices = frozenset[str]
 

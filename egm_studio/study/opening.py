@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from egm_studio.datasets.locator import absolute
 from egm_studio.errors import InputError
-from egm_studio.study.data_set import DataSet, Source, sample_set
+from egm_studio.study.data.data_set import DataSet, Source, sample_set
 from egm_studio.study.file.reading import read_study
 from egm_studio.study.file.saved import SavedStudy
 from egm_studio.study.study import Study

@@ -20,22 +20,22 @@ from egm_studio.evaluation.table import MethodResults
 from egm_studio.faces.face import Face
 from egm_studio.faces.records import Photo, Role
 from egm_studio.notebook import Listing, table_html
-from egm_studio.study.data_set import DataSet
-from egm_studio.study.decision import Decision, decide, probe_face
+from egm_studio.study.choices.edits import Edits, check_edits
+from egm_studio.study.choices.plan import Method, Plan
+from egm_studio.study.choices.runs import Run, checked_name, told_apart
+from egm_studio.study.choices.shapes import Shape
+from egm_studio.study.data.data_set import DataSet
+from egm_studio.study.data.face_set import FaceSet, face_shape
+from egm_studio.study.data.splitting import Splitting, draw_splits, edit_splits
+from egm_studio.study.decisions.decision import Decision, decide, probe_face
+from egm_studio.study.decisions.ranking import Ranking, enrolling_everyone, rank
+from egm_studio.study.decisions.threshold import Threshold, threshold_of
 from egm_studio.study.diagnosis.diagnosis import Diagnosis
 from egm_studio.study.diagnosis.remedies import Remedy
-from egm_studio.study.edits import Edits, check_edits
-from egm_studio.study.face_set import FaceSet, face_shape
 from egm_studio.study.fold import Fold, Results
 from egm_studio.study.imported import with_own_paths
 from egm_studio.study.learned import Learned
 from egm_studio.study.ledger import Choices, Ledger, Sweep
-from egm_studio.study.plan import Method, Plan
-from egm_studio.study.ranking import Ranking, enrolling_everyone, rank
-from egm_studio.study.runs import Run, checked_name, told_apart
-from egm_studio.study.shapes import Shape
-from egm_studio.study.splitting import Splitting, draw_splits, edit_splits
-from egm_studio.study.threshold import Threshold, threshold_of
 from egm_studio.wording import counted
 
 _FACE_SETS_KEPT = 4

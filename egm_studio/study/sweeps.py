@@ -12,9 +12,9 @@ from egm_studio.evaluation.rates import ClaimCounts
 from egm_studio.evaluation.uncertainty import Interval, eer_interval
 from egm_studio.faces.records import Role
 from egm_studio.notebook import Cells, Tabled
+from egm_studio.study.choices.plan import Method
+from egm_studio.study.choices.runs import Run
 from egm_studio.study.ledger import Sweep
-from egm_studio.study.plan import Method
-from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
 ITERATION = "max_iterations"

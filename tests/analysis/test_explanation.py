@@ -11,7 +11,7 @@ from egm_studio.engine.plugins import MEASURES
 from egm_studio.errors import InputError
 from egm_studio.figures import node as figures
 from egm_studio.figures.claim import cautions, headline, reasons
-from egm_studio.study.data_set import DataSet, sample_set
+from egm_studio.study.data.data_set import DataSet, sample_set
 from egm_studio.study.study import Study
 
 METHODS = [

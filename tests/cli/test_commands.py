@@ -10,7 +10,7 @@ from sklearn.metrics import roc_curve
 
 import egm_studio as egm
 from egm_studio.datasets.loading import Loader
-from egm_studio.study.data_set import DataSet
+from egm_studio.study.data.data_set import DataSet
 from egm_studio.study.exports.scores import result_csv
 from tests.study.small_set import copy_photos
 

@@ -8,7 +8,7 @@ from egm_studio.bundled import SAMPLE
 from egm_studio.datasets.copies import Copies
 from egm_studio.datasets.loading import Loader
 from egm_studio.faces.records import Photo
-from egm_studio.study.data_set import sample_set
+from egm_studio.study.data.data_set import sample_set
 
 FACES = [Image.open(SAMPLE / f"s{person}/1.pgm").copy() for person in (1, 2, 3)]
 

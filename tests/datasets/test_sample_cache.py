@@ -6,7 +6,7 @@ import pytest
 from egm_studio.bundled import SAMPLE
 from egm_studio.datasets import sample_cache
 from egm_studio.datasets.loading import Loader
-from egm_studio.study.data_set import DataSet, Source, sample_set
+from egm_studio.study.data.data_set import DataSet, Source, sample_set
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ from statistics import median
 
 import pytest
 
-from egm_studio.study.data_set import sample_set
+from egm_studio.study.data.data_set import sample_set
 from egm_studio.study.study import Study
 
 

@@ -6,7 +6,7 @@ from egm_studio.engine.cache import Cache, cached_each, key_of
 from egm_studio.engine.gallery import Gallery
 from egm_studio.engine.learning.energy import Constraints
 from egm_studio.engine.settings import Settings, Stage
-from egm_studio.study.shapes import Stroke
+from egm_studio.study.choices.shapes import Stroke
 from tests.engine import tiny
 
 

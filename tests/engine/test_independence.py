@@ -7,7 +7,7 @@ import pytest
 
 from egm_studio import jobs
 from egm_studio.engine.presets import PRESETS
-from egm_studio.study.data_set import DataSet, sample_set
+from egm_studio.study.data.data_set import DataSet, sample_set
 from egm_studio.study.fold import Results
 from egm_studio.study.study import Study
 from tests.engine import tiny

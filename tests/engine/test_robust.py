@@ -19,8 +19,8 @@ from egm_studio.engine.learning.separation import SEPARATION, GraphSeparation
 from egm_studio.engine.presets import PRESETS
 from egm_studio.errors import InputError
 from egm_studio.jobs import Job, watching
-from egm_studio.study.data_set import sample_set
-from egm_studio.study.shapes import Stroke
+from egm_studio.study.choices.shapes import Stroke
+from egm_studio.study.data.data_set import sample_set
 from egm_studio.study.study import Study
 from tests.engine import tiny
 

@@ -13,8 +13,8 @@ from egm_studio.engine.jets.compute import jet_block
 from egm_studio.engine.learning.energy import Constraints
 from egm_studio.engine.learning.expansion import Frontier, expand_and_erase
 from egm_studio.engine.scoring.verification import score, train
-from egm_studio.study.data_set import sample_set
-from egm_studio.study.face_set import sample_of
+from egm_studio.study.data.data_set import sample_set
+from egm_studio.study.data.face_set import sample_of
 
 CACHES = Caches()
 PHOTOS = sample_set().catalogue.photos

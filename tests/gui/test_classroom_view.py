@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 import egm_studio as egm
 from egm_studio.bundled import SAMPLE
 from egm_studio.study.classroom import classroom
+from egm_studio.study.data import data_set
 from tests.study.small_set import copy_photos, write_split
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*QDragEnterEvent:DeprecationWarning")
@@ -36,7 +37,7 @@ def photos(tmp_path):
 def user(open_window, photos, monkeypatch):
     """Some of the sample's people are impostors enough, and far quicker."""
     lent = copy_photos(photos.with_name("lent"), [f"s{n}" for n in range(19, 41)], 2)
-    monkeypatch.setattr("egm_studio.study.data_set.sample_set", lambda: egm.open_study(lent).data)
+    monkeypatch.setattr(data_set, "sample_set", lambda: egm.open_study(lent).data)
     return open_window(lambda: egm.open_study(photos).using("eigenfaces"))
 
 

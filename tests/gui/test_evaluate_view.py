@@ -17,9 +17,9 @@ from egm_studio.evaluation.uncertainty import compare
 from egm_studio.gui.shell.state import Selection
 from egm_studio.gui.views.evaluate.run_table import ERRORS, NAME, NOTE, SHOWN, VERDICT
 from egm_studio.gui.views.evaluate.table import HEADER_ROWS
-from egm_studio.study.data_set import DataSet, Source, sample_set
+from egm_studio.study.choices.plan import Method
+from egm_studio.study.data.data_set import DataSet, Source, sample_set
 from egm_studio.study.ledger import Ledger
-from egm_studio.study.plan import Method
 from egm_studio.study.study import Study
 
 QUICK = "fisherfaces", "eigenfaces"

@@ -5,7 +5,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from egm_studio.drawing.scene import Heatmap, Line, Markers, Picture, Region, Rule, Segments, Text
-from egm_studio.study.shapes import covered, widened
+from egm_studio.study.choices.shapes import covered, widened
 from tests.gui.actions import action_named
 
 

@@ -16,11 +16,11 @@ from egm_studio.gui.files.drafts import drafts_folder
 from egm_studio.gui.lessons.help import LESSONS
 from egm_studio.gui.lessons.slide import Control, Question
 from egm_studio.gui.lessons.welcome import welcome_once
+from egm_studio.study.choices.shapes import covered, widened
 from egm_studio.study.file.reading import read_study
 from egm_studio.study.file.writing import save_study
 from egm_studio.study.opening import open_study
 from egm_studio.study.regions import region_mask
-from egm_studio.study.shapes import covered, widened
 from tests.gui.actions import action_named
 from tests.gui.own_photos import answering, make_photos, pressing
 

@@ -13,8 +13,8 @@ from egm_studio.evaluation.scores import Scores
 from egm_studio.figures.errors import Trace, curve_plot
 from egm_studio.figures.thresholds import Stops, histogram_plot
 from egm_studio.study import sweeps
-from egm_studio.study.data_set import sample_set
-from egm_studio.study.plan import Method
+from egm_studio.study.choices.plan import Method
+from egm_studio.study.data.data_set import sample_set
 from egm_studio.study.study import Study
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 import egm_studio as egm
-from egm_studio.study.ranking import Candidate
+from egm_studio.study.decisions.ranking import Candidate
 from tests.study.small_set import CLIENTS, PEOPLE
 
 

@@ -1,5 +1,5 @@
 import egm_studio as egm
-from egm_studio.study import splitting
+from egm_studio.study.data import splitting
 
 
 def test_a_person_with_too_many_training_photos_trains_on_a_spread_of_them(monkeypatch):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import egm_studio as egm
+from egm_studio.study.choices.plan import Plan
 from egm_studio.study.exports.splits import split_csv
-from egm_studio.study.plan import Plan
 from tests.study.small_set import PEOPLE, copy_photos
 
 

@@ -6,8 +6,8 @@ from PIL import Image
 
 from egm_studio.bundled import SAMPLE
 from egm_studio.evaluation.rates import Roc
+from egm_studio.study.decisions.threshold import _measured, threshold_of
 from egm_studio.study.opening import open_study
-from egm_studio.study.threshold import _measured, threshold_of
 
 
 def photos(people, shots):

@@ -14,10 +14,10 @@ from egm_studio.errors import InputError, check_kind
 from egm_studio.evaluation.protocols.people import column_named, column_values, value_named
 from egm_studio.faces.records import Photo
 from egm_studio.notebook import table_html
+from egm_studio.study.choices.plan import Method
+from egm_studio.study.choices.runs import Run
 from egm_studio.study.exports.graphs import NODE_COLUMNS, node_rows
-from egm_studio.study.plan import Method
 from egm_studio.study.regions import REGIONS, region_of
-from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 from egm_studio.wording import counted
 

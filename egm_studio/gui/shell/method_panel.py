@@ -14,7 +14,7 @@ from egm_studio.gui.widgets.glossary import explained
 from egm_studio.gui.widgets.icons import icon
 from egm_studio.gui.widgets.layouts import FLUSH, hbox, vbox
 from egm_studio.gui.widgets.plain_text import plain_label
-from egm_studio.study.plan import Method
+from egm_studio.study.choices.plan import Method
 
 _MAIN = ("nodes", "max_move", "max_iterations", "mirror", "components")
 _DRAWS = ("seed", "repeats", "sample_impostors")

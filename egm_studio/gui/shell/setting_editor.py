@@ -10,7 +10,7 @@ from egm_studio.engine.settings import Settings, about, choices, limits
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.widgets.editors import Editor, chooser, number, offer, show_value, switch
 from egm_studio.gui.widgets.glossary import explained
-from egm_studio.study.plan import AUTOMATIC_AT_0
+from egm_studio.study.choices.plan import AUTOMATIC_AT_0
 
 _IN_WORDS = {
     "p1": "p1, Fisher's ratio",

@@ -13,7 +13,7 @@ from egm_studio.evaluation.protocols.people import column_values, varied_columns
 from egm_studio.evaluation.protocols.registry import PROTOCOLS
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.widgets.editors import Ticks, chooser, number, offer, show_value, switch
-from egm_studio.study.plan import MOST_REPEATS
+from egm_studio.study.choices.plan import MOST_REPEATS
 
 if TYPE_CHECKING:
     from egm_studio.study.study import Study

@@ -16,8 +16,8 @@ from egm_studio.gui.shell.tasks import TaskRunner
 
 if TYPE_CHECKING:
     from egm_studio.faces.face import Face
-    from egm_studio.study.edits import Edits
-    from egm_studio.study.runs import Run
+    from egm_studio.study.choices.edits import Edits
+    from egm_studio.study.choices.runs import Run
     from egm_studio.study.study import Study
 
 _UNDO_STEPS = 500
@@ -107,7 +107,7 @@ class State(QObject):
         """
 
         def read() -> Generator[object, None, Study]:
-            from egm_studio.study.face_set import face_shape
+            from egm_studio.study.data.face_set import face_shape
 
             study = work()
             yield from study.data.loading(*face_shape(study.settings))

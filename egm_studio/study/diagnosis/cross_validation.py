@@ -11,8 +11,8 @@ from egm_studio.evaluation.scores import Scores
 from egm_studio.evaluation.split import Split
 from egm_studio.faces.records import Photo
 from egm_studio.jobs import checkpoint
+from egm_studio.study.decisions.threshold import spread_over
 from egm_studio.study.fold import Fold
-from egm_studio.study.threshold import spread_over
 
 MOST_CLIENTS = 48  # The work grows as their square.
 _MOST_HELD_OUT = 6  # Photos of one person in one round.

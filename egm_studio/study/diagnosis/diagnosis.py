@@ -8,6 +8,8 @@ import numpy as np
 
 from egm_studio.errors import InputError
 from egm_studio.notebook import Listing
+from egm_studio.study.choices.shapes import Stroke
+from egm_studio.study.decisions.threshold import evaluation_suffices, spread_over
 from egm_studio.study.diagnosis.bench import working_threshold
 from egm_studio.study.diagnosis.cross_validation import MOST_CLIENTS
 from egm_studio.study.diagnosis.findings import Row, Trial
@@ -16,8 +18,6 @@ from egm_studio.study.diagnosis.remedies import Remedy, remedies_for
 from egm_studio.study.diagnosis.stresses import stress_named
 from egm_studio.study.diagnosis.verdict import Stop, Verdict, stops_of, verdict_on
 from egm_studio.study.fold import Fold
-from egm_studio.study.shapes import Stroke
-from egm_studio.study.threshold import evaluation_suffices, spread_over
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -16,15 +16,15 @@ from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.uncertainty import Interval, compare, eer_interval
 from egm_studio.jobs import report
 from egm_studio.notebook import Cells, Tabled
+from egm_studio.study.choices.edits import Edits
+from egm_studio.study.choices.shapes import ReadyShape
+from egm_studio.study.decisions.threshold import spread_over
 from egm_studio.study.diagnosis.bench import Bench, pixels_of
 from egm_studio.study.diagnosis.cross_validation import all_claims, cross_validated, rounds_of
 from egm_studio.study.diagnosis.findings import Row, Tally
 from egm_studio.study.diagnosis.stresses import STRESSES
 from egm_studio.study.diagnosis.verdict import stops_of
-from egm_studio.study.edits import Edits
 from egm_studio.study.fold import Fold
-from egm_studio.study.shapes import ReadyShape
-from egm_studio.study.threshold import spread_over
 
 ROUNDS = 2
 _MOST_STRESSED = 32  # People.

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from egm_studio.engine.head import side_lit, turned
 from egm_studio.engine.samples import FACE_HEIGHT, FACE_MIDDLE, FACE_WIDTH, seeded
 from egm_studio.errors import InputError
+from egm_studio.study.choices.shapes import Stroke, covered
 from egm_studio.study.diagnosis.swaps import SWAPPED, Region
-from egm_studio.study.shapes import Stroke, covered
 
 Alteration = Callable[[np.ndarray], np.ndarray]
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from egm_studio.engine.samples import FACE_HEIGHT, FACE_MIDDLE, FACE_WIDTH
 from egm_studio.errors import InputError
+from egm_studio.study.choices.shapes import Stroke, covered
 from egm_studio.study.regions import region_mask
-from egm_studio.study.shapes import Stroke, covered
 
 SWAPPED = {
     "hair": "hair and forehead",

@@ -8,12 +8,12 @@ from pydantic import AfterValidator, FailFast, Field, NonNegativeInt, Validation
 from egm_studio.errors import InputError
 from egm_studio.faces.face import EyesFrom
 from egm_studio.faces.records import Eyes, Role
-from egm_studio.study.edits import Edits
+from egm_studio.study.choices.edits import Edits
+from egm_studio.study.choices.plan import Method, Plan
+from egm_studio.study.choices.record import Record
 from egm_studio.study.file.archive import Damaged
 from egm_studio.study.file.version_1 import upgraded
 from egm_studio.study.ledger import Sweep
-from egm_studio.study.plan import Method, Plan
-from egm_studio.study.record import Record
 
 FORMAT = "egm-studio study"
 VERSION = 2

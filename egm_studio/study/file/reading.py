@@ -12,14 +12,14 @@ from egm_studio.datasets.columns import with_table_columns
 from egm_studio.datasets.locator import absolute
 from egm_studio.errors import InputError
 from egm_studio.faces.records import Photo, Skipped
-from egm_studio.study.data_set import DataSet, Reading, Source
+from egm_studio.study.choices.plan import Plan
+from egm_studio.study.choices.runs import Run
+from egm_studio.study.data.data_set import DataSet, Reading, Source
 from egm_studio.study.file.archive import Archive, Damaged, open_archive
 from egm_studio.study.file.document import DataRecord, Document, NewerFile, parse_document
 from egm_studio.study.file.location import State, at_home, find_folder, states
 from egm_studio.study.file.restoring import StoredResults
 from egm_studio.study.file.saved import SavedStudy
-from egm_studio.study.plan import Plan
-from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
 

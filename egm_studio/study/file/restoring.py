@@ -9,12 +9,12 @@ import numpy as np
 from egm_studio.errors import InputError
 from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.scores import Scores
+from egm_studio.study.choices.runs import Run
 from egm_studio.study.file.archive import Archive, Damaged
 from egm_studio.study.file.document import Document, GraphRecord, RunRecord, ScoresRecord
 from egm_studio.study.file.graph_arrays import graph_from
 from egm_studio.study.file.saved import Dormant, Outdated, inputs_of, recipe_of
 from egm_studio.study.learned import Learned
-from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 from egm_studio.study.sweeps import point_run
 

@@ -9,10 +9,10 @@ from typing import Any
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.scores import Scores
 from egm_studio.faces.records import Role
+from egm_studio.study.choices.runs import Run
 from egm_studio.study.file.document import GraphRecord, ScoresRecord
 from egm_studio.study.fold import Fold
 from egm_studio.study.learned import Learned
-from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 from egm_studio.wording import some_of
 

@@ -10,10 +10,10 @@ from pydantic import ConfigDict, FailFast, NonNegativeInt
 
 from egm_studio.engine.samples import digest
 from egm_studio.engine.settings import Settings
-from egm_studio.study.edits import Edits
+from egm_studio.study.choices.edits import Edits
+from egm_studio.study.choices.plan import Method, Plan
+from egm_studio.study.choices.record import Record
 from egm_studio.study.file.archive import Damaged
-from egm_studio.study.plan import Method, Plan
-from egm_studio.study.record import Record
 
 BASELINE = "baseline"
 

@@ -18,8 +18,9 @@ from egm_studio.datasets.locator import absolute
 from egm_studio.errors import InputError, check_kind
 from egm_studio.evaluation.scores import Scores
 from egm_studio.jobs import checkpoint
+from egm_studio.study.choices.runs import Run
+from egm_studio.study.data.face_set import face_shape
 from egm_studio.study.exports.files import write_atomically
-from egm_studio.study.face_set import face_shape
 from egm_studio.study.file.archive import Arrays, check_replaceable, write_archive
 from egm_studio.study.file.document import (
     DataRecord,
@@ -39,7 +40,6 @@ from egm_studio.study.fold import Fold
 from egm_studio.study.imported import renamed
 from egm_studio.study.learned import Learned
 from egm_studio.study.ledger import Sweep
-from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 from egm_studio.study.sweeps import point_run
 

@@ -6,8 +6,8 @@ from egm_studio.engine.scoring.likeness import Likeness
 from egm_studio.evaluation.rates import Roc
 from egm_studio.gui.lessons.slide import Scene
 from egm_studio.gui.shell.state import Selection
+from egm_studio.study.decisions.threshold import threshold_of
 from egm_studio.study.study import Study
-from egm_studio.study.threshold import threshold_of
 
 OWNER, OWN_PHOTO, STRANGER_PHOTO = "s40", "s40/3.pgm", "s27/1.pgm"
 FOOLED, FOOLED_OWN_PHOTO, FOOLING_PHOTO = "s16", "s16/3.pgm", "s27/4.pgm"

@@ -6,7 +6,7 @@ from egm_studio.gui.lessons.scripts import equations
 from egm_studio.gui.lessons.scripts.examples import claim, likeness, threshold
 from egm_studio.gui.lessons.slide import Control, Lesson, Question, Scene, Slide
 from egm_studio.gui.shell.state import Selection
-from egm_studio.study.shapes import ReadyShape, covered, widened
+from egm_studio.study.choices.shapes import ReadyShape, covered, widened
 from egm_studio.study.study import Study
 
 _SHAVEN, _BARE_EYED = "s15", "s3"

@@ -19,9 +19,9 @@ from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets import theme
 from egm_studio.gui.widgets.layouts import hbox, vbox
 from egm_studio.gui.widgets.plain_text import Notes, plain_label
+from egm_studio.study.choices.shapes import Stroke
 from egm_studio.study.diagnosis.findings import Cell, Row, Trial
 from egm_studio.study.diagnosis.swaps import SWAPPED, region_pixels
-from egm_studio.study.shapes import Stroke
 from egm_studio.study.study import Study
 
 _BRUSH = 6  # Its radius, and its step by keyboard, in pixels of the 92x112 face.

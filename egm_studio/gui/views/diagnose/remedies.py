@@ -31,8 +31,8 @@ from egm_studio.gui.widgets.editors import chooser
 from egm_studio.gui.widgets.layouts import hbox
 from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
 from egm_studio.gui.widgets.thumbnails import Index
+from egm_studio.study.choices.plan import assignments
 from egm_studio.study.diagnosis.remedies import Remedy, ranked
-from egm_studio.study.plan import assignments
 from egm_studio.study.study import Study
 
 _COLUMNS = {

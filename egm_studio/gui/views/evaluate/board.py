@@ -17,9 +17,9 @@ from egm_studio.export.material import flagged
 from egm_studio.faces.records import Photo, Role
 from egm_studio.figures.errors import Trace
 from egm_studio.figures.thresholds import Stops, histogram_plot
+from egm_studio.study.choices.runs import Run
 from egm_studio.study.classroom import is_classroom
 from egm_studio.study.comparison import caveats, guided_test_note, shares_split
-from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
 

@@ -20,7 +20,7 @@ from egm_studio.gui.widgets.glossary import explained
 from egm_studio.gui.widgets.layouts import FLUSH, hbox, stacked, vbox
 from egm_studio.gui.widgets.plain_text import message_label, plain_label
 from egm_studio.gui.widgets.readout import Readout
-from egm_studio.study.decision import Decision
+from egm_studio.study.decisions.decision import Decision
 
 _MOST_FACES = 500  # Qt lays out every row of a list, even those out of sight.
 _FURTHEST = 1e12

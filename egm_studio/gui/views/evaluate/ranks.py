@@ -15,8 +15,8 @@ from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import chooser, show_value
 from egm_studio.gui.widgets.layouts import hbox, vbox
 from egm_studio.gui.widgets.plain_text import plain_label
+from egm_studio.study.choices.runs import Run
 from egm_studio.study.comparison import charted_runs
-from egm_studio.study.runs import Run
 
 RANK_PLOTS = {
     "CMC": "how often the right person is among the best",

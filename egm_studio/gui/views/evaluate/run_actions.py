@@ -9,8 +9,8 @@ from egm_studio.engine.presets import DESCRIPTIONS, PRESETS, TITLES
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.gui.views.evaluate.run_table import NAME, NOTE, RunTable
 from egm_studio.gui.views.view import View
+from egm_studio.study.choices.runs import Run
 from egm_studio.study.exports.scores import read_result
-from egm_studio.study.runs import Run
 from egm_studio.study.study import Study
 
 _ADD = "Evaluate/Add run"

@@ -22,7 +22,7 @@ from egm_studio.gui.views.evaluate.board import Board
 from egm_studio.gui.widgets import theme
 from egm_studio.gui.widgets.plain_text import tooltip_text
 from egm_studio.gui.widgets.thumbnails import Index
-from egm_studio.study.runs import Run
+from egm_studio.study.choices.runs import Run
 
 SHOWN, NAME, ERRORS, VERDICT, NOTE = range(5)
 _MOST_ROWS = 5.5  # The half row shows that there are more.

@@ -27,7 +27,7 @@ from egm_studio.gui.views.evaluate.sweep import SweepPage
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.layouts import FLUSH, stacked, vbox
 from egm_studio.gui.widgets.plain_text import message_label
-from egm_studio.study.runs import Run
+from egm_studio.study.choices.runs import Run
 from egm_studio.study.study import Study
 
 

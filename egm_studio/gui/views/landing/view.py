@@ -21,7 +21,7 @@ from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import chooser, offer, show_value
 from egm_studio.gui.widgets.layouts import hbox, vbox
 from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
-from egm_studio.study.runs import Run
+from egm_studio.study.choices.runs import Run
 from egm_studio.study.study import Study
 
 _NOTHING: dict[str | int, str] = {"": "nothing"}

@@ -15,9 +15,9 @@ from egm_studio.engine.samples import FACE_MIDDLE
 from egm_studio.errors import InputError
 from egm_studio.faces.records import Role
 from egm_studio.gui.shell.state import State
-from egm_studio.study.edits import Edits, NodeEdit, Place
+from egm_studio.study.choices.edits import Edits, NodeEdit, Place
+from egm_studio.study.choices.shapes import ReadyShape, Stroke
 from egm_studio.study.learned import Learned
-from egm_studio.study.shapes import ReadyShape, Stroke
 
 Tool = Literal["select", "forbid", "allow", "draw"]
 

@@ -9,8 +9,8 @@ from egm_studio.figures.learning import GraphPanel
 from egm_studio.gui.canvas.panel_view import Drag, PanelView
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.views.learn.editing import Editing
+from egm_studio.study.choices.shapes import Stroke, covered
 from egm_studio.study.regions import place_name
-from egm_studio.study.shapes import Stroke, covered
 
 _STROKE_COLOURS = {"forbid": "outline", "allow": "selected", "draw": "outline"}
 

@@ -15,7 +15,7 @@ from egm_studio.figures.photo import Original, aligned_panel, choice_panel, orig
 from egm_studio.gui.canvas.panel_view import Drag, PanelView
 from egm_studio.gui.widgets.layouts import vbox
 from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
-from egm_studio.study.data_set import DataSet
+from egm_studio.study.data.data_set import DataSet
 from egm_studio.study.study import Study
 
 _CLOSEST_EYES = 5  # Pixels of the reduced photo.

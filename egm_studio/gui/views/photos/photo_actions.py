@@ -13,7 +13,7 @@ from egm_studio.gui.views.photos.sheet import Sheet
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import chooser, show_value
 from egm_studio.gui.widgets.layouts import FLUSH, hbox, vbox
-from egm_studio.study.edits import Edits
+from egm_studio.study.choices.edits import Edits
 from egm_studio.wording import counted
 
 Use = Role | Literal["excluded", "default"]

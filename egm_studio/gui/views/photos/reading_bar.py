@@ -8,7 +8,7 @@ from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import show_value, switch
 from egm_studio.gui.widgets.layouts import hbox, vbox
 from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
-from egm_studio.study.data_set import CLASSROOM
+from egm_studio.study.data.data_set import CLASSROOM
 
 _AS_IS = "The photos are aligned already: only resize them. This holds for every compared method."
 _IGNORE = "Find the eyes automatically, even in photos that came with eye positions."

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from egm_studio.engine.samples import FACE_HEIGHT, FACE_MIDDLE, FACE_WIDTH
-from egm_studio.study.record import Record
+from egm_studio.study.choices.record import Record
 from egm_studio.wording import some_of
 
 Coordinate = Annotated[float, Field(ge=-1000, le=1000)]

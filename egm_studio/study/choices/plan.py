@@ -8,8 +8,8 @@ from pydantic import BeforeValidator, Field
 from egm_studio.engine.presets import PRESETS, preset
 from egm_studio.engine.settings import Settings
 from egm_studio.errors import InputError
-from egm_studio.study.edits import Edits
-from egm_studio.study.record import Record
+from egm_studio.study.choices.edits import Edits
+from egm_studio.study.choices.record import Record
 
 MOST_REPEATS = 50
 AUTOMATIC_AT_0 = ("grid_columns", "grid_rows")

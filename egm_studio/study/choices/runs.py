@@ -11,8 +11,8 @@ from egm_studio.engine.settings import about
 from egm_studio.errors import InputError
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.notebook import Cells, Tabled
-from egm_studio.study.edits import Edits
-from egm_studio.study.plan import Method, Plan, assignments
+from egm_studio.study.choices.edits import Edits
+from egm_studio.study.choices.plan import Method, Plan, assignments
 
 
 @dataclass(frozen=True, repr=False)

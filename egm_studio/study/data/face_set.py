@@ -14,9 +14,9 @@ from egm_studio.faces.face import Face, Sketch
 from egm_studio.faces.records import Photo
 from egm_studio.markup import tag
 from egm_studio.notebook import picture, table_html
-from egm_studio.study.data_set import DataSet
-from egm_studio.study.edits import Edits
-from egm_studio.study.shapes import covered
+from egm_studio.study.choices.edits import Edits
+from egm_studio.study.choices.shapes import covered
+from egm_studio.study.data.data_set import DataSet
 from egm_studio.wording import counted, some_of
 
 BORROWED = "ORL sample: "

@@ -10,8 +10,8 @@ from egm_studio.engine.samples import FACE_HEIGHT, FACE_WIDTH
 from egm_studio.errors import InputError
 from egm_studio.faces.records import Eyes, Role
 from egm_studio.notebook import table_html
-from egm_studio.study.record import Record
-from egm_studio.study.shapes import Coordinate, Shape, covered
+from egm_studio.study.choices.record import Record
+from egm_studio.study.choices.shapes import Coordinate, Shape, covered
 from egm_studio.wording import counted, some_of
 
 Place = tuple[Coordinate, Coordinate]

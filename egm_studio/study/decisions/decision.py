@@ -11,9 +11,9 @@ from egm_studio.faces.alignment import DOUBTFUL
 from egm_studio.faces.face import Face
 from egm_studio.faces.records import Skipped
 from egm_studio.notebook import Cells, Tabled, picture
-from egm_studio.study.face_set import FaceSet, sample_of
+from egm_studio.study.data.face_set import FaceSet, sample_of
+from egm_studio.study.decisions.threshold import evaluation_suffices, threshold_of
 from egm_studio.study.fold import Fold
-from egm_studio.study.threshold import evaluation_suffices, threshold_of
 
 
 @dataclass(frozen=True)

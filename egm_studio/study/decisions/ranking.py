@@ -8,10 +8,10 @@ from egm_studio.engine.scoring.likeness import Likeness
 from egm_studio.errors import InputError
 from egm_studio.faces.face import Face
 from egm_studio.notebook import table_html
-from egm_studio.study.face_set import BORROWED, FaceSet, sample_of
+from egm_studio.study.choices.plan import Plan
+from egm_studio.study.data.face_set import BORROWED, FaceSet, sample_of
+from egm_studio.study.decisions.threshold import threshold_of
 from egm_studio.study.fold import Fold
-from egm_studio.study.plan import Plan
-from egm_studio.study.threshold import threshold_of
 from egm_studio.wording import some_of
 
 _ENOUGH_PEOPLE = 20  # To be each other's only impostors.

@@ -16,9 +16,9 @@ from egm_studio.evaluation.protocols.registry import (
 )
 from egm_studio.evaluation.split import Split
 from egm_studio.faces.records import Photo, Role
-from egm_studio.study.face_set import BORROWED, FaceSet
-from egm_studio.study.plan import Plan
-from egm_studio.study.threshold import spread_over
+from egm_studio.study.choices.plan import Plan
+from egm_studio.study.data.face_set import BORROWED, FaceSet
+from egm_studio.study.decisions.threshold import spread_over
 
 MOST_TRAINING = 64
 """Images of one person. Each is matched into each, so memory grows as the square of this."""
