@@ -78,8 +78,12 @@ class Face(Tabled):
 
     def __repr__(self) -> str:
         height, width = self.pixels.shape
-        found = f"{width}x{height}" if self.eyes else "no face found"
+        found = f"{width}x{height}" if self.eyes else self._lack
         return f"<Face of {self.photo.person} in {self.photo.path}: {found}>"
+
+    @property
+    def _lack(self) -> str:
+        return "several faces" if self.candidates else "no face found"
 
     def _cells(self) -> Cells:
         eyes = " ".join(f"({x:.0f}, {y:.0f})" for x, y in self.eyes or ())
@@ -87,7 +91,7 @@ class Face(Tabled):
             "Face": picture(self.pixels),
             "Photo": self.photo.path,
             "Person": self.photo.person,
-            "Eyes": eyes or "no face found",
+            "Eyes": eyes or self._lack,
             "From": self.eyes_from,
             "Warning": self.warning,
         }

@@ -38,6 +38,8 @@ def framing(inside: np.ndarray, points: np.ndarray) -> tuple[float, float, float
 def badge(study: Study, *paths: str) -> str:
     if any(study.edits.occluders_on(path) for path in paths):
         return "synthetic"
+    if any(study.faces[path].candidates for path in paths):
+        return "several faces"
     return "" if all(study.faces[path].eyes for path in paths) else "no face found"
 
 

@@ -10,6 +10,7 @@ from egm_studio.gui.shell.menus import icon_button
 from egm_studio.gui.shell.state import Notice, Selection, State
 from egm_studio.gui.widgets.layouts import hbox
 from egm_studio.gui.widgets.plain_text import menu_text, plain_label
+from egm_studio.wording import some_of
 
 CAPTIONS = {
     "Match": "A photo claims to show {person}. It is accepted if the nodes find places on it that "
@@ -104,6 +105,9 @@ class MessageBar(QFrame):
         if faceless := study.without_face:
             which = faceless[0] if len(faceless) == 1 else f"{len(faceless)} photos"
             text = f"No usable face is in {which}. Such photos do not train, and their claims fail."
+            remarks.append(Notice(text, "Review", lambda: state.select(view="Photos"), "dismissed"))
+        if crowded := study.unpicked:
+            text = f"Left out until you pick one of the faces: {some_of(crowded, 3)}."
             remarks.append(Notice(text, "Review", lambda: state.select(view="Photos"), "dismissed"))
         if note := study.splitting.note:
             too_few = not (study.splitting.protocol or study.plan.sample_impostors)
