@@ -47,7 +47,6 @@ class FigureDialog(_ExportDialog):
         self.preview.setFixedSize(*_PREVIEW)
         self.caption = plain_label(role="muted", wrap=True)
         self.caption.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.finished.connect(lambda: self._runner.cancel(_CHANNEL))
         self.caption.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         controls = hbox(plain_label("Size"), self.sizes, (self.buttons, 1))
         vbox(self.preview, self.caption, controls, on=self)
@@ -58,6 +57,11 @@ class FigureDialog(_ExportDialog):
     @property
     def chosen(self) -> str | None:
         return self.sizes.currentData() or None
+
+    def done(self, result: int) -> None:
+        """`finished` would be too late: it follows the file dialog that `accepted` opens."""
+        self._runner.cancel(_CHANNEL)
+        super().done(result)
 
     def _draw(self, size: str) -> None:
         QSettings().setValue(_LAST_SIZE, size)
