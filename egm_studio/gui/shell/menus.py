@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QIcon, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QToolButton
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QAction, QIcon, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QMenuBar, QToolButton
 
 from egm_studio.gui.widgets.icons import icon as named_icon
 
@@ -16,6 +16,7 @@ class Menus:
 
     def __init__(self, window: QMainWindow) -> None:
         self._window = window
+        window.setMenuBar(_MenuBar())
         self._menus = {title.replace("&", ""): window.menuBar().addMenu(title) for title in _TITLES}
 
     def __getitem__(self, name: str) -> QMenu:
@@ -49,6 +50,13 @@ class Menus:
         self._window.addAction(action)  # Its shortcut then works while the menu bar is hidden.
         return action
 
+    def arm(self, action: QAction, is_armed: bool) -> None:
+        """Whether an action's shortcut works. Its menu shows the shortcut either way."""
+        contexts = Qt.ShortcutContext
+        action.setShortcutContext(contexts.WindowShortcut if is_armed else contexts.WidgetShortcut)
+        # The window itself has the focus in a presentation, and would then count as its widget.
+        (self._window.addAction if is_armed else self._window.removeAction)(action)
+
     def actions(self) -> Iterator[tuple[str, QAction]]:
         """Every action, with the name of its menu."""
         for name, menu in self._menus.items():
@@ -58,6 +66,18 @@ class Menus:
 
     def _submenus(self) -> list[QAction]:
         return [menu.menuAction() for menu in self._menus.values()]
+
+
+class _MenuBar(QMenuBar):
+    """While it has the focus, plain keys are its own and not the views' shortcuts."""
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            held = Qt.KeyboardModifier
+            if not event.modifiers() & (held.ControlModifier | held.AltModifier):
+                event.accept()
+                return True
+        return super().event(event)
 
 
 def tool_button(action: QAction, with_text: bool = False) -> QToolButton:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 
 from egm_studio.gui.shell.menus import Menus
@@ -51,18 +50,18 @@ class GraphView(View):
         action = self.add_action(
             menu, text, run, shortcut=keys, icon=icon, tip=tip, checkable=checkable
         )
-        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.menus.arm(action, False)
         self.keyed.append(action)
         return action
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         for action in self.keyed:
-            action.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
+            self.menus.arm(action, True)
 
     def hideEvent(self, event: QHideEvent) -> None:
         for action in self.keyed:
-            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+            self.menus.arm(action, False)
 
     def _choose_node(self, step: int) -> None:
         if nodes := self.nodes_in_order():
