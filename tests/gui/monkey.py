@@ -2,8 +2,9 @@
 
     python -m tests.gui.monkey --seeds 1 2 3 4 --actions 1000
 
-It stops at the first exception, stale result or leak. It works off screen, and opens nothing but
-the sample and a temporary folder. Timing differs between runs, so a seed repeats only roughly.
+It tours every view and dialog, and prints each kind of exception, stale result and leak that it
+meets, the actions made in each place, and the resident memory. It works off screen, and opens
+nothing but the sample and a temporary folder. Timing differs, so a seed repeats only roughly.
 """
 
 import argparse
@@ -15,8 +16,9 @@ import sys
 import tempfile
 import time
 import traceback
-from collections import deque
+from collections import Counter, deque
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -28,51 +30,116 @@ from egm_studio.gui.files.request import Request
 from egm_studio.gui.shell.window import MainWindow
 from egm_studio.gui.widgets import theme
 from tests.gui.actions import action_named
-from tests.gui.monkey_checks import Census, differences, forget_results, on_screen
+from tests.gui.monkey_checks import (
+    Census,
+    differences,
+    forget_results,
+    on_screen,
+    resident_megabytes,
+)
 from tests.gui.monkey_moves import Moves
+from tests.gui.monkey_places import front_dialog, routes, whereabouts
 
-_ACTIONS_A_CHECK = 25
-_ACTIONS_A_SET = 200
+_ACTIONS_A_SET = _ACTIONS_A_READING = 100
 _START_SECONDS = 120
+_OF_NO_SCREEN = "This plugin does not support", "Mouse event at"
 
 
 class Monkey(logging.Handler):
-    """`patience` is how many seconds it waits for a result before it cancels."""
+    """It makes `stay` actions in each place, and waits `patience` CPU-seconds before it cancels.
 
-    def __init__(self, seed, folder, patience):
+    `faults` has a report for each kind of fault, and `visits` the actions made in each place.
+    """
+
+    def __init__(self, seed, folder, patience, stay, tell):
         super().__init__(logging.ERROR)
-        self.random, self.patience = random.Random(seed), patience
+        self.random, self.patience, self.stay, self.tell = random.Random(seed), patience, stay, tell
         self.moves = Moves(self.random, folder)
-        self.trail, self.faults = deque(maxlen=_ACTIONS_A_CHECK + 5), []
+        self.trail, self.faults, self.visits = deque(maxlen=20), {}, Counter()
         self.compared = 0
-        self._was_cancelled = False
+        self._was_cancelled, self._tour, self._view = False, [], "Learn"
 
     def emit(self, record):
-        self.note_fault(*record.exc_info)
+        self.note_error(*record.exc_info)
 
-    def note_fault(self, *error):
-        self.faults.append("".join(traceback.format_exception(*error)))
+    def note_error(self, *error):
+        lines = traceback.format_exception(*error)
+        self._note(lines[-2:][0], "".join([*lines[:1], *lines[1:][-12:]]))
+
+    def note_warning(self, kind, context, message):
+        if not message.startswith(_OF_NO_SCREEN):
+            self._note(message[:40], f"Qt: {message}, in {QApplication.focusWidget()}")
 
     def run(self, actions):
         self._open_window()
         census = Census()
         try:
+            census.growth(self.window)
             for done in range(actions):
-                if done % _ACTIONS_A_SET == 0:
-                    self._start_afresh(on_sample=done // _ACTIONS_A_SET % 3 == 1)
-                    self.faults += census.growth(self.window)
-                self.trail.append(self.moves.make_one(self.window))
-                pause(self.random.choice((0, 0, 0, 0.005, 0.02, 0.1)))
-                if not self.window.isVisible():
-                    self._close_window()
-                    self._open_window()
-                if (done + 1) % _ACTIONS_A_CHECK == 0:
-                    self._check_freshness()
-                assert not self.faults, "\n".join([*self.trail, f"Action {done}:", *self.faults])
+                if done and done % _ACTIONS_A_SET == 0:
+                    self._start_afresh(on_sample=done // _ACTIONS_A_SET % 4 == 2)
+                if done % self.stay == 0:
+                    self._attempt(self._move_on)
+                self._attempt(self._act)
+                if (done + 1) % self.stay == 0:
+                    self._attempt(self._check_freshness)
+                if (done + 1) % _ACTIONS_A_READING == 0:
+                    cost = f"{resident_megabytes()} MB, {time.process_time():.0f} CPU-s"
+                    self.tell(f"After {done + 1} actions: {cost}")
             self._start_afresh(on_sample=False)
-            assert not (faults := self.faults + census.growth(self.window)), "\n".join(faults)
+            # Not sooner: a census collects garbage that the window would have kept.
+            self._note_all(census.growth(self.window))
         finally:
             self._close_window()
+
+    def answer_dialog(self):
+        """Called by a timer, as the move that opened a dialog may be waiting for it."""
+        if popup := QApplication.activePopupWidget():
+            self.moves.answer_popup(popup)
+        elif dialog := front_dialog():
+            if self.window.state.runner.is_busy() and self.random.random() < 0.9:
+                return  # A preview gets its chance to arrive.
+            self.visits[type(dialog).__name__] += 1
+            self.trail.append(self.moves.make_one_in(dialog))
+
+    def _note(self, kind, report):
+        if kind not in self.faults:
+            self.faults[kind] = "\n".join([*self.trail, report])
+            self.tell(f"\nFAULT after\n{self.faults[kind]}\n")
+
+    def _note_all(self, reports):
+        for report in reports:
+            self._note(report[:60], report)
+
+    def _attempt(self, deed):
+        try:
+            deed()
+        except Exception:
+            self.note_error(*sys.exc_info())
+        while front_dialog():  # A user cannot reach the window behind it.
+            pause(0.01)
+        if not self.window.isVisible():
+            self._close_window()
+            self._open_window()
+
+    def _act(self):
+        if self.random.random() < 0.7 and not self.window.parts["help"].lesson:
+            self.window.state.select(view=self._view)  # Many moves lead to another view.
+        self.visits.update(whereabouts(self.window))
+        self.trail.append(self.moves.make_one(self.window))
+        pause(self.random.choice((0, 0, 0, 0.005, 0.02, 0.1)))
+
+    def _move_on(self):
+        ways = routes(self.window, self.moves, self.random, partial(self._settle, self.patience))
+        self._tour = self._tour or self.random.sample(list(ways), len(ways))
+        place, state = self._tour.pop(), self.window.state
+        self.trail.append(f"Going to {place}")
+        # Most places have nothing to click in a study that is refused, and a lesson costs most.
+        if self.window.parts["help"].lesson or not state.is_ready or self.random.random() < 0.15:
+            self._start_afresh(on_sample=False)
+        ways[place]()
+        self._view = state.selection.view
+        self._settle(self.patience * (4 if place == "Lesson" else 1))
 
     def _open_window(self):
         self.window = window = MainWindow()
@@ -94,20 +161,24 @@ class Monkey(logging.Handler):
         pause(0)
 
     def _start_afresh(self, on_sample):
+        self.trail.append("Starting afresh")
         self.moves.close_popups()
         action_named(self.window, "Close the lesson").trigger()
+        self.window.state.select(view="Photos")  # It computes least.
         self.window.state.history.setClean()
         self.window.documents.open(Request(() if on_sample else (self.moves.small_set,)))
-        self._settle(self.patience)
+        self._settle(max(self.patience, 5))
 
     def _settle(self, seconds):
-        deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline:
+        """Counted in CPU time, so that a busy machine changes neither the cost nor the reach."""
+        deadline = time.process_time() + seconds
+        while True:
             pause(0.01)
-            busy = self.window.state.runner.is_busy() or QApplication.activeModalWidget()
-            if self.window.is_complete and not busy:
-                return True
-        return False
+            if self.window.is_complete and not front_dialog():
+                if not self.window.state.runner.is_busy():
+                    return True
+                if time.process_time() > deadline:
+                    return False
 
     def _check_freshness(self):
         """What is shown must be what comes of computing it all again, unless it is dimmed."""
@@ -122,9 +193,10 @@ class Monkey(logging.Handler):
         forget_results(window.state)
         if self._settle(self.patience):
             self.compared += 1
-            self.faults += differences(shown, on_screen(window), was_cancelled)
-        else:  # Some setting is at a slow extreme.
-            self._start_afresh(on_sample=False)
+            self.moves.let_go(window)
+            self._note_all(differences(shown, on_screen(window), was_cancelled))
+        else:
+            action_named(window, "Cancel").trigger()
 
 
 def pause(seconds):
@@ -146,37 +218,35 @@ def confined_to(folder):
         yield patch
 
 
-def run_monkey(seed, actions, folder, patience=4):
-    """Returns how many times the window was compared with a fresh computation."""
+def run_monkey(seed, actions, folder, patience, stay, tell=lambda news: None):
+    """Returns the `Monkey`, with what it has found."""
     assert QApplication.platformName() == "offscreen", "it would use the real clipboard"
-    monkey, dialogs = Monkey(seed, folder, patience), QTimer(interval=10)
-    dialogs.timeout.connect(monkey.moves.answer_dialog)
+    monkey, dialogs = Monkey(seed, folder, patience, stay, tell), QTimer(interval=10)
+    dialogs.timeout.connect(monkey.answer_dialog)
     theme.apply_theme(QApplication.instance(), "light")
     with confined_to(folder) as patch:
-        patch.setattr(sys, "excepthook", monkey.note_fault)
+        patch.setattr(sys, "excepthook", monkey.note_error)
         logging.getLogger("egm_studio").addHandler(monkey)
+        usual_handler = qInstallMessageHandler(monkey.note_warning)
         dialogs.start()
         try:
             monkey.run(actions)
         finally:
             dialogs.stop()
+            qInstallMessageHandler(usual_handler)
             logging.getLogger("egm_studio").removeHandler(monkey)
-    return monkey.compared
-
-
-def _print_unless_offscreen(kind, context, message):
-    if not message.startswith(("This plugin does not support", "Mouse event at")):
-        print(message, file=sys.stderr)
+    return monkey
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3, 4])
     parser.add_argument("--actions", type=int, default=1000, help="for each seed")
+    parser.add_argument("--patience", type=float, default=1, help="CPU-seconds for each result")
     options = parser.parse_args()
     faulthandler.enable()
+    tell = partial(print, flush=True)
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    qInstallMessageHandler(_print_unless_offscreen)
     app = QApplication([])
     app.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
@@ -185,12 +255,10 @@ def main():
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             for kind in (QSettings.Format.IniFormat, QSettings.Format.NativeFormat):
                 QSettings.setPath(kind, QSettings.Scope.UserScope, folder)
-            try:
-                compared = run_monkey(seed, options.actions, Path(folder))
-                print(f"Seed {seed}: {options.actions} actions, {compared} checks", flush=True)
-            except AssertionError as fault:
-                failed = True
-                print(f"Seed {seed} failed: {fault}", flush=True)
+            monkey = run_monkey(seed, options.actions, Path(folder), options.patience, 12, tell)
+        failed |= bool(monkey.faults)
+        tell(f"Seed {seed}: {monkey.compared} checks, {len(monkey.faults)} kinds of fault")
+        tell(", ".join(f"{place} {count}" for place, count in sorted(monkey.visits.items())))
     return failed
 
 

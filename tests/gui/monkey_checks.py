@@ -1,8 +1,10 @@
 """How the monkey tells a stale result, and memory that grows."""
 
 import gc
+import mmap
 from collections import Counter
 from dataclasses import fields, is_dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QObject
@@ -64,11 +66,17 @@ def _difference(old, new):
         parts = [(place, *pair) for place, pair in enumerate(zip(old, new, strict=True))]
     if parts is not None:
         return next((f"{name}: {d}" for name, *pair in parts if (d := _difference(*pair))), "")
-    if isinstance(old, np.ndarray | float) and np.shape(old) == np.shape(new) and new is not None:
+    if _is_real(old) and _is_real(new) and np.shape(old) == np.shape(new):
         same = np.allclose(old, new, rtol=1e-4, atol=1e-6, equal_nan=True)
+    elif isinstance(old, np.ndarray):
+        same = np.array_equal(old, new)
     else:
         same = repr(old) == repr(new)
     return "" if same else f"{old!r:.300} should be {new!r:.300}"
+
+
+def _is_real(value):
+    return isinstance(value, np.ndarray | float) and np.asarray(value).dtype.kind == "f"
 
 
 class Census:
@@ -84,10 +92,16 @@ class Census:
     def growth(self, window):
         studies, objects = _studies() - self._others, _objects(window)
         self._objects = self._objects or objects
-        faults = [f"{studies} studies are alive"] * (studies > _MOST_STUDIES)
+        faults = [f"{studies} studies are alive"] if studies > _MOST_STUDIES else []
         if (new := objects - self._objects).total() > _SPARE_OBJECTS:
             faults.append(f"The window has gained {new}")
         return faults
+
+
+def resident_megabytes():
+    """Only Linux tells."""
+    pages = Path("/proc/self/statm")
+    return int(pages.read_text().split()[1]) * mmap.PAGESIZE // 10**6 if pages.exists() else None
 
 
 def _objects(window):

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
-from PySide6.QtGui import QKeySequence, QWheelEvent
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -14,13 +14,16 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFileDialog,
     QLineEdit,
+    QMessageBox,
     QSplitterHandle,
     QTabBar,
+    QTextBrowser,
     QWidget,
 )
 
 from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.views.playing.player import Player
+from egm_studio.gui.widgets.drop_zone import DropZone
 from egm_studio.gui.widgets.editors import Ticks
 from tests.gui.own_photos import make_photos
 
@@ -28,9 +31,12 @@ _CONTROLS = QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QSplitterHan
 _KEYS = (
     *("Left", "Right", "Up", "Down", "Home", "End", "PgUp", "PgDown", "Space", "Del", "Return"),
     *("Esc", "Tab", "Backspace", "Ctrl+A", "Shift+Down", "Ctrl+Up", "Ctrl+Down", "F5"),
-    *"VBXDPMRA0123[]",
+    *("Shift+Left", "Shift+Right", "F2", "F6", "Alt+V", *"VBXDPMRASNT0123[]+-"),
 )
 _TEXTS = "", "0", "1", "-1", "3, 5", "1e9", "nan", "0.5", "ann", "s1", "<b>$_", "=1+1"
+_PATTERNS = "{person}/{shot}", "{person:1}*/#", "{person}_*", "{shot}/{person}", "{person", "{x}"
+_PEOPLE = "ann", "bob", "cy", "di", "ed", "flo"
+_MAIN_EDITORS = "preset", "preset", "run", "protocol", "train_on", "test_on", "balance"
 _NO_KEY = Qt.KeyboardModifier.NoModifier
 
 
@@ -38,8 +44,9 @@ class Moves:
     """Each move returns a line for the trail that is printed after a fault."""
 
     def __init__(self, random, folder):
-        self._random, self._folder = random, folder
-        self.small_set = make_photos(folder / "small", people=("ann", "bob", "cy", "di", "ed"))
+        self._random, self._folder, self._window = random, folder, None
+        self.small_set = make_photos(folder / "small", people=_PEOPLE)
+        _add_columns(self.small_set)
         self._other_sets = [
             make_photos(folder / "one person", people=("fay",), shots=2),
             make_photos(folder / "flat", "{person}_{shot}", ("a$b$", "c&d", "e"), shots=3),
@@ -50,44 +57,63 @@ class Moves:
 
     def make_one(self, window):
         weights = {
-            self._click: 26, self._drag: 11, self._hover: 4, self._wheel: 4, self._key: 11,
-            self._type: 2, self._menu: 19, self._set: 8, self._undo: 5, self._cancel: 2,
-            self._turn: 6, self._reopen: 1, self._resize: 0.7, self._quit: 0.1,
+            self._click: 30, self._drag: 11, self._hover: 4, self._wheel: 4, self._key: 13,
+            self._type: 2, self._menu: 13, self._set: 7, self._undo: 5, self._cancel: 2,
+            self._turn: 1, self._step: 2, self._drop: 2, self._paste: 1, self._reopen: 1,
+            self._resize: 0.7, self._quit: 0.1,
         }  # fmt: skip
-        self._window = window
+        return f"{window.state.selection.view}: {self._make(window, weights)}"
+
+    def make_one_in(self, dialog):
+        """A file dialog is never clicked in, so it never leaves the monkey's folder."""
+        random, name = self._random, type(dialog).__name__
+        is_question = isinstance(dialog, QFileDialog | QMessageBox)
+        buttons = [one for one in dialog.findChildren(QAbstractButton) if one.isVisible()]
+        if not is_question and random.random() < 0.85:
+            weights = {self._click: 4, self._type: 3, self._key: 2, self._wheel: 1}
+            return f"{name}: {self._make(dialog, weights)}"
+        if random.random() < (0.2 if is_question else 0.4) or not buttons:
+            _soon(dialog, dialog.reject)
+            return f"{name}: reject"
+        if isinstance(dialog, QFileDialog):
+            path = self._path_for(dialog)
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            _soon(dialog, dialog.accept)
+            return f"{name}: {path.relative_to(self._folder)}"
+        button = random.choice(buttons)
+        _soon(dialog, button.click)
+        return f"{name}: {button.text()}"
+
+    def any_photo(self):
+        folder = self._random.choice([self.small_set, self.small_set, *self._other_sets])
+        return self._random.choice(sorted(folder.rglob("*.*")))
+
+    def _make(self, window, weights):
         if not QApplication.activePopupWidget():
             window.activateWindow()
         (move,) = self._random.choices(list(weights), list(weights.values()))
-        return f"{window.state.selection.view}: {move.__name__[1:]} {move()}"
+        outer, self._window = self._window, window  # A move may open a dialog, and wait for it.
+        try:
+            return f"{move.__name__[1:]} {move()}"
+        finally:
+            self._window = outer
 
     def close_popups(self):
         while popup := QApplication.activePopupWidget():
             popup.close()
 
     def let_go(self, window):
-        """Stop whatever moves by itself or follows the mouse."""
+        """End whatever moves by itself or follows the mouse: no recomputation restores that."""
         self.close_popups()
-        for player in window.findChildren(Player):
-            player.pause()
+        for player in filter(QWidget.isVisible, window.findChildren(Player)):
+            player.go(player.slider.maximum())
         for canvas in window.findChildren(PanelView):
             QApplication.sendEvent(canvas, QEvent(QEvent.Type.Leave))
 
-    def answer_dialog(self):
-        """A file dialog is never clicked in, so it never leaves the monkey's folder."""
-        random = self._random
-        if dialog := QApplication.activeModalWidget():
-            buttons = [one for one in dialog.findChildren(QAbstractButton) if one.isVisible()]
-            if random.random() < 0.2 or not buttons:
-                dialog.reject()
-            elif isinstance(dialog, QFileDialog):
-                dialog.findChild(QLineEdit, "fileNameEdit").setText(str(self._path_for(dialog)))
-                _soon(dialog, dialog.accept)
-            else:
-                _soon(dialog, random.choice(buttons).click)
-        elif popup := QApplication.activePopupWidget():
-            keys = [Qt.Key.Key_Down] * random.randrange(6)
-            for key in (*keys, random.choice((Qt.Key.Key_Return, Qt.Key.Key_Escape))):
-                _soon(popup, partial(QTest.keyClick, popup.focusWidget() or popup, key))
+    def answer_popup(self, popup):
+        keys = [Qt.Key.Key_Down] * self._random.randrange(6)
+        for key in (*keys, self._random.choice((Qt.Key.Key_Return, Qt.Key.Key_Escape))):
+            _soon(popup, partial(QTest.keyClick, popup.focusWidget() or popup, key))
 
     def _path_for(self, dialog):
         choose, out = self._random.choice, self._folder / "out"
@@ -96,19 +122,22 @@ class Moves:
         if dialog.fileMode() == QFileDialog.FileMode.Directory:
             exporting = dialog.windowTitle().startswith("Export")
             return out if exporting else choose([self.small_set, *self._other_sets, out])
-        photos = sorted(choose([self.small_set, *self._other_sets]).rglob("*.*"))
-        return choose(choose([photos, sorted(out.glob("*.*")) or photos]))
+        return choose(choose([[self.any_photo()], sorted(out.glob("*.*")) or [self.any_photo()]]))
 
     def _target(self, kinds=None):
-        kinds = kinds or self._random.choice((PanelView, PanelView, QAbstractItemView, _CONTROLS))
+        """Mostly within the view in front, as the side panels are there all the time."""
+        window, random = self._window, self._random
+        lists = QAbstractItemView, QTextBrowser
+        kinds = kinds or random.choice((PanelView, PanelView, lists, _CONTROLS, _CONTROLS))
+        part = getattr(window, "tabs", window) if random.random() < 0.6 else window
         widgets = [
             widget
-            for widget in self._window.findChildren(QWidget)
+            for widget in part.findChildren(QWidget)
             if isinstance(widget, kinds)
-            and widget.window() is self._window
+            and widget.window() is window
             and not widget.visibleRegion().isEmpty()
         ]
-        return self._random.choice(widgets or [self._window.tabs])
+        return random.choice(widgets) if widgets else part
 
     def _point(self, widget):
         """Mostly near the middle, where the faces and the curves are."""
@@ -168,7 +197,27 @@ class Moves:
         return self._press("Ctrl+.")
 
     def _turn(self):
-        return self._press(f"Ctrl+{self._random.choice('111223345')}")
+        return self._press(f"Ctrl+{self._random.randint(1, len(self._window.views))}")
+
+    def _step(self):
+        return self._press(self._random.choice(("Ctrl+Down", "Ctrl+Up", "PgDown")))
+
+    def _drop(self):
+        widget, data = self._target(DropZone), self._photos_to_give()
+        told, at = f"{_name(widget)} {data.urls()}", self._point(widget)
+        for kind in (QDragEnterEvent, QDropEvent):
+            event = kind(at, Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, _NO_KEY)
+            QApplication.sendEvent(self._window.windowHandle(), event)
+        return told
+
+    def _paste(self):
+        QApplication.clipboard().setImage(QImage(str(self.any_photo())))
+        return self._press("Ctrl+V")
+
+    def _photos_to_give(self):
+        data, count = QMimeData(), self._random.choice((1, 1, 1, 3))
+        data.setUrls([QUrl.fromLocalFile(self.any_photo()) for _ in range(count)])
+        return data
 
     def _reopen(self):
         return self._press(self._random.choice(("Ctrl+S", "Ctrl+S", "Ctrl+O", "Ctrl+Shift+O")))
@@ -177,10 +226,12 @@ class Moves:
         return self._window.close()
 
     def _type(self):
-        widget, text = self._target(QLineEdit), self._random.choice(_TEXTS)
+        widget = self._target(QLineEdit)
+        text = self._random.choice(_PATTERNS if widget.accessibleName() == "Pattern" else _TEXTS)
+        told = f"{_name(widget)} {text!r}"
         if isinstance(widget, QLineEdit):
-            _enter(widget, text)
-        return f"{_name(widget)} {text!r}"
+            _enter(widget, text, confirm=self._random.random() < 0.7)
+        return told
 
     def _menu(self):
         menus = self._window.menus
@@ -189,15 +240,19 @@ class Moves:
             for menu, action in menus.actions()
             if action.isEnabled() and action.isVisible() and action.text() != "Quit"
         ]
-        menu, action = self._random.choice(offered)
+        # A menu first, or the long lists of exports and lessons would take most turns.
+        titles = sorted({menu for menu, _ in offered})
+        own = [title for title in titles if self._window.state.selection.view in title]
+        title = self._random.choice(self._random.choice((own or titles, titles)))
+        menu, action = self._random.choice([one for one in offered if one[0] == title])
         told = f"{menu}/{action.text()}"
         action.trigger()
         return told
 
     def _set(self):
         editors = self._window.method.editors
-        name = self._random.choice([*editors, *["preset"] * (len(editors) // 4)])
-        if not (editor := editors[name]).isEnabled():
+        name = self._random.choice([*editors, *_MAIN_EDITORS * 3])
+        if not (editor := editors[name]).isEnabled() or editor.isHidden():
             return "nothing"
         if isinstance(editor, QCheckBox):
             editor.click()
@@ -206,8 +261,6 @@ class Moves:
             editor.setCurrentIndex(self._random.randrange(editor.count()))
             return f"{name} {editor.currentText()}"
         if isinstance(editor, Ticks):
-            if not editor.isVisible():
-                return "nothing"
             value = self._random.choice(editor.menu().actions())
             value.trigger()
             return f"{name} {value.text()}"
@@ -223,17 +276,27 @@ class Moves:
         return size
 
 
+def _add_columns(folder):
+    """One column differs within a person, and one between people."""
+    lines = ["path,glasses,team"]
+    for photo in sorted(folder.glob("*/*")):
+        glasses, team = "yes" if int(photo.stem) > 4 else "no", _PEOPLE.index(photo.parent.name) % 2
+        lines.append(f"{photo.relative_to(folder).as_posix()},{glasses},{team}")
+    (folder / "columns.csv").write_text("\n".join(lines), encoding="utf-8")
+
+
 def _soon(window, act):
     """A timer cannot fire again inside its own call, and `act` may open another dialog."""
     QTimer.singleShot(0, window, lambda: window.isVisible() and act())
 
 
-def _enter(editor, text):
+def _enter(editor, text, confirm):
     editor.setFocus()
     editor.selectAll()
     QTest.keyClick(editor, Qt.Key.Key_Backspace)
     QTest.keyClicks(editor, text)
-    QTest.keyClick(editor, Qt.Key.Key_Return)
+    if confirm:
+        QTest.keyClick(editor, Qt.Key.Key_Return)
 
 
 def _name(widget):
