@@ -1,44 +1,51 @@
 """Time the product beside its peers, and write the tables into benchmarks/README.md."""
 
 import os
-import re
-from importlib import import_module
+import time
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks.speed.timing import Bench
+from benchmarks.speed import tables
+from benchmarks.speed.timing import Bench, Row
 
-PARTS = ("kernels", "methods", "commands", "features", "window")
-_README = Path(__file__).parents[1] / "README.md"
+# In order, with the most of the whole time that each may take. The last has all that is left.
+PARTS = {"kernels": 0.2, "methods": 0.2, "window": 0.3, "commands": 0.5, "features": 1.0}
+_GRACE_SECONDS = 10
 _FOLDER = click.Path(path_type=Path, resolve_path=True)
 
 
 @click.command(help=__doc__)
-@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 @click.option("--before", type=_FOLDER, help="A checkout of 0.1.0, as the peer of each start.")
-@click.option("--sets", type=_FOLDER, help="Keep the made-up face sets here.")
-def main(parts: tuple[str, ...], before: Path | None, sets: Path | None) -> None:
+@click.option("--sets", type=_FOLDER, help="Keep the made-up face sets and compiled code here.")
+@click.option("--minutes", default=15.0, show_default=True, help="Stop measuring after this long.")
+def main(parts: tuple[str, ...], before: Path | None, sets: Path | None, minutes: float) -> None:
+    end = time.time() + 60 * minutes
     with TemporaryDirectory() as scratch:
+        kept = sets or Path(scratch)
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
         # An installed program has its bytecode, which each first run writes here.
-        os.environ |= {"PYTHONPYCACHEPREFIX": f"{scratch}/bytecode", "PYTHONDONTWRITEBYTECODE": ""}
-        os.environ["EGM_STUDIO_CACHE"] = scratch
-        bench = Bench(Path(scratch), sets or Path(scratch), before)
+        os.environ |= {"PYTHONPYCACHEPREFIX": f"{kept}/bytecode", "PYTHONDONTWRITEBYTECODE": ""}
+        os.environ["EGM_STUDIO_CACHE"] = f"{kept}/cache"
         for part in parts or PARTS:
-            table = []
-            for row in import_module(f"benchmarks.speed.{part}").rows(bench):
-                click.echo(row)
-                table.append(str(row))
-            _write(part, "\n".join(table))
+            due = end if parts else min(end, time.time() + 60 * minutes * PARTS[part])
+            _run_apart(part, Bench(Path(scratch), kept, before, due))
 
 
-def _write(part: str, table: str) -> None:
-    """In place of the rows of the table under the part's heading."""
-    old = re.compile(rf"(^### {part.capitalize()}\n(?s:.*?)^\|---.*\n)(?:\|.*\n)*", re.MULTILINE)
-    text = old.sub(lambda found: f"{found[1]}{table}\n", _README.read_text(encoding="utf-8"))
-    _README.write_text(text, encoding="utf-8")
+def _run_apart(part: str, bench: Bench) -> None:
+    """In a process of its own, so that a crash or a hang costs no other part its table."""
+    click.echo(f"{part.capitalize()}, for at most {bench.seconds_left:.0f} s")
+    tables.clear(part)
+    process = get_context("spawn").Process(target=tables.fill, args=(part, bench))
+    process.start()
+    process.join(bench.seconds_left + _GRACE_SECONDS)
+    if process.exitcode != 0:
+        tables.add(part, Row("Any further rows", "out of time" if process.is_alive() else "failed"))
+        process.kill()
 
 
-main()
+if __name__ == "__main__":
+    main()

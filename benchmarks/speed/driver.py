@@ -18,6 +18,7 @@ class Driver:
         keep_settings_in(str(scratch))
         theme.apply_theme(self._app, "light")
         self.window = MainWindow(remembers_layout=False)
+        self.runner = self.window.state.runner
 
     def __enter__(self) -> Self:
         self.window.show()
@@ -36,13 +37,14 @@ class Driver:
         return self.window.state.study
 
     def open(self, folder: Path) -> None:
+        """Until it is loaded. Whatever the view in front computes of it may still go on."""
         self.window.state.begin(self.study)
-        self.turn_to("Learn")
+        before = self.study.data
         self.window.documents.open(Request((folder,)))
-        self.settle()
+        wait_until(lambda: self.study.data is not before and not self.runner.is_busy("load"))
 
     def settle(self) -> None:
-        wait_until(lambda: self.window.is_complete and not self.window.state.runner.is_busy())
+        wait_until(lambda: self.window.is_complete and not self.runner.is_busy())
 
     def turn_to(self, view: str) -> Any:
         self.window.state.select(view=view)

@@ -11,6 +11,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from egm_studio import jobs
+
 
 class Stalls:
     """The `longest` time between two turns of the event loop."""
@@ -31,12 +33,13 @@ class Stalls:
 
 
 def wait_until(is_done: Callable[[], object]) -> None:
-    """Unlike `QTest.qWait`, this leaves the GIL to the workers."""
-    loop, timer = QEventLoop(), QTimer(interval=2)
-    timer.timeout.connect(lambda: is_done() and loop.quit())
+    """Unlike `QTest.qWait`, this leaves the GIL to the workers. It ends with the job."""
+    loop, timer, stop = QEventLoop(), QTimer(interval=2), jobs.current_job().stop
+    timer.timeout.connect(lambda: (stop.is_set() or is_done()) and loop.quit())
     timer.start()
     loop.exec()
     timer.stop()
+    jobs.checkpoint()
 
 
 def keep_settings_in(folder: str) -> None:

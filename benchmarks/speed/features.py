@@ -5,14 +5,17 @@ Python and the window have the faces loaded; a command has not.
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import egm_studio as egm
 from benchmarks.speed import lbph, sets
 from benchmarks.speed.driver import Driver
-from benchmarks.speed.timing import Bench, Row, command, once
+from benchmarks.speed.timing import Bench, Peer, Row, Timing, command, once
 from egm_studio.analysis.mislabels import check_names
 from egm_studio.bundled import SAMPLE
+
+_IDLE_VIEW = "Classroom"  # It computes nothing.
 
 
 class Feature(NamedTuple):
@@ -26,7 +29,17 @@ class Feature(NamedTuple):
     follows: bool = False
 
 
+# The quick ones first, in case time runs out.
 FEATURES = (
+    Feature("Naming check", lambda study: check_names(study.faces.values()), "inspect", "Photos"),
+    Feature(
+        "Node statistics", lambda study: egm.where_nodes_land(study).to_json(),
+        "nodes", "Where nodes land",
+    ),
+    Feature(
+        "Identification", lambda study: study.identification(),
+        "evaluate --identification", "Evaluate", lambda view: view.show_plot("CMC"),
+    ),
     Feature(
         "Diagnosis", lambda study: (study.diagnose().verdict, *study.diagnose().people()),
         "diagnose", "Diagnose", lambda view: view.show_page("stresses"),
@@ -35,36 +48,37 @@ FEATURES = (
         "Remedies", lambda study: list(study.diagnose().remedies()),
         "diagnose --remedies", "Diagnose", lambda view: view.try_remedies(), follows=True,
     ),
-    Feature(
-        "Identification", lambda study: study.identification(),
-        "evaluate --identification", "Evaluate", lambda view: view.show_plot("CMC"),
-    ),
-    Feature(
-        "Node statistics", lambda study: egm.where_nodes_land(study).to_json(),
-        "nodes", "Where nodes land",
-    ),
-    Feature("Naming check", lambda study: check_names(study.faces.values()), "inspect", "Photos"),
 )  # fmt: skip
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    command("evaluate")  # Compiles, and writes the bytecode.
-    # LBPH compares each of 4,000 images with the 900 that train.
-    large = "400 x 10", sets.plain(bench.sets, 400, 10), lbph.comparisons(3.6)
+    bench.attempt(partial(command, "learn", "--person", "s1"))  # Compiles, and writes the bytecode.
     with Driver(bench.scratch) as driver:
-        for data, folder, peer in ("the sample", SAMPLE, lbph.on_the_sample()), large:
-            driver.open(folder)
-            for feature in FEATURES:
-                if not feature.follows:
-                    study = _afresh(driver)
-                    driver.turn_to("Classroom")  # It computes nothing.
-                    driver.window.state.begin(_afresh(driver))
-                    driver.settle()
-                in_python = once(partial(feature.python, study))
-                in_window = once(partial(_use, driver, feature))
-                method = () if feature.command == "inspect" else ("--method", "e-nmegm")
-                as_command, peak = command(*feature.command.split(), folder, *method)
-                yield Row(f"{feature.name}, {data}", (in_python, as_command, in_window), peer, peak)
+        yield from _rows_of(bench, driver, "the sample", SAMPLE, lbph.on_the_sample())
+        # LBPH compares each of 4,000 images with the 900 that train.
+        large, peer = sets.plain(bench.sets, 400, 10), lbph.comparisons(3.6)
+        yield from _rows_of(bench, driver, "400 x 10", large, peer)
+
+
+def _rows_of(bench: Bench, driver: Driver, data: str, folder: Path, peer: Peer) -> Iterator[Row]:
+    driver.turn_to(_IDLE_VIEW)
+    driver.open(folder)
+    for feature in FEATURES:
+        if not feature.follows:
+            study = _afresh(driver)
+            driver.window.state.select(view=_IDLE_VIEW)
+            driver.window.state.begin(_afresh(driver))
+            bench.attempt(driver.settle)
+        in_python = bench.attempt(partial(once, partial(feature.python, study)))
+        if isinstance(in_python, str):  # The other routes do the same work, and more.
+            yield Row(f"{feature.name}, {data}", Timing((in_python, "not run", "not run"), peer))
+            continue
+        in_window = bench.attempt(partial(once, partial(_use, driver, feature)))
+        driver.runner.cancel()
+        method = () if feature.command == "inspect" else ("--method", "e-nmegm")
+        ran = bench.attempt(partial(command, *feature.command.split(), folder, *method))
+        as_command, peak = (ran, "") if isinstance(ran, str) else ran
+        yield Row(f"{feature.name}, {data}", Timing((in_python, as_command, in_window), peer, peak))
 
 
 def _afresh(driver: Driver) -> egm.Study:

@@ -1,14 +1,14 @@
 """The matcher and the jets against NumPy, SciPy and OpenCV."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 import cv2
 import numpy as np
 from scipy import ndimage
 
 from benchmarks.speed import lbph
-from benchmarks.speed.timing import Bench, Peer, Row, best
+from benchmarks.speed.timing import Bench, Peer, Row, Timing, best
 from egm_studio.engine._blocks.lanes import LANES
 from egm_studio.engine.jets.compute import jet_block, pack
 from egm_studio.engine.jets.gabor import gabor_magnitudes
@@ -17,12 +17,15 @@ from egm_studio.engine.matching.matcher import Matcher
 from egm_studio.study.opening import open_study
 
 
-def rows(_: Bench) -> Iterator[Row]:
-    yield from _matching()
-    yield from _jets()
+def rows(bench: Bench) -> Iterator[Row]:
+    yield bench.row("An exact match", partial(_matching, "exact"))
+    for name in ("annealing", "elastic"):
+        yield bench.row(f"A match by `{name}`", partial(_matching, name))
+    yield bench.row("A face's 19 morphological planes", _morphology)
+    yield bench.row("A face's 40 Gabor planes", _gabor)
 
 
-def _matching() -> Iterator[Row]:
+def _matching(name: str) -> Timing:
     """Learned graphs into 16 of the sample's images, with the jets ready."""
     study = open_study()
     fold, settings = study.fold(), study.settings
@@ -30,22 +33,17 @@ def _matching() -> Iterator[Row]:
     block = jet_block([sample.image for sample in fold.evaluation[:LANES]], settings)
     images = [np.pad(block[..., n], ((5, 5), (5, 5), (0, 0)), "edge") for n in range(LANES)]
 
-    def per_match(name: str) -> float:
-        matcher = Matcher(settings.changed(matcher=name))
-        seconds = best(lambda: [matcher.distances(template, block) for template in templates], 10)
-        return seconds / LANES / sum(len(template.jets) for template in templates)
+    matcher = Matcher(settings.changed(matcher=name))
+    seconds = best(lambda: [matcher.distances(template, block) for template in templates], 10)
+    seconds /= LANES * sum(len(template.jets) for template in templates)
 
     def baseline() -> list[float]:
         return [_numpy_match(templates[0].nodes + 5, templates[0].jets[0], one) for one in images]
 
-    ours = Matcher(settings).distances(templates[0], block)[0]
-    np.testing.assert_allclose(baseline(), ours, 1e-4, 1e-5)
-    yield Row(
-        "An exact match", per_match("exact"), Peer("an LBPH comparison", lbph.one_comparison())
-    )
-    slow = Peer("an exact match by NumPy and SciPy", best(baseline) / LANES)
-    for name in ("annealing", "elastic"):
-        yield Row(f"A match by `{name}`", per_match(name), slow)
+    if name != "exact":
+        return Timing(seconds, Peer("an exact match by NumPy and SciPy", best(baseline) / LANES))
+    np.testing.assert_allclose(baseline(), matcher.distances(templates[0], block)[0], 1e-4, 1e-5)
+    return Timing(seconds, Peer("an LBPH comparison", lbph.one_comparison()))
 
 
 def _numpy_match(nodes: np.ndarray, jets: np.ndarray, image: np.ndarray) -> float:
@@ -56,15 +54,18 @@ def _numpy_match(nodes: np.ndarray, jets: np.ndarray, image: np.ndarray) -> floa
     return ndimage.minimum_filter(costs, footprint=_disc(2)[None])[:, 2:-2, 2:-2].sum(0).min()
 
 
-def _jets() -> Iterator[Row]:
-    """Seconds a face, over a block of 16."""
-    faces = [face.pixels for face in open_study().faces.values()][:LANES]
-    discs = [_disc(radius).astype(np.uint8) for radius in range(1, 10)]
+@cache
+def _faces() -> list[np.ndarray]:
+    return [face.pixels for face in open_study().faces.values()][:LANES]
 
-    def per_face(work) -> float:
-        return best(work, 10) / LANES
 
-    opencv = per_face(
+def _per_face(work: Callable[[], object]) -> float:
+    return best(work, 10) / LANES
+
+
+def _morphology() -> Timing:
+    faces, discs = _faces(), [_disc(radius).astype(np.uint8) for radius in range(1, 10)]
+    opencv = _per_face(
         lambda: [
             operation(face, disc, borderType=cv2.BORDER_REPLICATE)
             for face in faces
@@ -72,10 +73,12 @@ def _jets() -> Iterator[Row]:
             for operation in (cv2.dilate, cv2.erode)
         ]
     )
-    ours = per_face(lambda: dilation_erosion(pack(faces), 9))
-    yield Row("A face's 19 morphological planes", ours, Peer("OpenCV", opencv))
+    ours = _per_face(lambda: dilation_erosion(pack(faces), 9))
+    return Timing(ours, Peer("OpenCV", opencv))
 
-    frequencies = [np.pi / 2 / 2 ** (n / 2) for n in range(5)]
+
+def _gabor() -> Timing:
+    faces, frequencies = _faces(), [np.pi / 2 / 2 ** (n / 2) for n in range(5)]
     filters = [
         [
             cv2.getGaborKernel(
@@ -86,15 +89,15 @@ def _jets() -> Iterator[Row]:
         for k in frequencies
         for d in range(8)
     ]
-    opencv = per_face(
+    opencv = _per_face(
         lambda: [
             cv2.magnitude(*(cv2.filter2D(face, cv2.CV_32F, part) for part in pair))
             for face in faces
             for pair in filters
         ]
     )
-    ours = per_face(lambda: gabor_magnitudes(pack(faces), frequencies, 8, np.pi))
-    yield Row("A face's 40 Gabor planes", ours, Peer("OpenCV", opencv))
+    ours = _per_face(lambda: gabor_magnitudes(pack(faces), frequencies, 8, np.pi))
+    return Timing(ours, Peer("OpenCV", opencv))
 
 
 @cache

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
@@ -17,7 +18,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QWidget
 from benchmarks.speed import sets
 from benchmarks.speed.driver import Driver
 from benchmarks.speed.event_loop import Stalls, wait_until
-from benchmarks.speed.timing import Bench, Peer, Row
+from benchmarks.speed.timing import Bench, Peer, Row, Timing
 from egm_studio.drawing.animation import moment
 from egm_studio.gui.views.playing.player import Player
 
@@ -30,53 +31,73 @@ _LARGE = "1000 x 10"
 def rows(bench: Bench) -> Iterator[Row]:
     large = sets.plain(bench.sets, 1000, 10)
     with Driver(bench.scratch) as driver:
-        yield from _clicks(driver, "the sample")
-        yield _slowest("dragging and hovering", _frames_of_views(driver))
-        yield _slowest("animations at 1920x1080", _frames_of_plays(driver))
-        stalls = Stalls()
-        driver.open(large)
-        stalls.stop()
-        yield Row(f"The longest stall in opening {_LARGE}", stalls.longest, _INSTANT)
-        yield from _clicks(driver, _LARGE)
-        lists = {"people": driver.window.people.list, "Photos": driver.turn_to("Photos").sheet}
-        frames = (_frames(name, _scrolling(area)) for name, area in lists.items())
-        yield _slowest(f"scrolling {_LARGE}", frames)
-        yield Row(f"From Cancel until the work ends, {_LARGE}", _cancelling(driver), _INSTANT)
+        yield from _clicks(bench, driver, "the sample")
+        yield _frame_row(bench, "dragging and hovering", _frames_of_views(driver))
+        yield _frame_row(bench, "animations at 1920x1080", _frames_of_plays(driver))
+        yield bench.row(f"The longest stall in opening {_LARGE}", partial(_opening, driver, large))
+        yield from _clicks(bench, driver, _LARGE)
+        yield _frame_row(bench, f"scrolling {_LARGE}", _frames_of_lists(driver))
+        yield bench.row(f"From Cancel until the work ends, {_LARGE}", partial(_cancelling, driver))
 
 
-def _clicks(driver: Driver, data: str, times: int = 7) -> Iterator[Row]:
-    window, view = driver.window, driver.turn_to("Learn")
-    people, names = window.people.list, window.people.names
+def _opening(driver: Driver, folder: Path) -> Timing:
+    driver.turn_to("Learn")
+    stalls = Stalls()
+    driver.open(folder)
+    driver.settle()
+    stalls.stop()
+    return Timing(stalls.longest, _INSTANT)
 
-    def until_drawn(act: Callable[[], object]) -> float:
-        start, before = time.perf_counter(), view.scenes
-        act()
-        wait_until(lambda: view.scenes not in (None, before))
-        QApplication.processEvents()
-        return time.perf_counter() - start
+
+def _clicks(bench: Bench, driver: Driver, data: str) -> Iterator[Row]:
+    yield bench.row(f"Another person's graph, {data}", partial(_choosing, driver), 30)
+    yield bench.row(f"Relearning after a brush stroke, {data}", partial(_brushing, driver), 30)
+
+
+def _choosing(driver: Driver) -> Timing:
+    """People far apart in the list, of whom nothing can be ready."""
+    people, names = driver.window.people.list, driver.window.people.names
 
     def choose(person: str) -> float:
         index = people.model().index(names.index(person), 0)
         people.scrollTo(index)
         at = people.visualRect(index).center()
-        return until_drawn(lambda: QTest.mouseClick(people.viewport(), _LEFT, pos=at))
+        return _until_drawn(driver, lambda: QTest.mouseClick(people.viewport(), _LEFT, pos=at))
+
+    assert driver.window.state.shown
+    clients = driver.window.state.shown.split.clients
+    return _median(map(choose, clients[:: max(1, len(clients) // 8)][1:8]))
+
+
+def _brushing(driver: Driver) -> Timing:
+    view = driver.turn_to("Learn")
 
     def stroke(y: int) -> float:
         start, end = view.face.to_widget(25, y), view.face.to_widget(45, y)
         QTest.mousePress(view.face, _LEFT, pos=start)
         QTest.mouseMove(view.face, end)
-        return until_drawn(lambda: QTest.mouseRelease(view.face, _LEFT, pos=end))
+        return _until_drawn(driver, lambda: QTest.mouseRelease(view.face, _LEFT, pos=end))
 
-    assert window.state.shown
-    clients = window.state.shown.split.clients[1 : 1 + times]
-    yield _median_row("Another person's graph", data, map(choose, clients))
     view.editing.tools["forbid"].trigger()
-    yield _median_row(
-        "Relearning after a brush stroke", data, map(stroke, range(30, 30 + 5 * times, 5))
-    )
-    view.editing.tools["select"].trigger()
-    window.state.history.setIndex(0)
-    driver.settle()
+    try:
+        return _median(map(stroke, range(30, 65, 5)))
+    finally:
+        view.editing.tools["select"].trigger()
+        driver.window.state.history.setIndex(0)
+
+
+def _until_drawn(driver: Driver, act: Callable[[], object]) -> float:
+    view = driver.turn_to("Learn")
+    start, before = time.perf_counter(), view.scenes
+    act()
+    wait_until(lambda: view.scenes not in (None, before))
+    QApplication.processEvents()
+    return time.perf_counter() - start
+
+
+def _frames_of_lists(driver: Driver) -> Iterator[tuple[float, str]]:
+    yield _frames("people", _scrolling(driver.window.people.list))
+    yield _frames("Photos", _scrolling(driver.turn_to("Photos").sheet))
 
 
 def _frames_of_views(driver: Driver) -> Iterator[tuple[float, str]]:
@@ -140,7 +161,7 @@ def _playing(player: Player) -> Iterator[Callable[[], object]]:
             yield partial(player.advance, 1 / 60)
 
 
-def _cancelling(driver: Driver) -> float:
+def _cancelling(driver: Driver) -> Timing:
     """The longest of three, at different stages of an evaluation."""
     window, delays = driver.window, []
     window.state.select(view="Evaluate")
@@ -153,7 +174,7 @@ def _cancelling(driver: Driver) -> float:
         wait_until(_workers_have_ended)
         delays.append(time.perf_counter() - start)
     window.state.select(view="Photos")
-    return max(delays)
+    return Timing(max(delays), _INSTANT)
 
 
 def _workers_have_ended() -> bool:
@@ -207,10 +228,13 @@ def _frames(work: str, changes: Iterable[Callable[[], object]]) -> tuple[float, 
     return float(np.percentile(times, 95)), work
 
 
-def _slowest(kind: str, frames: Iterable[tuple[float, str]]) -> Row:
-    seconds, work = max(frames)
-    return Row(f"A frame of {kind} (slowest: {work})", seconds, _FRAME)
+def _frame_row(bench: Bench, kind: str, frames: Iterator[tuple[float, str]]) -> Row:
+    def slowest() -> Timing:
+        seconds, work = max(frames)
+        return Timing(seconds, _FRAME, remark=f"; slowest: {work}")
+
+    return bench.row(f"A frame of {kind}", slowest)
 
 
-def _median_row(work: str, data: str, times: Iterable[float]) -> Row:
-    return Row(f"{work}, {data}", float(np.median(list(times))), _INSTANT)
+def _median(times: Iterable[float]) -> Timing:
+    return Timing(float(np.median(list(times))), _INSTANT)
