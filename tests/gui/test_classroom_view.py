@@ -55,7 +55,8 @@ def test_people_are_dropped_named_and_recognised(user, photos, tmp_path):
     user.click(view.roster.cards["Ann"].name)
     user.press("Ctrl+V")
     assert roster(view) == {"Ann": 4, "s2": 3, "s3": 3, "s4": 3}
-    assert set(user.state.study.split.clients) == set(roster(view))
+    assert set(user.state.study.split.clients) == set(roster(view)) == set(user.window.people.names)
+    user.qtbot.waitUntil(lambda: "4 people, 13 photos" in user.window.status.label.text())
 
     drop(user, view.question, SAMPLE / "s3/8.pgm")
     user.wait()

@@ -3,7 +3,14 @@ from threading import Event
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt, QUrl
 from PySide6.QtGui import QHelpEvent
-from PySide6.QtWidgets import QApplication, QToolBar, QToolTip
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QTableWidget,
+    QTableWidgetItem,
+    QToolBar,
+    QToolTip,
+)
 
 from egm_studio.engine.presets import DESCRIPTIONS, PRESETS, TITLES
 from egm_studio.gui.canvas.key_pointer import KeyPointer
@@ -84,6 +91,16 @@ def test_terms_are_found_whole_and_symbols_first(text, names):
     assert [term.name for term in terms_in(text)] == names
 
 
+def test_finding_a_person_gives_the_keys_back_to_the_view(user):
+    people = user.window.people
+    everyone = people.names
+    people.filter.setFocus()
+    user.qtbot.keyClicks(people.filter, everyone[2])
+    user.qtbot.keyClick(people.filter, Qt.Key.Key_Return)
+    assert user.state.selection.person == everyone[2] and people.names == everyone
+    assert user.window.focusWidget() is people.list
+
+
 def test_terms_explain_themselves_and_help_shows_them_beside_the_manual(user):
     def tip_at(widget, at):
         hover = QHelpEvent(QEvent.Type.ToolTip, at, widget.mapToGlobal(at))
@@ -94,6 +111,15 @@ def test_terms_explain_themselves_and_help_shows_them_beside_the_manual(user):
     face = user.window.views["Learn"].face
     assert "tells this person from others" in tip_at(face, QPoint(face.width() - 2, 150))
     assert "&lt;i&gt;" in explained("", "<i>")
+    dialog = QDialog(user.window)
+    table = QTableWidget(1, 1, dialog)
+    table.setItem(0, 0, QTableWidgetItem("Probe"))
+    dialog.resize(300, 200)
+    dialog.show()
+    dialog.activateWindow()
+    user.qtbot.waitUntil(table.hasFocus)
+    assert "The photo of a claim" in tip_at(table.viewport(), QPoint(5, 5))
+    dialog.close()
     QToolTip.hideText()
 
     user.choose("Glossary")

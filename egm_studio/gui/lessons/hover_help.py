@@ -1,8 +1,19 @@
 """Whatever has no tooltip of its own explains the glossary's terms that it names."""
 
+from typing import cast
+
 from PySide6.QtCore import QEvent, QObject, QPoint
 from PySide6.QtGui import QHelpEvent
-from PySide6.QtWidgets import QComboBox, QHeaderView, QTabBar, QToolTip, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QHeaderView,
+    QTabBar,
+    QToolTip,
+    QWidget,
+)
 
 from egm_studio.drawing.scene import Plot
 from egm_studio.gui.canvas.panel_view import PanelView
@@ -16,6 +27,12 @@ class HoverHelp(QObject):
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         window.installEventFilter(self)
+        cast(QApplication, QApplication.instance()).focusChanged.connect(self._follow_focus)
+
+    def _follow_focus(self, _: QWidget | None, now: QWidget | None) -> None:
+        """A dialog is a window of its own, so its requests never reach the main one."""
+        if now and isinstance(dialog := now.window(), QDialog):
+            dialog.installEventFilter(self)
 
     def eventFilter(self, window: QObject, event: QEvent) -> bool:
         if not (isinstance(event, QHelpEvent) and isinstance(window, QWidget)):
@@ -31,6 +48,8 @@ class HoverHelp(QObject):
 def _words_at(widget: QWidget, at: QPoint) -> str:
     if isinstance(header := widget.parent(), QHeaderView):
         return str(header.model().headerData(header.logicalIndexAt(at), header.orientation()))
+    if isinstance(table := widget.parent(), QAbstractItemView) and widget is table.viewport():
+        return words if isinstance(words := table.indexAt(at).data(), str) else ""
     if isinstance(widget, QTabBar):
         return widget.tabText(widget.tabAt(at))
     if isinstance(widget, QComboBox):

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from egm_studio.gui.shell.window import MainWindow
 
 _SAID = "help/welcomed"
+_WELCOME = "New to elastic graph matching? The Help menu has short lessons."
 
 
 def welcome_once(window: MainWindow) -> None:
@@ -23,9 +24,13 @@ def welcome_once(window: MainWindow) -> None:
         is_calm = window.is_complete and window.state.is_ready and window.messages.isHidden()
         if is_calm and not (QSettings().contains(_SAID) or is_teaching()):
             QSettings().setValue(_SAID, True)
-            text = "New to elastic graph matching? The Help menu has short lessons."
             start = window.menus["Help"].actions()[0].trigger
-            window.state.notify(text, "Start the first", start, "dismissed")
+            window.state.notify(_WELCOME, "Start the first", start, "dismissed")
 
+    def withdraw() -> None:
+        if window.messages.label.text() == _WELCOME:
+            window.messages.dismiss()
+
+    window.appearance.presenting.toggled.connect(withdraw)
     window.completed.connect(say)
     window.state.ready.connect(say)

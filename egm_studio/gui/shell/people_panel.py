@@ -46,7 +46,7 @@ class PeoplePanel(QWidget):
         vbox(self.filter, self.list, on=self, margins=(6, 0, 2, 4))
 
         self.filter.textChanged.connect(self._list_again)
-        self.filter.returnPressed.connect(lambda: self._choose(self._people.index(0)))
+        self.filter.returnPressed.connect(self._take_first)
         self.list.selectionModel().currentChanged.connect(self._choose)
         state.loading.connect(self._people.start_loading)
         state.face_arrived.connect(self._people.add)
@@ -70,6 +70,13 @@ class PeoplePanel(QWidget):
             self._people.list(self.filter.text().strip().casefold())
             self._show_selection()
 
+    def _take_first(self) -> None:
+        """The search is over: everyone comes back, and keys such as Space reach the view again."""
+        if self.names:
+            self._choose(self._people.index(0))
+            self.filter.clear()
+            self.list.setFocus()
+
     def _choose(self, index: QModelIndex) -> None:
         if index.isValid() and self._people.arriving is None:
             self._state.select(person=self.names[index.row()])
@@ -87,7 +94,7 @@ class _People(QStringListModel):
         super().__init__(state)
         self._state = state
         self.names: list[str] = []
-        self.arriving: dict[str, list[Face]] | None = {}
+        self.arriving: dict[str, Face] | None = {}
         self._study = state.shown
         self._arrivals = QTimer(self, singleShot=True, interval=_ARRIVALS_MS)
         self._arrivals.timeout.connect(lambda: self._name([*(self.arriving or self.names)]))
@@ -99,14 +106,17 @@ class _People(QStringListModel):
     def add(self, face: object) -> None:
         if not isinstance(face, Face) or self.arriving is None:
             return
-        self.arriving.setdefault(face.photo.person, []).append(face)
+        shown = self.arriving.get(face.photo.person, face)
+        # A first photo may be all but black.
+        self.arriving[face.photo.person] = max(shown, face, key=lambda one: one.pixels.std())
         if not self._arrivals.isActive():
             self._arrivals.start()
 
     def list(self, wanted: str) -> None:
         self._study, self.arriving = self._state.shown, None
         assert self._study
-        self._name([name for name in self._study.people if wanted in name.casefold()])
+        people = self._study.face_set(self._study.settings).own_people
+        self._name([name for name in people if wanted in name.casefold()])
 
     def _name(self, names: Sequence[str]) -> None:
         """The scroll position stays if the names only grow."""
@@ -122,7 +132,7 @@ class _People(QStringListModel):
     def face(self, name: str) -> Face:
         """From a training photo, if there is one."""
         if self.arriving is not None or not self._study:
-            return (self.arriving or {})[name][0]
+            return (self.arriving or {})[name]
         photos = self._study.split.training(name) or self._study.people[name]
         return self._study.faces[photos[0].path]
 

@@ -70,6 +70,8 @@ class StatusBar(QStatusBar):
     def _summary(self) -> str:
         if not (study := self._state.shown):
             return ""
-        counts = f"{counted(len(study.people), 'person')}, {counted(len(study.faces), 'photo')}"
+        people = study.face_set(study.settings).own_people
+        photos = sum(len(study.people[person]) for person in people)
+        counts = f"{counted(len(people), 'person')}, {counted(photos, 'photo')}"
         split = f"{study.splitting.title}, {counted(len(study.split.clients), 'client')}"
         return f"{study.data.name}: {counts}  ·  {split}  ·  {study.run.title}"

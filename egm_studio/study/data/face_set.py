@@ -86,6 +86,11 @@ class FaceSet:
                 faces[path] = replace(faces[path], pixels=pixels)
         return Faces(faces)
 
+    @property
+    def own_people(self) -> list[str]:
+        """Everyone but the impostors who are borrowed from the sample."""
+        return [name for name in self.people if not name.startswith(BORROWED)]
+
     @cached_property
     def people(self) -> dict[str, tuple[Photo, ...]]:
         people = by_person(face.photo for face in self.faces.values())

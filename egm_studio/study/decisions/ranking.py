@@ -9,7 +9,7 @@ from egm_studio.errors import InputError
 from egm_studio.faces.face import Face
 from egm_studio.notebook import table_html
 from egm_studio.study.choices.plan import Plan
-from egm_studio.study.data.face_set import BORROWED, FaceSet, sample_of
+from egm_studio.study.data.face_set import FaceSet, sample_of
 from egm_studio.study.decisions.threshold import threshold_of
 from egm_studio.study.fold import Fold
 from egm_studio.wording import some_of
@@ -124,7 +124,7 @@ def rank(fold: Fold, face: Face) -> Ranking:
         for photo in fold.split.probes("train")
         if fold.face_set.faces[photo.path].identity == face.identity
     ]
-    absent = [name for name in _own_people(fold.face_set) if name not in fold.gallery.clients]
+    absent = [name for name in fold.face_set.own_people if name not in fold.gallery.clients]
     if absent:
         notes.append(f"Not enrolled, as no face of theirs trains: {some_of(absent, 5)}.")
     return Ranking(
@@ -142,7 +142,7 @@ def enrolling_everyone(plan: Plan, face_set: FaceSet, probe: Face) -> Plan:
 
     The split that is drawn by default keeps people back as impostors, who could never be named.
     """
-    edits, faces, people = plan.corrections, face_set.faces, _own_people(face_set)
+    edits, faces, people = plan.corrections, face_set.faces, face_set.own_people
     drawn = Plan(seed=plan.seed, repeats=plan.repeats, sample_impostors=plan.sample_impostors)
     has_roles = edits.roles or any(face.photo.role for face in faces.values())
     if has_roles or plan != drawn.but(corrections=edits):
@@ -160,7 +160,3 @@ def enrolling_everyone(plan: Plan, face_set: FaceSet, probe: Face) -> Plan:
         sample_impostors=plan.sample_impostors or len(people) < _ENOUGH_PEOPLE,
         corrections=edits.with_excluded(everything).with_role(training, "train"),
     )
-
-
-def _own_people(face_set: FaceSet) -> list[str]:
-    return [name for name in face_set.people if not name.startswith(BORROWED)]

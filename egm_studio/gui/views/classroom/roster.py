@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPushButton,
     QScrollArea,
+    QSizePolicy,
     QToolButton,
     QWidget,
 )
@@ -19,7 +20,7 @@ from PySide6.QtWidgets import (
 from egm_studio.faces.face import Face
 from egm_studio.gui.shell.menus import icon_button
 from egm_studio.gui.widgets.drop_zone import DropZone, images_in
-from egm_studio.gui.widgets.layouts import FLUSH, hbox, vbox
+from egm_studio.gui.widgets.layouts import FLUSH, hbox, scrolling, vbox
 from egm_studio.gui.widgets.plain_text import Notes, plain_label
 from egm_studio.gui.widgets.thumbnails import FaceList, Thumbnail
 
@@ -71,6 +72,7 @@ class PersonCard(DropZone):
         self.paths: list[str] = []
         top = hbox(self.name, *photo_buttons(self))
         vbox(top, self.faces, on=self, margins=(6, 6, 6, 4), spacing=2)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.faces.setFixedHeight(self.faces.cell_size().height())
         self.faces.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
@@ -110,9 +112,8 @@ class Roster(QWidget):
         inside.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         cards, self._selection = QWidget(), QWidget()
         self._list = vbox(None, on=cards, margins=FLUSH)
-        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll = scrolling(cards)
         self._scroll.setFrameShape(QScrollArea.Shape.NoFrame)
-        self._scroll.setWidget(cards)
         hbox(self.other_name, self.remove, on=self._selection, margins=FLUSH)
         vbox((self._scroll, 1), self._selection, self.advice, self.newcomer, on=self, margins=FLUSH)
         self.show_people({}, [])
