@@ -115,7 +115,7 @@ def reasons(claim: Explanation, verdict: Judgement | None, ringed: bool) -> str:
         return text
     places = place_names(claim.graph.nodes[verdict.weightiest], claim.fold.settings.face_scale)
     side = "for" if decision.accepted else "against"
-    return f"{text} Most {side} it, ringed: {places}."
+    return f"{text} Rings mark what speaks most {side} it: {places}."
 
 
 def cautions(claim: Explanation, verdict: Judgement | None) -> list[str]:

@@ -71,7 +71,7 @@ def stops_plot(stops: Sequence[Stop], colour: str, finished: bool = True) -> Plo
     layers: list[Layer] = [
         Band(x, low, high, colour, label="95% interval" if np.isfinite(low).any() else ""),
         Rule(eer[0], vertical=False, dash="dashed"),
-        Line(x, eer, colour, marker="circle", label="stopped here"),
+        Line(x, eer, colour, marker="circle", label="EER if learning stops there"),
     ]
     if finished:
         best = int(eer.argmin())
@@ -207,7 +207,7 @@ def costs_plot(remedy: Remedy) -> Plot:
             Markers(after, "text", label="with the remedy"),
         ],
         Axis.of_names(list(remedy.accepted)),
-        Axis(f"Accepted, of {people}", limits=(-0.07 * people, 1.07 * people), integer=True),
+        Axis("Accepted", limits=(-0.07 * people, 1.07 * people), integer=True),
     )
 
 

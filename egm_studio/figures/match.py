@@ -127,7 +127,7 @@ class MatchScene:
         layers.append(Markers(points[self._weightiest], "expanded", shape="ring", size=0.9))
         return Plot(
             layers,
-            Axis("Nodes, and usual costs" if usual else "Nodes", integer=True),
+            Axis("Nodes (lines: usual costs)" if usual else "Nodes", integer=True),
             Axis("Node cost", limits=(0, None)),
         )
 

@@ -57,7 +57,8 @@ class Portrait:
         scale = ColourScale("amount", (0, max(peak, _LEAST_PEAK)))
         return ImagePanel(
             [self.face, Heatmap(reliance, scale, opacity=0.62, smooth=True)],
-            title=f"Reliance, up to {peak:.0%}" if peak else "Reliance",
+            title="Reliance by patch",
+            caption=f"Brightest: {peak:.0%}" if peak else "",
         )
 
 
@@ -71,7 +72,14 @@ def cautions(row: Row) -> str:
     """What must be known before a rejection is blamed on a region."""
     unaltered = row.unaltered.accepted
     anyway = [f"Even unaltered, {row.person} is accepted on only {unaltered} photos."]
-    return " ".join([*(anyway if unaltered.share < 1 else []), *row.notes])
+    return " ".join([*(anyway if 0 < unaltered.share < 1 else []), *row.notes])
+
+
+def answer(row: Row, trial: Trial) -> str:
+    """Two lines. A swap is not blamed for rejecting photos that are rejected anyway."""
+    if row.unaltered.accepted.share:
+        return trial.sentence.replace("accepted. ", "accepted.\n")
+    return f"{row.person} is rejected even unaltered.\nNo swap can show what this graph rests on."
 
 
 def own_heading(trial: Trial) -> str:
@@ -85,7 +93,7 @@ def strangers_heading(trial: Trial) -> str:
 
 def outcome_text(photo: Altered, trial: Trial, likeness: Likeness) -> str:
     word = "accept" if photo.accepted else "reject"
-    return f"{likeness.text(photo.score, beside=trial.threshold)} {word}"
+    return f"{word} ({likeness.text(photo.score, beside=trial.threshold)})"
 
 
 def outcome_colour(photo: Altered, trial: Trial) -> str:

@@ -16,7 +16,7 @@ CAPTIONS = {
     "Match": "A photo claims to show {person}. It is accepted if the nodes find places on it that "
     "are alike enough.",
     "Evaluate": "A strict threshold turns clients away, and a lax one lets impostors in. The "
-    "nearer a curve is to the corner, the fewer errors its run makes.",
+    "lower a run's equal error rate, EER, the fewer errors it makes.",
 }
 
 

@@ -3,8 +3,9 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QTreeWidgetItem
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeWidgetItem
 
 from egm_studio.drawing.scene import Figure, Layer, Region, circles
 from egm_studio.engine.samples import FACE_HEIGHT, FACE_MIDDLE, FACE_WIDTH
@@ -19,6 +20,7 @@ from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets import theme
 from egm_studio.gui.widgets.layouts import hbox, vbox
 from egm_studio.gui.widgets.plain_text import Notes, plain_label
+from egm_studio.gui.widgets.thumbnails import Index
 from egm_studio.study.choices.shapes import Stroke
 from egm_studio.study.diagnosis.findings import Cell, Row, Trial
 from egm_studio.study.diagnosis.swaps import SWAPPED, region_pixels
@@ -26,6 +28,7 @@ from egm_studio.study.study import Study
 
 _BRUSH = 6  # Its radius, and its step by keyboard, in pixels of the 92x112 face.
 _PAINTED = len(SWAPPED)  # The table's last row.
+_FAILS = " ✗"
 _COLUMNS = {
     "Region": "What is swapped with a stranger's.",
     "Run": "How many of the person's photos are still accepted after the swap.",
@@ -46,6 +49,7 @@ class ReliancePage(Page):
         self.trial: Trial | None = None
         self.strokes: tuple[Stroke, ...] = ()
         self._portrait: Portrait | None = None
+        self._row: Row | None = None
         self._reliance: np.ndarray | None = None
         self._likeness, self._scale, self._brush = Likeness(), 1, np.array(FACE_MIDDLE, float)
         self.nodes, self.map = KeyedPanel("The face, to paint on"), PanelView(zoomable=False)
@@ -59,6 +63,7 @@ class ReliancePage(Page):
         self.nodes.entered.connect(lambda: self._paint([self._scale * self._brush]))
         self.nodes.focus_changed.connect(self._draw_nodes)
         self.regions = Table("Regions", _COLUMNS, _PAINTED + 1)
+        self.regions.setItemDelegate(_Failures(self))
         self.regions.currentItemChanged.connect(self._try_chosen)
         self.scores = PanelView(zoomable=False)
         self.scores.clicked.connect(self._open_at)
@@ -111,6 +116,7 @@ class ReliancePage(Page):
     def _show(self, found: tuple[Portrait, Row, Trial]) -> None:
         assert self.study
         study, (self._portrait, row, trial) = self.study, found
+        self._row = row
         self._likeness, self._scale = Likeness.under(study.settings), study.settings.face_scale
         self.notes.show_notes([figures.cautions(row)])
         self.regions.setColumnHidden(2, row.unaltered.rectangle is None)
@@ -138,10 +144,7 @@ class ReliancePage(Page):
             item.setText(column, text)
         for column, tally in ((1, cell and cell.accepted), (2, cell and cell.rectangle)):
             if tally and tally.fails:
-                item.setText(column, f"{tally} ✗")
-                item.setForeground(column, theme.colour("wrong"))
-            else:
-                item.setData(column, Qt.ItemDataRole.ForegroundRole, None)
+                item.setText(column, f"{tally}{_FAILS}")
 
     def _show_map(self, reliance: np.ndarray) -> None:
         assert self._portrait
@@ -149,8 +152,9 @@ class ReliancePage(Page):
         self.map.show_panel(self._portrait.map_panel(reliance))
 
     def _show_trial(self, trial: Trial) -> None:
+        assert self._row
         self.trial = trial
-        self.show_answer(trial.sentence.replace("accepted. ", "accepted.\n"))
+        self.show_answer(figures.answer(self._row, trial))
         if not isinstance(trial.cell.stress.region, str):
             self._show_cell(_PAINTED, trial.cell)
         self._headings[0].setText(figures.own_heading(trial))
@@ -220,6 +224,16 @@ class ReliancePage(Page):
             self._show_cell(_PAINTED, None)
             if self.regions.chosen == _PAINTED:
                 self.regions.choose(0)
+
+
+class _Failures(QStyledItemDelegate):
+    """Colours a failing count as it is painted, so that it follows a change of scheme."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        if option.text.endswith(_FAILS):
+            for role in (QPalette.ColorRole.Text, QPalette.ColorRole.HighlightedText):
+                option.palette.setColor(role, theme.colour("wrong"))
 
 
 def _findings(study: Study, person: str) -> tuple[Portrait, Row, Trial]:

@@ -40,7 +40,7 @@ _COLUMNS = {
     "EER": "Cross-validated on the training and evaluation photos.",
     "Change": "In points of EER against this run, on the same claims, with its 95% interval.",
     "": "",
-    "Stressed": "The EER when the clients' photos are altered by every stress.",
+    "EER under stress": "The EER when the clients' photos are altered by every stress.",
 }
 _BARS = list(_COLUMNS).index("")
 _ORDERS = {"error": "Lowest error first", "stresses": "Best under stress first"}
@@ -78,12 +78,12 @@ class RemediesPage(Page):
         for button in (self.start, self.adopt, self.test):
             button.setAutoDefault(True)  # So that Enter presses the one in focus.
         self.column.addLayout(hbox(self.start, self.adopt, self.test, None, self.order))
-        self.column.addWidget(self.table, 8)
+        self.column.addWidget(self.table, 7)
         self.column.addWidget(self.detail)
-        self.column.addWidget(self.costs, 5)
+        self.column.addWidget(self.costs, 6)
 
     def refresh(self, study: Study) -> None:
-        self._begin(f"Could {study.run.title} do better?")
+        self._begin(f"Could the run “{study.run.title}” do better?")
         self.test.setEnabled(not study.missing_for_rates("test"))
         if self._is_wanted:
             self.try_remedies()

@@ -12,7 +12,7 @@ from egm_studio.evaluation.scores import Claim, Scores
 from egm_studio.gui.widgets.thumbnails import ASPECT, FaceList, Thumbnail
 from egm_studio.study.study import Study
 
-_PAIR_EMS = 7  # The least width of a pair.
+_PAIR_EMS = 6.4  # The least width of a pair.
 _GAP = 6
 _REST_MS = 80
 
@@ -65,7 +65,7 @@ class PairList(FaceList):
 
     def cell_size(self) -> QSize:
         room = max(self.viewport().width() - 4, 40)
-        width = room // max(1, room // (_PAIR_EMS * self.fontInfo().pixelSize()))
+        width = room // max(1, room // round(_PAIR_EMS * self.fontInfo().pixelSize()))
         face = round((width - _GAP) / 2 / ASPECT)
         return QSize(width, face + self.fontMetrics().height() + _GAP)
 

@@ -135,7 +135,7 @@ class RunTable(QTableWidget):
         interval, claims = outcome.row.intervals[board.role], outcome.row.claims[board.role]
         text = f"{interval.estimate:.2%}" + (f" ({interval.span})" if interval.is_known else "")
         if claims.are_few:
-            text += f" on {claims.genuine:,}+{claims.impostor:,} claims"
+            text += f" on {claims.genuine:,} genuine claims"
         return text, f"{interval}, on {claims}."
 
     def _verdict(self, run: Run) -> tuple[str, str]:

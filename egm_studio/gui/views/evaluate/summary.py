@@ -14,7 +14,7 @@ from egm_studio.gui.widgets.editors import switch
 from egm_studio.gui.widgets.layouts import scrolling, vbox
 from egm_studio.gui.widgets.plain_text import plain_label
 
-_ABOUT_REPEATS = "More Repeats, under Advanced in the Method panel, narrow the test intervals."
+_ABOUT_REPEATS = "To narrow the test intervals, raise Repeats under Advanced in the Method panel."
 
 
 class SummaryPage(Page):

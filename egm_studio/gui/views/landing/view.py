@@ -24,7 +24,7 @@ from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
 from egm_studio.study.choices.runs import Run
 from egm_studio.study.study import Study
 
-_NOTHING: dict[str | int, str] = {"": "nothing"}
+_NOTHING: dict[str | int, str] = {"": "Nothing"}
 _MOST_VALUES, _ENOUGH_SPLITS, _PEOPLE_NAMED = 12, 5, 4
 # For so many panels, each one's row, column, height and width in a grid of six by six.
 _CELLS = {

@@ -26,7 +26,6 @@ class ImageChooser(QWidget):
         self._paths: list[str] = []
         self.whose = chooser({}, self._choose_person)
         self.whose.setToolTip(tip)
-        self.whose.setPlaceholderText("A file")
         self.whose.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.list = FaceList(ems=3.5, wrapping=True)
         self.list.selectionModel().currentChanged.connect(self._choose_image)
@@ -52,6 +51,7 @@ class ImageChooser(QWidget):
         assert person
         paths, kept = self._images(study, person), self.chosen
         if not self._study or study.people.keys() != self._study.people.keys():
+            self.whose.setPlaceholderText("A file")
             offer(self.whose, {name: name for name in study.people})
         show_value(self.whose, None if image and not face else person)
         selection, model = self.list.selectionModel(), self.list.model()
