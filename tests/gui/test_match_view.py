@@ -104,10 +104,10 @@ def test_the_student_drags_the_graph_and_the_matcher_finishes(user):
 def test_annealing_and_jets(user):
     view = user.go_to("Match")
     panels, player = view.panels, view.player
-    assert "ringed" in view.summary.reasons.text()
+    assert "Rings mark" in view.summary.reasons.text()
     user.press("Alt+2")
     user.press("Space")
-    assert "ringed" not in view.summary.reasons.text()
+    assert "Rings mark" not in view.summary.reasons.text()
     assert view.mode == "annealing" and player.is_playing
     user.qtbot.waitUntil(lambda: 0 < player.frame < 80)
     user.click(player.button)

@@ -23,6 +23,7 @@ from egm_studio.gui.widgets.thumbnails import ASPECT, ROLE_NAMES, Index, paint_f
 _PAD = 3
 _ARRIVALS_MS = 100
 _FACE_EMS = 3.4
+_CANDIDATES = 4  # For a row's face, which is chosen whenever it is painted.
 
 
 class PeoplePanel(QWidget):
@@ -107,8 +108,7 @@ class _People(QStringListModel):
         if not isinstance(face, Face) or self.arriving is None:
             return
         shown = self.arriving.get(face.photo.person, face)
-        # A first photo may be all but black.
-        self.arriving[face.photo.person] = max(shown, face, key=lambda one: one.pixels.std())
+        self.arriving[face.photo.person] = max(shown, face, key=_contrast)
         if not self._arrivals.isActive():
             self._arrivals.start()
 
@@ -134,7 +134,7 @@ class _People(QStringListModel):
         if self.arriving is not None or not self._study:
             return (self.arriving or {})[name]
         photos = self._study.split.training(name) or self._study.people[name]
-        return self._study.faces[photos[0].path]
+        return max((self._study.faces[one.path] for one in photos[:_CANDIDATES]), key=_contrast)
 
     def roles(self, name: str) -> Counter[str | None]:
         if self.arriving is not None or not self._study:
@@ -148,6 +148,11 @@ class _People(QStringListModel):
     def tooltip(self, name: str) -> str:
         counts = (f"{count} {ROLE_NAMES[kind]}" for kind, count in self.roles(name).items())
         return explained(self.part(name), f"{name}: {', '.join(counts)}")
+
+
+def _contrast(face: Face) -> float:
+    """A person's first photo may be all but black."""
+    return float(face.pixels.std()) if face.eyes else 0
 
 
 class _Row(QStyledItemDelegate):
