@@ -51,6 +51,7 @@ def _opening(driver: Driver, folder: Path) -> Timing:
 
 def _clicks(bench: Bench, driver: Driver, data: str) -> Iterator[Row]:
     yield bench.row(f"Another person's graph, {data}", partial(_choosing, driver), 30)
+    yield bench.row(f"The next person's, after a pause, {data}", partial(_stepping, driver), 30)
     yield bench.row(f"Relearning after a brush stroke, {data}", partial(_brushing, driver), 30)
 
 
@@ -66,7 +67,16 @@ def _choosing(driver: Driver) -> Timing:
 
     assert driver.window.state.shown
     clients = driver.window.state.shown.split.clients
-    return _median(map(choose, clients[:: max(1, len(clients) // 8)][1:8]))
+    return _median(map(choose, clients[:: max(1, len(clients) // 7)][1:6]))
+
+
+def _stepping(driver: Driver) -> Timing:
+    def step() -> float:
+        driver.settle()
+        wait_until(_workers_have_ended)
+        return _until_drawn(driver, partial(driver.window.people.step, 1))
+
+    return _median(step() for _ in range(3))
 
 
 def _brushing(driver: Driver) -> Timing:
