@@ -48,7 +48,8 @@ _PARTS = {
     "hover": "lessons.hover_help:HoverHelp",
     "pointers": "canvas.key_pointer:add_key_pointers",
 }
-_HEAD_START_SECONDS = 0.4
+_HEAD_START_SECONDS = 1.5
+_STEP_MS, _WAITING_MS = 1, 20
 
 
 class MainWindow(QMainWindow):
@@ -192,28 +193,29 @@ class MainWindow(QMainWindow):
 
     def _add_next(self, _: object = None) -> None:
         """Take one step in each turn of the event loop, so that the window keeps moving."""
-        if not self._closed and next(self._building, False):
-            QTimer.singleShot(1, self, self._add_next)
+        if not self._closed and (pause := next(self._building, 0)):
+            QTimer.singleShot(pause, self, self._add_next)
 
-    def _build(self) -> Iterator[bool]:
+    def _build(self) -> Iterator[int]:
+        """Yields the milliseconds until its next step."""
         for name, path in _VIEWS.items():
             make = _imported(path)
-            yield True
+            yield _STEP_MS
             self.views[name] = view = make(self.state, self.menus)
             if self.state.problem:
                 view.show_problem(self.state.problem)
-            yield True
+            yield _STEP_MS
             self._pages[name].setCurrentIndex(self._pages[name].addWidget(view))
-            yield True
+            yield _STEP_MS
             # Building the other views would take the GIL from the first graph.
             due = time.monotonic() + _HEAD_START_SECONDS
             while view.isVisible() and view.is_busy and time.monotonic() < due:
-                yield True
+                yield _WAITING_MS
         for name, path in _PARTS.items():
             add = _imported(path)
-            yield True
+            yield _STEP_MS
             self.parts[name] = add(self)
-            yield True
+            yield _STEP_MS
         self.is_complete = True
         self.completed.emit()
 
