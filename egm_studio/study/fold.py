@@ -116,9 +116,19 @@ class Fold:
             yield learned
             return
         self.prepare([person])
+        for learned in self._steps(person, self.evaluation):
+            yield learned
+        self.results.keep(key, learned)
+
+    def first_sight(self, person: str) -> Learned:
+        """The person's graph as soon as can be: its evaluation curve only if that is known."""
+        known: Learned | None = self.results.find(self.learned_key(person))
+        return known or list(self._steps(person, ()))[-1]
+
+    def _steps(self, person: str, evaluation: Sequence[Sample]) -> Iterator[Learned]:
         gallery, client = self.gallery, self.gallery.clients[person]
         (power,) = training_power(gallery, [client])
-        (held_out,) = held_out_power(gallery, [client], self.evaluation)
+        (held_out,) = held_out_power(gallery, [client], evaluation)
         learning = Learning(gallery, client, self.constraints(person), power)
         training = tuple(sample.origin for sample in client.references if not sample.variant)
         learned = Learned(
@@ -141,7 +151,6 @@ class Fold:
             if learned.rates_whole_graph:
                 learned = _rated_as_a_whole(learned, learning.energy)
             yield learned
-        self.results.keep(key, learned)
 
     def optimum(self, learned: Learned) -> np.ndarray:
         """The sites of the best graph on the lattice. A stored graph needs no plug-in for it."""

@@ -292,3 +292,22 @@ def test_m_goes_through_every_map(user, learn):
         seen.append((learn.face.panel.colour_bar.label, learn.options.per_pixel.isEnabled()))
     assert len({label for label, _ in seen}) == 4 and not layers(learn.face, Heatmap)
     assert [per_pixel for _, per_pixel in seen] == [True, True, True, False, False]
+
+
+def test_among_many_photos_the_graph_precedes_its_curve_and_the_next_is_prepared(
+    user, learn, monkeypatch
+):
+    monkeypatch.setattr("egm_studio.gui.views.learn.work._MANY_PHOTOS", 0)
+    shown, show, fold = [], learn._show_scenes, user.state.study.fold()
+    monkeypatch.setattr(learn, "_show_scenes", lambda one: (shown.append(one.learned), show(one)))
+    user.click_row(user.window.people.list, user.window.people.names.index(fold.people[5]))
+    early, whole = shown
+    assert early.held_out_energy == []
+    assert early.energy == whole.energy
+    assert nodes_drawn(learn.face) == as_set(early.nodes)
+    assert curve(learn, "evaluation") == whole.held_out_energy != []
+
+    user.qtbot.waitUntil(lambda: not user.state.runner._threads, timeout=20_000)
+    monkeypatch.setattr("egm_studio.engine.gallery.run_tasks", None)  # No photo is read again.
+    for neighbour in (fold.people[4], fold.people[6]):
+        assert user.state.study.learn(neighbour).held_out_energy

@@ -155,3 +155,24 @@ def test_closing_during_a_compilation_exits_cleanly():
     command = [sys.executable, "-c", COMPILING_FOR_EVER]
     done = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert done.returncode == 0 and "Traceback" not in done.stderr
+
+
+def test_idle_work_waits_unseen_and_gives_way(qtbot, runner, finish):
+    heard, release = [], threading.Event()
+
+    def spare():
+        heard.append("begun")
+        try:
+            until_cancelled()
+        finally:
+            heard.append("stopped")
+
+    runner.submit("a", release.wait, lambda _: heard.append("a"))
+    runner.when_idle(spare)
+    qtbot.wait(30)
+    release.set()
+    qtbot.waitUntil(lambda: "begun" in heard)
+    assert heard == ["a", "begun"]
+    assert not runner.is_busy()
+    runner.submit("b", list, lambda _: None)
+    qtbot.waitUntil(lambda: "stopped" in heard)

@@ -107,6 +107,7 @@ class TaskRunner(QObject):
         self._current: dict[str, _Task] = {}
         # A task is held until its thread has ended, so that its callbacks die on the GUI thread.
         self._threads: dict[_Task, threading.Thread] = {}
+        self._spare: _Task | None = None
         self._busy = self._closed = False
         self._progress_due = 0.0
         self._collector = Collector(self)
@@ -128,6 +129,7 @@ class TaskRunner(QObject):
         """
         if self._closed:
             return
+        self._drop_spare()
         if outdated := self._current.pop(channel, None):
             outdated.stop.set()
         self._current[channel] = _Task(channel, work, on_result, on_partial, on_error)
@@ -136,8 +138,16 @@ class TaskRunner(QObject):
             self._timer.start()
         self._announce_busy()
 
+    def when_idle(self, work: Callable[[], object]) -> None:
+        """Fill caches by `work()`, unseen, once no task is left. `submit` or `cancel` ends it."""
+        self._drop_spare()
+        if not self._closed:
+            self._spare = _Task("", work, lambda _: None, None, None)
+            self._timer.start()
+
     def cancel(self, channel: str | None = None, sparing: Collection[str] = ()) -> None:
         """Stop the task on `channel`, or all but some. Nothing more of them is delivered."""
+        self._drop_spare()
         names = [name for name in self._current if channel in (None, name) and name not in sparing]
         for name in names:
             self._current.pop(name).stop.set()
@@ -160,9 +170,14 @@ class TaskRunner(QObject):
         if not any(thread.is_alive() for thread in self._threads.values()):
             self._collector.stop()
 
+    def _drop_spare(self) -> None:
+        if self._spare:
+            self._spare.stop.set()
+        self._spare = None
+
     def _start_waiting(self) -> None:
         self._threads = {task: run for task, run in self._threads.items() if run.is_alive()}
-        for task in self._current.values():
+        for task in filter(None, self._current.values() or [self._spare]):
             rivals = sum(other.channel == task.channel for other in self._threads)
             if not task.started and rivals < _THREADS_PER_CHANNEL:
                 task.started = True
@@ -171,14 +186,15 @@ class TaskRunner(QObject):
 
     def _poll(self) -> None:
         self._timer.start()  # A fresh timer also fires inside a dialog that a callback opens.
-        self._start_waiting()
         try:
             for task in list(self._current.values()):
                 self._deliver(task)
         finally:
             self._announce_busy()
         self._announce_progress()
+        self._start_waiting()
         if not self._current and not self._threads:
+            self._drop_spare()
             self._timer.stop()
 
     def _deliver(self, task: _Task) -> None:

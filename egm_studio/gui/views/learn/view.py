@@ -1,8 +1,8 @@
 """The Learn view: a person's graph on their face, and how it was learned, acted out."""
 
-import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -10,11 +10,10 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QListView, QListWidget, QToolBar
 
 from egm_studio.drawing.scene import Figure
-from egm_studio.errors import InputError
 from egm_studio.faces.records import Role
 from egm_studio.figures.energy import energy_plot
 from egm_studio.figures.faces import clearest
-from egm_studio.figures.learning import LearningScenes, learning_scenes
+from egm_studio.figures.learning import LearningScenes
 from egm_studio.figures.learning_play import LearningPlay
 from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.shell.menus import Menus, menu_button, tool_button
@@ -22,6 +21,7 @@ from egm_studio.gui.shell.state import Selection, State
 from egm_studio.gui.views.learn.display_options import DisplayOptions
 from egm_studio.gui.views.learn.editing import Editing
 from egm_studio.gui.views.learn.face_canvas import FaceCanvas
+from egm_studio.gui.views.learn.work import learn, prepare_neighbours
 from egm_studio.gui.views.playing.arrangement import Arrangement
 from egm_studio.gui.views.playing.graph_view import GraphView
 from egm_studio.gui.views.playing.image_chooser import ImageChooser
@@ -31,7 +31,6 @@ from egm_studio.gui.widgets.readout import Readout
 from egm_studio.study.learned import Learned
 from egm_studio.study.study import Study
 
-_PROGRESS_SECONDS = 0.15  # Drawing every step would take longer than most learning does.
 _TOOLBAR_MENUS = {
     "Forbid": ("cancel", "Keep nodes out of a ready-made region"),
     "What if": ("glasses", "Draw on photos, in memory only, to see what the learner makes of it"),
@@ -93,19 +92,11 @@ class LearnView(GraphView):
             self.show_problem(f"{whole}: see Match or Evaluate.")
             return
 
-        def learn() -> Generator[Learned, None, LearningScenes]:
-            due = time.monotonic() + _PROGRESS_SECONDS
-            for learned in study.learning(person):
-                if time.monotonic() > due:
-                    due = time.monotonic() + _PROGRESS_SECONDS
-                    yield learned
-            try:
-                return learning_scenes(study, learned, display)
-            except InputError as error:  # A missing map or photo must not hide the graph.
-                noted = replace(learned, notes=(*learned.notes, f"{error}."))
-                return learning_scenes(study, noted, replace(display, map=None, on_photo=False))
+        def finish(scenes: LearningScenes) -> None:
+            self._show_scenes(scenes)
+            self.state.runner.when_idle(partial(prepare_neighbours, study, person))
 
-        self.run(learn, self._show_scenes, self._show_progress)
+        self.run(partial(learn, study, person, display), finish, self._show_progress)
 
     def show_selection(self, before: Selection) -> None:
         if not (scenes := self.scenes) or not self.play:
@@ -208,11 +199,14 @@ class LearnView(GraphView):
             action.enabledChanged.connect(bar.addWidget(tool_button(action)).setVisible)
         return bar
 
-    def _show_progress(self, learned: Learned) -> None:
-        self.energy.show_panel(energy_plot(learned))
+    def _show_progress(self, so_far: Learned | LearningScenes) -> None:
+        if isinstance(so_far, Learned):
+            self.energy.show_panel(energy_plot(so_far))
+        else:
+            self._show_scenes(so_far)
 
     def _show_scenes(self, scenes: LearningScenes) -> None:
-        self.scenes, self.editing.learned = scenes, scenes.learned
+        self.scenes, self.editing.learned, self._plotted = scenes, scenes.learned, None
         self.notes.show_notes(scenes.learned.notes)
         self.beside.show()
         self._opacity.setVisible(bool(scenes.display.map))
