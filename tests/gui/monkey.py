@@ -88,7 +88,8 @@ class Monkey(logging.Handler):
                     self.tell(f"After {done + 1} actions: {cost}")
             self._start_afresh(on_sample=False)
             # Not sooner: a census collects garbage that the window would have kept.
-            self._note_all(census.growth(self.window))
+            for leak in census.growth(self.window):
+                self._note(leak, leak)
         finally:
             self._close_window()
 
@@ -106,10 +107,6 @@ class Monkey(logging.Handler):
         if kind not in self.faults:
             self.faults[kind] = "\n".join([*self.trail, report])
             self.tell(f"\nFAULT after\n{self.faults[kind]}\n")
-
-    def _note_all(self, reports):
-        for report in reports:
-            self._note(report[:60], report)
 
     def _attempt(self, deed):
         try:
@@ -186,15 +183,16 @@ class Monkey(logging.Handler):
         self.moves.let_go(window)
         while not self._settle(self.patience):
             action_named(window, "Cancel").trigger()
-        if not window.state.study or not window.isVisible():
-            return
         self.moves.let_go(window)
         was_cancelled, shown = self._was_cancelled, on_screen(window)
+        if not window.state.study or not shown:
+            return
         forget_results(window.state)
         if self._settle(self.patience):
             self.compared += 1
             self.moves.let_go(window)
-            self._note_all(differences(shown, on_screen(window), was_cancelled))
+            if stale := differences(shown, on_screen(window), was_cancelled):
+                self._note(stale[0].partition(":")[0], "\n".join(stale[:4]))
         else:
             action_named(window, "Cancel").trigger()
 

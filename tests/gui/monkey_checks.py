@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QLabel, QWidget
 
 from egm_studio.gui.canvas.panel_view import PanelView
+from egm_studio.gui.views.diagnose.remedies import RemediesPage
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.readout import Readout
 from egm_studio.study.study import Study
@@ -24,6 +25,8 @@ _SPARE_OBJECTS = 100  # Menus of recent files fill up, and Qt makes some helpers
 def on_screen(window):
     """The panel or the text of each widget in the visible views."""
     shown = {}
+    if window.findChild(RemediesPage).isVisible():  # They are tried only when asked for.
+        return shown
     for view in filter(QWidget.isVisible, window.findChildren(View)):
         for widget in view.findChildren(QWidget):
             if widget.isVisible() and isinstance(widget, PanelView | QLabel | Readout):
