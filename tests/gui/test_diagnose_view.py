@@ -64,6 +64,8 @@ def test_a_region_is_painted_by_mouse_or_keys(user, study):
     assert user.state.selection.view == "Diagnose" and len(page.strokes) == 2
     expected = study.diagnose().trial(user.state.selection.person, page.strokes)
     assert page.trial.cell == expected.cell
+    user.press("F5")
+    assert page.trial.cell == expected.cell and page.regions.currentItem().text(0) == "Painted"
     user.choose("Clear painting")
     assert not page.strokes and page.trial.cell.stress.name == "hair"
 

@@ -48,6 +48,7 @@ class ReliancePage(Page):
         super().__init__(view)
         self.trial: Trial | None = None
         self.strokes: tuple[Stroke, ...] = ()
+        self._asked: tuple[str, int] | None = None  # A person, and the row chosen for them.
         self._portrait: Portrait | None = None
         self._row: Row | None = None
         self._reliance: np.ndarray | None = None
@@ -81,7 +82,8 @@ class ReliancePage(Page):
         person = self.state.selection.person
         assert person
         self.show_waiting(f"Altering the photos of {person}…")
-        self.run(partial(_findings, study, person), self._show)
+        asked = self._region(self._asked[1]) if self._asked and self._asked[0] == person else ()
+        self.run(partial(_findings, study, person, asked), self._show)
 
     def show_person(self) -> None:
         for part in ("", "trial", "map"):
@@ -125,7 +127,8 @@ class ReliancePage(Page):
             self.regions.addTopLevelItems([QTreeWidgetItem() for _ in range(_PAINTED + 1)])
             for number, cell in enumerate([*row.regions.values(), None]):
                 self._show_cell(number, cell)
-            self.regions.choose(list(SWAPPED).index(trial.cell.stress.name))
+            region = trial.cell.stress.region
+            self.regions.choose(list(SWAPPED).index(region) if region in SWAPPED else _PAINTED)
         self.regions.updateGeometry()
         self._show_trial(trial)
         self.map.show_panel(self._portrait.map_panel(np.zeros(self._portrait.face.pixels.shape)))
@@ -173,10 +176,13 @@ class ReliancePage(Page):
             layers.append(circles(self._scale * self._brush, self._scale * _BRUSH, "selected"))
         self.nodes.show_panel(self._portrait.nodes_panel(*layers))
 
+    def _region(self, row: int) -> str | tuple[Stroke, ...]:
+        return self.strokes if row == _PAINTED else list(SWAPPED)[row]
+
     def _try_chosen(self) -> None:
         study, portrait, row = self.study, self._portrait, self.regions.chosen
-        region = self.strokes if row == _PAINTED else list(SWAPPED)[row]
-        if study and portrait and region:
+        if study and portrait and (region := self._region(row)):
+            self._asked = portrait.person, row
             work = lambda: study.diagnose().trial(portrait.person, region)  # noqa: E731
             self.run(work, self._show_trial, part="trial", on_error=self.state.notify)
 
@@ -224,6 +230,8 @@ class ReliancePage(Page):
             self._show_cell(_PAINTED, None)
             if self.regions.chosen == _PAINTED:
                 self.regions.choose(0)
+        elif self.study:  # The trial that is on its way may be the painting's.
+            self.refresh(self.study)
 
 
 class _Failures(QStyledItemDelegate):
@@ -236,7 +244,13 @@ class _Failures(QStyledItemDelegate):
                 option.palette.setColor(role, theme.colour("wrong"))
 
 
-def _findings(study: Study, person: str) -> tuple[Portrait, Row, Trial]:
+def _findings(
+    study: Study, person: str, region: str | tuple[Stroke, ...]
+) -> tuple[Portrait, Row, Trial]:
     diagnosis = study.diagnose()
     row = diagnosis.person(person)
-    return Portrait.of(study, person), row, diagnosis.trial(person, figures.main_region(row))
+    return (
+        Portrait.of(study, person),
+        row,
+        diagnosis.trial(person, region or figures.main_region(row)),
+    )
