@@ -169,9 +169,10 @@ class Moves:
 
     def _hover(self):
         widget = self._target()
-        for _ in range(3):
-            QTest.mouseMove(self._window.windowHandle(), self._point(widget))
-        return _name(widget)
+        told = _name(widget)
+        for point in [self._point(widget) for _ in range(3)]:
+            QTest.mouseMove(self._window.windowHandle(), point)
+        return told
 
     def _wheel(self):
         widget = self._target()
@@ -180,8 +181,9 @@ class Moves:
             at, self._window.mapToGlobal(at), QPoint(), QPoint(0, turn), Qt.MouseButton.NoButton,
             _NO_KEY, Qt.ScrollPhase.NoScrollPhase, False,
         )  # fmt: skip
+        told = f"{_name(widget)} {turn}"
         QApplication.sendEvent(self._window.windowHandle(), event)
-        return f"{_name(widget)} {turn}"
+        return told
 
     def _press(self, keys):
         QTest.keySequence(self._window.windowHandle(), QKeySequence(keys))
