@@ -16,6 +16,8 @@ from egm_studio.engine.graphs import edges_of
 from egm_studio.faces.face import Face
 from egm_studio.study.study import Study
 
+_WELL_LIT = 50  # A median grey, of 255.
+
 
 def picture(face: Face) -> Picture:
     """The aligned face, with its padding shown as such."""
@@ -66,9 +68,14 @@ def power_scale(*powers: np.ndarray) -> ColourScale:
 
 
 def clearest(study: Study, paths: Sequence[str]) -> str:
-    """The first of the images with the least padding, which shows a graph best."""
-    faces = study.faces
-    return max(paths, key=lambda path: (bool(faces[path].eyes), faces[path].inside.mean().round(1)))
+    """The first of the well-lit photos with the least padding, which shows a graph best."""
+
+    def clarity(path: str) -> tuple[bool, float, float]:
+        face = study.faces[path]
+        light = min(float(np.median(face.pixels)), _WELL_LIT)
+        return bool(face.eyes), light, face.inside.mean().round(1)
+
+    return max(paths, key=clarity)
 
 
 def site_map(

@@ -211,7 +211,7 @@ class _Painter:
         masked = study.edits.masked(learned.person, study.settings.face_scale)
         if masked.any() and not on_photo:
             self._ground += mask_layers(masked, study.settings.jet_reach)
-        self._window = None if self._photo else framing(face.inside, learned.sites)
+        self._inside, self._has_map = face.inside, shown is not None
         crowding = min(1, study.settings.spacing / study.settings.face_scale / 3) ** 0.5
         self.size = crowding * (_face_share(self._photo, face.pixels) if self._photo else 1)
 
@@ -220,7 +220,7 @@ class _Painter:
     ) -> GraphPanel:
         ((points, distance),) = self._placed([nodes])
         layers = self._graph(points, nodes, edges_of(self._learned.sites[nodes]))
-        panel = self._panel(layers, title, _power_text(energy), distance or remark)
+        panel = self._panel(layers, nodes, title, _power_text(energy), distance or remark)
         return GraphPanel(panel, nodes, points)
 
     def steps(self, names_run: bool) -> list[GraphPanel]:
@@ -233,6 +233,8 @@ class _Painter:
             title = f"{learned.person}: {self._study.run.title}"
         elif edits := self._study.run.edits.summary():
             title += f" ({', '.join(edits)})"
+        # One frame for all steps. The starting nodes that lie on padding are seen in the rectangle.
+        framed = np.concatenate(learned.graphs[1:] or learned.graphs)
         for number, (step, (points, distance)) in enumerate(
             zip(learned.steps, placed, strict=True)
         ):
@@ -247,7 +249,7 @@ class _Painter:
                     self._mark(erased, "erased", "cross", 0.65),
                 ]
             remark = distance or (self.gain if step is learned.steps[-1] else "")
-            panel = self._panel(layers, title, _power_text(step.energy), remark)
+            panel = self._panel(layers, framed, title, _power_text(step.energy), remark)
             panels.append(GraphPanel(panel, step.nodes, points))
         return panels
 
@@ -281,11 +283,14 @@ class _Painter:
             markers(pinned, "square", "pinned"),
         ]
 
-    def _panel(self, layers: list[Layer], title: str, *caption: str) -> ImagePanel:
+    def _panel(
+        self, layers: list[Layer], framed: np.ndarray, title: str, *caption: str
+    ) -> ImagePanel:
+        sites = self._learned.sites if self._has_map else self._learned.sites[framed]
         hides_drawing = self._photo and self._study.edits.occluders_on(self._image)
         return ImagePanel(
             [*self._ground, *map(_unlisted_if_empty, layers)],
-            window=self._window,
+            window=None if self._photo else framing(self._inside, sites),
             title=title,
             caption="  ·  ".join(filter(None, caption)),
             badge="matched as synthetic" if hides_drawing else badge(self._study, self._image),
