@@ -66,4 +66,5 @@ def compile_kernels() -> None:
             annealing_course(explain(method, person), 0)
             node_evidence(method, person, site=0)
             method.result(test=False)
+        study.using("e-nmegm", nodes=16, transform="whitening").learn(person)  # As a remedy does.
         find_eyes(study.faces[study.split.training(person)[0].path].pixels)
