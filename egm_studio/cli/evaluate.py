@@ -48,7 +48,7 @@ if TYPE_CHECKING:
 @click.option(
     "--identification",
     is_flag=True,
-    help="Also try each client's test images against every client, and give rank 1.",
+    help="Also try each client's test photos against every client, and give rank 1.",
 )
 @options.reading
 @click.option(

@@ -152,7 +152,7 @@ class EvaluationRun:
             lines = [f"No error rates for {', '.join(about)}. {missing}"]
         lines += self._verdicts
         if self.identifies:
-            lines.append("Identification of the clients' test images, among all clients:")
+            lines.append("Identification of the clients' test photos, among all clients:")
             for run in self.runs:
                 found = self.identifications.get(run)
                 lines.append(f"{run.label}: {found.summary if found else _NO_RANKS}")
@@ -233,4 +233,4 @@ def _told_apart(results: Sequence[MethodResult], paths: Sequence[Path]) -> list[
 
 
 _NO_RANKS = "not every probe was scored against every client"
-_FAILED_CLAIMS = "A damaged or faceless image does not train, and its claims count as rejected."
+_FAILED_CLAIMS = "A damaged or faceless photo does not train, and its claims count as rejected."

@@ -69,7 +69,7 @@ def _choice(*values: str) -> click.Choice:
 @click.option("--repeats", type=int, metavar="N", help="Average the error rates over N splits.")
 @options.reading
 @click.option("--image", metavar="FILE",
-              help="An image of DATA to show the learning on, or any image to match.")
+              help="A photo of DATA to show the learning on, or any photo to match.")
 @click.option("--map", "map_kind", type=_choice("training", "held-out", "ratio", "stability"),
               help="A map under the graph, for learn and animation.")
 @click.option("--opacity", type=click.IntRange(10, 100), default=60, metavar="PER_CENT",
@@ -187,6 +187,6 @@ def _image(study: "Study", image: str | None) -> str | Path | None:
         return image
     file, root = Path(image).resolve(), study.data.catalogue.root.resolve()
     if not file.is_file():
-        raise InputError(f"{image} is neither a file nor an image of {study.data.name}")
+        raise InputError(f"{image} is neither a file nor a photo of {study.data.name}")
     within = file.relative_to(root).as_posix() if file.is_relative_to(root) else ""
     return within if within in study.faces else file

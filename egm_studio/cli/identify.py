@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from egm_studio.cli.request import Request
 
 
-@click.command(short_help="Say who an image shows, or that it is nobody enrolled.")
-@click.option("--image", required=True, metavar="FILE", help="Any image file, or a path in DATA.")
+@click.command(short_help="Say who a photo shows, or that it is nobody enrolled.")
+@click.option("--image", required=True, metavar="FILE", help="Any photo file, or a path in DATA.")
 @click.option(
     "--method",
     metavar="NAME",

@@ -13,13 +13,13 @@ if TYPE_CHECKING:
     from egm_studio.cli.request import Request
 
 
-@click.command(short_help="List each image's person and eyes, and the skipped files.")
+@click.command(short_help="List each photo's person and eyes, and the skipped files.")
 @options.data
 @options.reading
 @options.as_json
 @answering
 def inspect(request: "Request") -> Answer:
-    """Show how DATA is read: each image's person and eyes, and every skipped file.
+    """Show how DATA is read: each photo's person and eyes, and every skipped file.
 
     \b
     Examples:

@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from egm_studio.cli.request import Request
 
 
-@click.command(short_help="Judge the claim that an image shows a person.")
+@click.command(short_help="Judge the claim that a photo shows a person.")
 @options.person
-@click.option("--image", required=True, metavar="FILE", help="Any image file, or a path in DATA.")
+@click.option("--image", required=True, metavar="FILE", help="Any photo file, or a path in DATA.")
 @options.one_method
 @options.study
 @options.as_json

@@ -108,7 +108,7 @@ def apply_split(catalogue: Catalogue, split_file: Path) -> Catalogue:
 def _existing(sources: Sequence[Path]) -> list[Path]:
     """Each source once, as an absolute path, less those inside another."""
     if not sources:
-        raise InputError("There is nothing to open: give a folder, some images or a list")
+        raise InputError("There is nothing to open: give a folder, some photos or a list")
     unique = dict.fromkeys(absolute(Path(source)) for source in sources)
     for source in unique:
         try:
@@ -132,7 +132,7 @@ def _is_list(source: Path) -> bool:
         raise InputError(f"{source} cannot be read: {error.strerror}") from None
     if source.suffix.lower() not in _LIST_SUFFIXES:
         raise InputError(
-            f"{source.name} is neither an image nor a list; "
+            f"{source.name} is neither a photo nor a list; "
             "unpack an archive first, and save a spreadsheet as CSV"
         )
     return True
@@ -143,7 +143,7 @@ def _listed(file: Path, root: Path, photos: list[Photo], skipped: list[Skipped])
         from_name = {key: text for key, text in name_fields(photo.path).items() if key != "person"}
         photos[index] = replace(photo, columns={**from_name, **photo.columns})
     photos.sort(key=lambda photo: natural_key(photo.path))
-    return _complete(root, photos, skipped, "list", f"{file.name} names each image's person.")
+    return _complete(root, photos, skipped, "list", f"{file.name} names each photo's person.")
 
 
 def _complete(

@@ -21,7 +21,7 @@ def without_copies(paths: Sequence[str]) -> tuple[list[str], list[Skipped]]:
     if not any(_IMAGE.fullmatch(path) for path in paths):
         return list(paths), []
     copies = {path: match[0] for path in paths if (match := _COPIES.match(path))}
-    reason = "FERET's reduced or grey copies of the images"
+    reason = "FERET's reduced or grey copies of the photos"
     return (
         [path for path in paths if path not in copies],
         [Skipped(folder, reason) for folder in set(copies.values())],

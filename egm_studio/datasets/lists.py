@@ -35,7 +35,7 @@ def common_folder(folders: Sequence[Path]) -> Path:
     try:
         return Path(os.path.commonpath(folders))
     except ValueError:
-        raise InputError("The images are on different drives; open those of one") from None
+        raise InputError("The photos are on different drives; open those of one") from None
 
 
 def read_list(file: Path) -> tuple[Path, list[Photo], list[Skipped]]:

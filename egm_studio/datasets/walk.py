@@ -77,7 +77,7 @@ class _Walk:
         self._entries = 0
 
     def enter(self, folder: str) -> None:
-        report("Looking for images", len(self.images))
+        report("Looking for photos", len(self.images))
         real = os.path.realpath(self.root / folder)
         if real in self._entered:
             self.skipped.append(Skipped(folder, "leads back to a folder that is already read"))

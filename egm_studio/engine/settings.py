@@ -141,10 +141,10 @@ class Settings(BaseModel):
         "Square root", "Take roots of the magnitudes, so that strong edges dominate less.",
         jets="gabor")] = False
     log_image: Annotated[bool, _jets(
-        "Log image", "Analyse the logarithm of the image, in which lighting is an offset.")] = False
+        "Log image", "Analyse the logarithm of the photo, in which lighting is an offset.")] = False
     local_contrast: Annotated[float, Ge(0), Le(20), _jets(
         "Local contrast", "Even out brightness and contrast over about this many pixels of a "
-        "92x112 face before taking jets. 0 leaves the image as it is.", "σ_c")] = 0
+        "92x112 face before taking jets. 0 leaves the photo as it is.", "σ_c")] = 0
     jet_scaling: Annotated[Literal["normalised", "raw", "zero-mean", "unit-length"], _jets(
         "Normalisation", "Normalised jets have zero mean and nearly unit length, so brightness "
         "and contrast drop out.")] = "normalised"
@@ -199,7 +199,7 @@ class Settings(BaseModel):
         )] = False
 
     mirror: Annotated[bool, _virtual(
-        "Mirror", "Also train on each image's mirror image.")] = False
+        "Mirror", "Also train on each photo's mirror image.")] = False
     head_turn: Annotated[float, Ge(0), Le(45), _virtual(
         "Head turn", "Also train on copies, and any mirror images, in which a generic head looks "
         "this many degrees to each side.")] = 0

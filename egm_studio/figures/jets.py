@@ -28,7 +28,7 @@ def plane_name(settings: Settings, plane: int) -> str:
     if settings.jets == "morphological":
         radius = settings.scales - plane
         kind = "Dilation" if radius > 0 else "Erosion"
-        return f"{kind}, σ = {abs(radius)}" if radius else "The image itself, σ = 0"
+        return f"{kind}, σ = {abs(radius)}" if radius else "The photo itself, σ = 0"
     if settings.jets == "gabor":
         scale, direction = divmod(plane, settings.gabor_directions)
         wavelength = 2 * np.pi / settings.gabor_frequencies[scale]

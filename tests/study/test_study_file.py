@@ -283,7 +283,7 @@ def test_version_1_opens_whole(no_computing):
     assert study.data.source.is_sample and len(study.faces) == 33
     assert study.faces["s1/4.pgm"].photo.columns["session"] == "2"
     labels = [run.label for run in study.runs]
-    edits = "hair masked, 1 painted mask, 2 node edits, 1 synthetic image"
+    edits = "hair masked, 1 painted mask, 2 node edits, 1 synthetic photo"
     assert labels == [
         f"plain ({edits})", f"e-nmegm (nodes=16, {edits})", "baseline (other split)", "other"
     ]  # fmt: skip

@@ -243,7 +243,7 @@ def _genuine_costs(gallery: Gallery, references: Sequence[References]) -> list[n
         paired = client.genuine_pairs.any()
         pairs.append(client.genuine_pairs[:, real] if paired else ~real[:, None] & real[real])
         tasks.append(Task(search_for(gallery, own).costs, client.columns[real]))
-    found = gallery.run(references[0].client.pool, tasks, "Matching genuine images")
+    found = gallery.run(references[0].client.pool, tasks, "Matching genuine photos")
     return [
         np.sqrt(np.where(usable[:, None], costs, np.inf).min(0))
         for usable, costs in zip(pairs, found, strict=True)

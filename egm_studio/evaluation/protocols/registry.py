@@ -40,17 +40,17 @@ PROTOCOLS = {
         lausanne_splits,
     ),
     "feret": Protocol(
-        "FERET FB (one image)",
+        "FERET FB (one photo)",
         "The first photo trains and the others test, over four halvings of the people.",
         feret_splits,
     ),
     "feret-dup1": Protocol(
-        "FERET Dup1 (later images)",
+        "FERET Dup1 (later photos)",
         "One photo trains, and those from a later date or session test.",
         feret_splits,
     ),
     "feret-dup2": Protocol(
-        "FERET Dup2 (much later images)",
+        "FERET Dup2 (much later photos)",
         "One photo trains, and those at least 540 days or two sessions later test.",
         feret_splits,
     ),

@@ -167,7 +167,7 @@ class Edits(Record):
         counts = {
             "painted mask": len(self.masks) - len(ready),
             "node edit": len(self.nodes),
-            "synthetic image": len({path for one in self.occluders for path in one.paths}),
+            "synthetic photo": len({path for one in self.occluders for path in one.paths}),
         }
         return words + [counted(n, what) for what, n in counts.items() if n]
 
@@ -225,7 +225,7 @@ def check_edits(
             raise InputError(f"An edit is for {person!r}, and there is no such person")
     for path in sorted(_paths(edits) - _paths(before)):
         if path not in paths:
-            raise InputError(f"An edit is for {path!r}, and the set has no such image")
+            raise InputError(f"An edit is for {path!r}, and the set has no such photo")
     for x, y in {node.place for node in edits.nodes} - {node.place for node in before.nodes}:
         if not (0 <= x <= FACE_WIDTH and 0 <= y <= FACE_HEIGHT):
             raise InputError(f"({x:g}, {y:g}) lies outside the {FACE_WIDTH}x{FACE_HEIGHT} face")

@@ -57,7 +57,7 @@ def _find(fold: Fold, among: int) -> Threshold:
     if foresees_strangers(fold.settings):
         return _foreseen(fold, aim)
     if roc := _held_out_roc(fold.tuned):
-        return _measured(roc, aim, "people held out of training")
+        return _measured(roc, aim, "people left out of training")
     return Threshold(
         None,
         "there are too few photos to measure this method's errors; add people and photos, or use "
@@ -85,7 +85,7 @@ def _foreseen(fold: Fold, false_accepts: float) -> Threshold:
     clients = [fold.gallery.clients[person] for person in people]
     borrowed = len(fold.gallery.clients) - len(fold.people)
     strangers = strangers_of(fold.gallery, clients, fold.verifiers(people), borrowed)
-    rule = "the other clients, each held out in turn as a stranger"
+    rule = "the other clients, each left out in turn as a stranger"
     return Threshold(strangers.score_reached_by(false_accepts), rule)
 
 

@@ -90,11 +90,11 @@ class Bench:
         path = self.own(person)[0].photo.path
         if self.spared.split.role_of(path) == "train":
             return (
-                "There is too little to tell where no photo can be held out: a training photo is "
+                "There is too little to tell where no photo can be spared: a training photo is "
                 "altered, and is accepted too easily.",
             )
         if self.fold.split.role_of(path) == "train":
-            return ("For want of an evaluation photo, a training photo is held out and altered.",)
+            return ("For want of an evaluation photo, a training photo is set aside and altered.",)
         return ()
 
     @cached_property

@@ -47,7 +47,7 @@ def verdict_on(fold: Fold) -> Verdict:
     rounds = _rounds_for(fold)
     graph = cross_validated(fold, "the learned graph", rounds)
     if graph is None:
-        return Verdict("unclear", "There is too little to tell: no photo can be held out.")
+        return Verdict("unclear", "There is too little to tell: no photo can be spared.")
     finding = "This run learns no graph."
     if fold.settings.applies("graph") and fold.settings.graph in ("learned", "optimum"):
         if rectangle := cross_validated(fold.using(graph="rectangle"), "the rectangle", rounds):

@@ -155,7 +155,7 @@ def _data_record(study: Study, folder: Path) -> DataRecord:
         if photo.path in readings or photo.role
     }
     if not readings:
-        raise InputError("None of the images can be read, so there is no study to save")
+        raise InputError("None of the photos can be read, so there is no study to save")
     location: Location | Literal["sample", "arrays"] = "arrays" if data.arrays else "sample"
     if not data.arrays and catalogue.root != SAMPLE:
         location = Location(
