@@ -66,5 +66,6 @@ def compile_kernels() -> None:
             annealing_course(explain(method, person), 0)
             node_evidence(method, person, site=0)
             method.result(test=False)
-        study.using("e-nmegm", nodes=16, transform="whitening").learn(person)  # As a remedy does.
+        many = open_study([SAMPLE / f"s{n}" for n in range(1, 13)], people_from="folder")
+        many.using("e-nmegm", nodes=16, transform="whitening").result(test=False)  # A remedy.
         find_eyes(study.faces[study.split.training(person)[0].path].pixels)
