@@ -15,6 +15,7 @@ from egm_studio.engine.scoring.likeness import Likeness
 from egm_studio.gui.files.drafts import drafts_folder
 from egm_studio.gui.lessons.help import LESSONS
 from egm_studio.gui.lessons.slide import Control, Question
+from egm_studio.gui.lessons.spotlight import _Ring
 from egm_studio.gui.lessons.welcome import welcome_once
 from egm_studio.study.choices.shapes import covered, widened
 from egm_studio.study.file.reading import read_study
@@ -283,6 +284,14 @@ def options(window):
         [dock.geometry() for dock in window.docks], window.state.selection,
         [one for one in window.findChildren(QWidget) if one.isVisible() and one.objectName()],
     )  # fmt: skip
+
+
+def test_a_letter_stays_above_a_face_that_is_drawn_after_it(user):
+    user.window.menus["Help"].actions()[0].trigger()
+    user.wait()
+    probe = user.window.findChild(QWidget, "match.probe")
+    ring = probe.findChild(_Ring)
+    user.qtbot.waitUntil(lambda: probe.panel is not None and probe.children()[-1] is ring)
 
 
 def test_a_lesson_leaves_no_trace_and_a_step_none_on_the_next(user):

@@ -161,8 +161,8 @@ class _Ring(QWidget):
     def eventFilter(self, part: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self.resize(self._part.size())
-        elif event.type() == QEvent.Type.ChildAdded:  # A panel makes its canvas when first drawn.
-            QTimer.singleShot(0, self, self.raise_)
+        elif event.type() == QEvent.Type.LayoutRequest:  # A panel raises its canvas to show it.
+            self.raise_()
         return False
 
     def paintEvent(self, event: QPaintEvent) -> None:
