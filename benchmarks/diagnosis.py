@@ -10,6 +10,7 @@ import csv
 import re
 import time
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from statistics import fmean, geometric_mean
 
@@ -20,6 +21,7 @@ from scipy.stats import spearmanr
 
 import egm_studio as egm
 from egm_studio.evaluation.split import Split
+from egm_studio.study.data.data_set import DataSet
 from egm_studio.study.diagnosis.remedies import ranked
 
 METHODS = {
@@ -218,7 +220,7 @@ def orl_glasses(file):
             else:
                 trains = 3 if number % 5 else 0
                 roles |= {p.path: "train" if n < trains else "eval" for n, p in enumerate(own[:5])}
-        return {"glasses": lambda face: roles.get(face.photo.path)}
+        return {"eyes": lambda face: roles.get(face.photo.path)}
 
     return trials
 
@@ -275,7 +277,16 @@ def main(folders, splits, glasses, parts):
     def opening(name, folder):
         if not (files := sorted(splits.glob(f"{name}-*.csv"))):
             raise click.UsageError(f"{splits} has no file {name}-*.csv")
-        return lambda: (egm.open_study(folder, split=file) for file in files)
+
+        @cache
+        def split_sets():
+            """The eyes are found once, for all splits."""
+            first = egm.open_study(folder, split=files[0]).data
+            first.faces()
+            known = DataSet(first.source, first.catalogue, readings=first.all_readings())
+            return [first, *(known.reread("auto", file, False) for file in files[1:])]
+
+        return lambda: map(egm.Study, split_sets())
 
     sets = {name: opening(name, folder) for name, folder in (f.split("=", 1) for f in folders)}
     for part in parts or PARTS:

@@ -33,16 +33,6 @@ class Stress:
     alterations: tuple[Alteration, ...] = ()
 
 
-def _in_glasses(cover: float, pixels: np.ndarray) -> np.ndarray:
-    """With dark frames, and lenses that shrink and glint. `cover` is the strength of all three."""
-    scale = pixels.shape[1] // FACE_WIDTH
-    frames = covered("frames", scale)
-    lenses = covered("eyeglasses", scale) & ~frames
-    glints = np.maximum(_mottling(scale, 3) - 0.5, 0) * pixels.mean() * cover
-    seen = np.where(lenses, _misaligned(-2 * cover, 2 * cover, pixels) + glints, pixels)
-    return np.minimum(seen * (1 - 0.8 * cover * frames), 255)
-
-
 def _bearded(cover: float, pixels: np.ndarray) -> np.ndarray:
     from scipy.ndimage import gaussian_filter  # Slow to import, so the window paints first.
 
@@ -111,10 +101,6 @@ STRESSES: dict[str, Stress] = {
     stress.name: stress
     for stress in (
         *(Stress(name, title, f"With {_OTHER[name]}", name) for name, title in SWAPPED.items()),
-        Stress(
-            "glasses", "glasses", "In glasses",
-            alterations=tuple(partial(_in_glasses, cover) for cover in (0.4, 0.5, 0.6, 0.7)),
-        ),
         Stress(
             "beard", "a beard", "With a beard",
             alterations=tuple(partial(_bearded, cover) for cover in (0.5, 0.6, 0.7, 0.8)),
