@@ -164,7 +164,7 @@ def _playing(player: Player) -> Iterator[Callable[[], object]]:
     player.play()
     player.pause()
     QApplication.processEvents()
-    while player.position < min(6, player.slider.maximum() - 0.5):
+    while player.position < min(3, player.slider.maximum() - 0.5):
         if moment(player.position)[1] == 1:
             player.advance(1 / 60)
         else:
