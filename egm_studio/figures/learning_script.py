@@ -193,7 +193,7 @@ class Script:
         if learned.pinned.any():
             words += " Pins stay, whatever their power."
         if barred := (~learned.allowed[cut]).sum():
-            words += f" Masked or off the photo, and so ranked last: {barred}."
+            words += f" Nodes under a mask or off the photo rank last, here {barred}."
         return Beat(grown.step + 1, 7, words, np.concatenate([kept, cut]), grown.parents, cut=cut)
 
     def _going_on(self, number: int) -> str:

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from egm_studio.drawing.scene import Figure
+from egm_studio.engine.presets import TITLES
 from egm_studio.figures.diagnosis import (
     change_colour,
     costs_plot,
@@ -37,7 +38,8 @@ from egm_studio.study.study import Study
 
 _COLUMNS = {
     "Remedy": "A change to this run.",
-    "EER": "Cross-validated on the training and evaluation photos.",
+    "EER": "Cross-validated on the training and evaluation photos, in fewer rounds than under "
+    "“Did learning help?”, so the figures differ.",
     "Change": "In points of EER against this run, on the same claims, with its 95% interval.",
     "": "",
     "EER under stress": "The EER when the clients' photos are altered by every stress.",
@@ -146,7 +148,7 @@ class RemediesPage(Page):
     def _adopt(self) -> None:
         if self.study and self.remedies:
             remedy, before = self.remedies[self.table.chosen], self.study.current
-            self.state.derive(f"Adopt {remedy.name}", lambda study: study.with_remedy(remedy))
+            self.state.derive(f"Adopt {remedy.name}", partial(_adopted, remedy=remedy))
             if (study := self.state.study) and study.current != before:
                 self.state.notify(
                     f"{study.run.title} is now the current run. It is not tested yet."
@@ -201,6 +203,16 @@ def _item(remedy: Remedy) -> QTreeWidgetItem:
     for column in (1, _BARS + 1):
         item.setTextAlignment(column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
     return item
+
+
+def _adopted(study: Study, remedy: Remedy) -> Study:
+    """With the cured run, whose preset is named in words, as everywhere in the window."""
+    cured, preset = study.with_remedy(remedy), study.method.preset
+    if study.run.name or cured.current == study.current:
+        return cured
+    return cured.changing(
+        cured.run, name=cured.run.name.replace(preset, TITLES.get(preset, preset), 1)
+    )
 
 
 def _remedies(study: Study) -> Iterator[Remedy]:

@@ -166,6 +166,8 @@ class RunTable(QTableWidget):
         self.verticalHeader().setDefaultSectionSize(self._row_height())
         widths = {SHOWN: 2 * em}
         widths |= {n: max(self.sizeHintForColumn(n) + em, 13 * em) for n in (ERRORS, VERDICT)}
+        heading = self.horizontalHeader().sectionSizeHint(VERDICT)
+        widths[VERDICT] = max(widths[VERDICT], min(heading, 20 * em))
         rest = max(self.viewport().width() - sum(widths.values()), 10 * em)
         widths[NAME] = min(max(self.sizeHintForColumn(NAME) + em, rest // 2), rest - 4 * em)
         widths[NOTE] = rest - widths[NAME]
