@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image, ImageQt
@@ -11,13 +12,14 @@ from PySide6.QtCore import QSettings
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
+from egm_studio.drawing.sizes import SLIDES
 from egm_studio.export import animations
 from egm_studio.export.material import Material
 from egm_studio.gui.shell.window import MainWindow
 from egm_studio.gui.widgets import theme
 
 PICTURES = Path(__file__).parents[1] / "docs" / "pictures"
-PERSON = "s10"
+PERSON = "s40"
 
 
 def settle(window: MainWindow) -> None:
@@ -39,7 +41,8 @@ def make_pictures(window: MainWindow) -> None:
         state.select(view=view, person=PERSON)
         settle(window)
         save(window, view.lower())
-    material = Material(state.study, PERSON)
+    SLIDES["small"] = replace(SLIDES["720p"], dpi=48)  # It fills half the width of a page.
+    material = Material(state.study, PERSON, slide="small")
     (PICTURES / "learning.gif").write_bytes(animations.gif(animations.learning, material))
 
 
@@ -57,7 +60,7 @@ def make_example_pictures(window: MainWindow) -> None:
 
     show("reliance", "finding")
     show("stresses", "stresses")
-    name = "e-nmegm + spread graph"
+    name = "Learned graph + spread graph"
     state.change("Adopt", sample.with_run(name=name, measure="separation", spacing=4))
     show("reliance", "cured")
     cured = state.study
