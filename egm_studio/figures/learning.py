@@ -44,6 +44,7 @@ _GRAPH_NAMES = {
     "optimum": "Lattice optimum",
     "fiducial": "Fiducial points",
 }
+_FULL = 0.75  # The share of a face that is no padding.
 _RECEDED = 0.7  # The size of the old graph in an expansion, whose own marks must stand out.
 _MAP_LABELS = {
     "training": "power p",
@@ -211,7 +212,8 @@ class _Painter:
         masked = study.edits.masked(learned.person, study.settings.face_scale)
         if masked.any() and not on_photo:
             self._ground += mask_layers(masked, study.settings.jet_reach)
-        self._inside, self._has_map = face.inside, shown is not None
+        # All panels share the lattice's frame, unless that would be much padding.
+        self._inside, self._frames_lattice = face.inside, bool(shown) or face.inside.mean() > _FULL
         crowding = min(1, study.settings.spacing / study.settings.face_scale / 3) ** 0.5
         self.size = crowding * (_face_share(self._photo, face.pixels) if self._photo else 1)
 
@@ -286,7 +288,7 @@ class _Painter:
     def _panel(
         self, layers: list[Layer], framed: np.ndarray, title: str, *caption: str
     ) -> ImagePanel:
-        sites = self._learned.sites if self._has_map else self._learned.sites[framed]
+        sites = self._learned.sites if self._frames_lattice else self._learned.sites[framed]
         hides_drawing = self._photo and self._study.edits.occluders_on(self._image)
         return ImagePanel(
             [*self._ground, *map(_unlisted_if_empty, layers)],
