@@ -104,7 +104,9 @@ def test_a_whole_face_remedy_is_adopted_and_only_then_tested(open_window, study,
 
     page, state = ask(user, "What cures it?"), user.state
     assert not page.remedies and not page.adopt.isEnabled()
+    page.start.setFocus()
     qtbot.mouseClick(page.start, Qt.MouseButton.LeftButton)
+    assert user.window.focusWidget() is not page.test
     qtbot.waitUntil(lambda: bool(page.remedies), timeout=60_000)
     user.window.cancel()
     assert page.start.isEnabled() and page.table.topLevelItemCount() == len(page.remedies)

@@ -95,6 +95,8 @@ class RemediesPage(Page):
         self._is_wanted = self.study is None
         if self.study:
             self._begin("Trying remedies…")
+            if self.start.hasFocus():
+                self.setFocus()  # Or a second Enter would press "Test this run".
             self.start.setEnabled(False)
             self.run(partial(_remedies, self.study), self._finish, self._receive)
 
