@@ -56,7 +56,7 @@ class Monkey(logging.Handler):
         self.random, self.patience, self.stay, self.tell = random.Random(seed), patience, stay, tell
         self.moves = Moves(self.random, folder)
         self.trail, self.faults, self.visits = deque(maxlen=20), {}, Counter()
-        self.compared = 0
+        self.compared, self._dialogs_in_hand = 0, []
         self._was_cancelled, self._tour, self._view = False, [], "Learn"
 
     def emit(self, record):
@@ -97,11 +97,15 @@ class Monkey(logging.Handler):
         """Called by a timer, as the move that opened a dialog may be waiting for it."""
         if popup := QApplication.activePopupWidget():
             self.moves.answer_popup(popup)
-        elif dialog := front_dialog():
+        elif (dialog := front_dialog()) and dialog not in self._dialogs_in_hand:
             if self.window.state.runner.is_busy() and self.random.random() < 0.9:
                 return  # A preview gets its chance to arrive.
             self.visits[type(dialog).__name__] += 1
-            self.trail.append(self.moves.make_one_in(dialog))
+            self._dialogs_in_hand.append(dialog)
+            try:
+                self.trail.append(self.moves.make_one_in(dialog))
+            finally:
+                self._dialogs_in_hand.pop()
 
     def _note(self, kind, report):
         if kind not in self.faults:
@@ -220,7 +224,8 @@ def run_monkey(seed, actions, folder, patience, stay, tell=lambda news: None):
     """Returns the `Monkey`, with what it has found."""
     assert QApplication.platformName() == "offscreen", "it would use the real clipboard"
     monkey, dialogs = Monkey(seed, folder, patience, stay, tell), QTimer(interval=10)
-    dialogs.timeout.connect(monkey.answer_dialog)
+    # A timer cannot fire again inside its own call, and an answer may open another dialog.
+    dialogs.timeout.connect(lambda: QTimer.singleShot(0, dialogs, monkey.answer_dialog))
     theme.apply_theme(QApplication.instance(), "light")
     with confined_to(folder) as patch:
         patch.setattr(sys, "excepthook", monkey.note_error)

@@ -67,6 +67,8 @@ def _difference(old, new):
         parts = [(f.name, getattr(old, f.name), getattr(new, f.name)) for f in fields(old)]
     elif isinstance(old, list | tuple) and type(old) is type(new) and len(old) == len(new):
         parts = [(place, *pair) for place, pair in enumerate(zip(old, new, strict=True))]
+    elif isinstance(old, list | tuple) and type(old) is type(new):
+        return f"{_kinds(old)} should be {_kinds(new)}"
     if parts is not None:
         return next((f"{name}: {d}" for name, *pair in parts if (d := _difference(*pair))), "")
     if _is_real(old) and _is_real(new) and np.shape(old) == np.shape(new):
@@ -76,6 +78,10 @@ def _difference(old, new):
     else:
         same = repr(old) == repr(new)
     return "" if same else f"{old!r:.300} should be {new!r:.300}"
+
+
+def _kinds(items):
+    return [type(item).__name__ for item in items]
 
 
 def _is_real(value):

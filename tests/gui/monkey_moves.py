@@ -105,6 +105,7 @@ class Moves:
     def let_go(self, window):
         """End whatever moves by itself or follows the mouse: no recomputation restores that."""
         self.close_popups()
+        window.setFocus()  # A plot with the focus draws a pointer.
         for player in filter(QWidget.isVisible, window.findChildren(Player)):
             player.go(player.slider.maximum())
         for canvas in window.findChildren(PanelView):
@@ -288,7 +289,7 @@ def _add_columns(folder):
 
 
 def _soon(window, act):
-    """A timer cannot fire again inside its own call, and `act` may open another dialog."""
+    """Once the present move is over, as `act` may wait for an answer to the same dialog."""
     QTimer.singleShot(0, window, lambda: window.isVisible() and act())
 
 
