@@ -31,6 +31,7 @@ class Question(DropZone):
         self.reference, self.probe, self.costs, self.candidates = self.views
         for place, view in enumerate(self.views[:3]):
             view.hovered.connect(lambda x, y, place=place: self._point(place, x, y))
+            view.left.connect(lambda: self._highlight(None))
         self.candidates.clicked.connect(self._pick)
         self._panels = QWidget()
         self._stack = stacked(self.message, self._panels)
@@ -73,10 +74,12 @@ class Question(DropZone):
 
     def _point(self, place: int, x: float, y: float) -> None:
         if (scene := self.scene) and scene.points:
-            node = self.views[place].nearest(scene.points[place], x, y)
-            if node != self._node:
-                self._node = node
-                self._draw(scene)
+            self._highlight(self.views[place].nearest(scene.points[place], x, y))
+
+    def _highlight(self, node: int | None) -> None:
+        if self.scene and node != self._node:
+            self._node = node
+            self._draw(self.scene)
 
     def _pick(self, _: float, y: float) -> None:
         if self.scene and 0 <= round(y) < min(len(self.scene.ranking.candidates), MOST_CANDIDATES):
