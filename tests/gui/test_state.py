@@ -1,3 +1,5 @@
+import gc
+import weakref
 from dataclasses import replace
 
 from egm_studio.gui.shell.state import State
@@ -17,3 +19,15 @@ def test_a_study_that_is_left_gives_up_its_jets_but_not_its_results(qapp, tmp_pa
     state.runner.shutdown()
     assert kept == 2 and first.results.engine.jets.find("jets") is None
     assert first.results.find("graph") == 1
+
+
+def test_frozen_garbage_is_collected_once_a_study_is_left(qtbot, tmp_path):
+    state, first = State(), open_study(make_photos(tmp_path, shots=2), people_from="folder")
+    state.begin(first)
+    cycle = Results()
+    cycle.itself, alive = cycle, weakref.ref(cycle)
+    gc.freeze()
+    del cycle
+    state.begin(replace(first, results=Results()))
+    qtbot.waitUntil(lambda: alive() is None, timeout=60_000)
+    state.runner.shutdown()

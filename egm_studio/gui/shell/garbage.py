@@ -3,7 +3,8 @@
 Left to itself, Python collects in whichever thread is allocating, and a Qt object finalised in a
 worker crashes the program. A full collection with numba and SciPy loaded also stalls the window,
 so large crops of survivors, which are modules and compiled code, are frozen out of later ones.
-Frozen objects are still freed by reference counting, and frozen cycles once the user looks away.
+Frozen objects are still freed by reference counting, and frozen cycles once the user looks away
+or leaves a study.
 """
 
 import gc
@@ -26,7 +27,7 @@ class Collector(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._steps = self._survivors = 0
-        self._frozen_since_thaw = False
+        self._frozen_since_thaw = self._is_thaw_due = False
         self._timer = QTimer(self, interval=_INTERVAL_MS)
         self._timer.timeout.connect(self._step)
         self._timer.start()
@@ -43,6 +44,10 @@ class Collector(QObject):
                 gc.unfreeze()
                 gc.enable()
 
+    def thaw_soon(self) -> None:
+        """Let the next full collection take in what is frozen, at the cost of a brief stall."""
+        self._is_thaw_due = True
+
     def _step(self) -> None:
         self._steps += 1
         if self._steps % _FULL_EVERY == _FULL_EVERY // 2:
@@ -53,6 +58,7 @@ class Collector(QObject):
             return
         unwatched = QGuiApplication.applicationState() != Qt.ApplicationState.ApplicationActive
         thaw = unwatched and self._frozen_since_thaw and self._steps % (150 * _FULL_EVERY) == 0
+        thaw, self._is_thaw_due = thaw or self._is_thaw_due, False
         if thaw:
             gc.unfreeze()
         self._survivors = max(0, self._survivors - gc.collect())

@@ -152,6 +152,7 @@ class State(QObject):
         """Start on another study, with no history."""
         if self.study and self.study.results is not study.results:
             self.study.results.engine.clear()  # Hidden views still hold the study that they showed.
+            self.runner.collector.thaw_soon()
         self.study, self.shown = study, None
         self.history.clear()
         self.history.setClean()  # Clearing an empty history leaves it as it was.

@@ -110,7 +110,7 @@ class TaskRunner(QObject):
         self._spare: _Task | None = None
         self._busy = self._closed = False
         self._progress_due = 0.0
-        self._collector = Collector(self)
+        self.collector = Collector(self)
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._poll)
 
@@ -168,7 +168,7 @@ class TaskRunner(QObject):
         for thread in self._threads.values():
             thread.join(max(0, deadline - time.monotonic()))
         if not any(thread.is_alive() for thread in self._threads.values()):
-            self._collector.stop()
+            self.collector.stop()
 
     def _drop_spare(self) -> None:
         if self._spare:
