@@ -41,8 +41,8 @@ def routes(window, moves, random, settle):
     def act_out(view):
         turn(view)
         settle()
-        if view == "Learn":
-            views[view].slow_motion.setChecked(random.random() < 0.5)
+        if view == "Learn" and random.random() < 0.5:
+            views[view].slow_motion.trigger()
         views[view].player.go(random.randint(0, views[view].player.slider.maximum()))
         views[view].player.play()
 
