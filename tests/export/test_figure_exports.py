@@ -184,7 +184,7 @@ def test_what_a_method_cannot_give_is_notes_with_its_reason(study):
 def test_the_report_stands_alone_and_keeps_names_as_text(report, material, folder):
     page = Page(report)
     assert not page.tags & {"script", "link", "iframe", "i"} and "url(" not in report
-    assert len(page.addresses) == 7
+    assert len(page.addresses) == 8
     assert {*NAMES.values(), "../<i>$x$", "s1/gone.pgm", "…/theirs.csv"} <= set(page.texts)
     assert f"{100 * material.current.eer('test'):.2f}" in page.texts
     assert "egm-studio export study.egm" in "".join(page.texts)
