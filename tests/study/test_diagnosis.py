@@ -160,7 +160,7 @@ def test_the_combined_remedy_keeps_the_jets_and_the_search_for_loose_crops(study
     assert cured.graph == "learned" and cured.head_turn and cured.max_shift
 
 
-@pytest.mark.parametrize(("photos", "note"), [(1, "too little"), (2, "held out")])
+@pytest.mark.parametrize(("photos", "note"), [(1, "too little"), (2, "set aside")])
 def test_tiny_sets_say_what_limits_them(study, photos, note):
     tiny = arrays_of(study, photos)
     diagnosis = tiny.edited(tiny.edits.with_role(list(tiny.faces), "train")).diagnose()

@@ -70,7 +70,7 @@ def test_people_are_held_out_where_there_is_no_evaluation_set():
     split = study.split.with_roles(roles)
     threshold = threshold_of(study.fold(split=split))
     assert threshold.supported
-    assert "people held out" in threshold.rule
+    assert "people left out" in threshold.rule
     untested = replace(split, photos=split.probes("train"))
     assert threshold_of(open_study(photos(range(1, 13), range(1, 5))).fold(
         study.settings, untested)) == threshold  # fmt: skip
