@@ -69,7 +69,7 @@ class LearnView(GraphView):
         self._plotted: int | None = None
         self.notes = Notes(margins=(10, 4, 10, 0))
         self._lay_out()
-        self.show_problem("Learning the first graph…")
+        self.show_problem("Reading the photos, then learning the first graph…")
 
         self.player.moved.connect(self._follow_player)
         self.options.faded.connect(self._fade_map)
