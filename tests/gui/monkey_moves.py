@@ -106,6 +106,8 @@ class Moves:
         """End whatever moves by itself or follows the mouse: no recomputation restores that."""
         self.close_popups()
         window.setFocus()  # A plot with the focus draws a pointer.
+        if (ranks := window.views["Evaluate"].ranks).isVisible():
+            ranks.choose(ranks.kinds.currentData())  # A chosen cell goes with its result.
         for player in filter(QWidget.isVisible, window.findChildren(Player)):
             player.go(player.slider.maximum())
         for canvas in window.findChildren(PanelView):
