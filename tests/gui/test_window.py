@@ -1,7 +1,7 @@
 from threading import Event
 
 import pytest
-from PySide6.QtCore import QEvent, QPoint, Qt, QUrl
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPoint, Qt, QUrl
 from PySide6.QtGui import QHelpEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -171,3 +171,22 @@ def test_a_first_run_compiles_the_rest_in_the_same_wait(user, monkeypatch):
         done.set()
         user.wait()
         assert said == [f"{COMPILING}…"]
+
+
+def test_no_view_goes_on_painting_when_idle(user, qtbot):
+    class Paints(QObject):
+        count = 0
+
+        def eventFilter(self, _, event):
+            self.count += event.type() == QEvent.Type.UpdateRequest
+            return False
+
+    paints = Paints()
+    user.window.installEventFilter(paints)
+    for name in user.window.views:
+        user.go_to(name)
+        qtbot.wait(50)
+        paints.count = 0
+        for _ in range(50):
+            QCoreApplication.processEvents()
+        assert paints.count < 10, name

@@ -27,7 +27,7 @@ class Arrangement(QWidget):
         abreast: bool = False,
     ) -> None:
         super().__init__()
-        self._face, self._second, self._are_equals = face, second, False
+        self._second, self._are_equals = second, False
         self.top, self._side = QWidget(), QWidget()
         self._abreast = abreast
         self._pair = hbox(chooser, (second, 1), on=self.top, margins=FLUSH, spacing=0)
@@ -59,7 +59,9 @@ class Arrangement(QWidget):
         each = max(
             1, round(min(wanted, _MOST_SHARE * width, (width - _NARROWEST_EMS * em) / faces))
         )
-        self._whole.setStretchFactor(self._side, max(1, width - faces * each))
+        # `setStretchFactor` asks for a new layout even if nothing changes, which would never end.
+        for place in range(self._whole.count()):
+            self._whole.setStretch(place, each if place else max(1, width - faces * each))
         if self._abreast:
             # An empty row would keep its height, which an empty column gives up.
             is_wide = width - each >= _ABREAST_EMS * em and not self._plots.isEmpty()
@@ -67,5 +69,3 @@ class Arrangement(QWidget):
             self._plots.setDirection(towards.LeftToRight if is_wide else towards.TopToBottom)
             self._column.setStretch(0, 6 if is_wide else 3)
             self._column.setStretch(1, 5)
-        for face in (self._face, self._second):
-            self._whole.setStretchFactor(face, each)
