@@ -188,3 +188,11 @@ def test_the_gain_is_over_a_rectangle_with_the_same_masks(study):
     assert not learned.allowed[start].all()
     rectangle = power[start[learned.allowed[start]]].mean()
     assert learned.held_out_gain == pytest.approx(power[learned.graphs[-1]].mean() / rectangle)
+
+
+def test_with_no_client_left_there_is_nothing_to_diagnose(study):
+    training = [photo.path for photo in study.split.probes("train")]
+    fold = study.edited(study.edits.with_excluded(training)).fold()
+    assert rounds_of(fold, 3) == []
+    with pytest.raises(egm.InputError, match="nothing to diagnose"):
+        egm.Diagnosis(fold, "e-nmegm").person("s1")

@@ -35,7 +35,7 @@ def rounds_of(fold: Fold, most: int) -> list[Fold]:
         training = [photo for photo in split.training(person) if fold.face_set.sample(photo.path)]
         own = [*training, *spread_over(evaluation.get(person, []), _MOST_HELD_OUT)]
         cycles.append((own, max(1, min(len(training), len(own) - 1))))
-    longest = max(len(own) for own, _ in cycles)
+    longest = max((len(own) for own, _ in cycles), default=0)
     if longest < 2 or (len(cycles) < 2 and not strangers):
         return []
     rounds, count = [], min(most, longest)

@@ -165,6 +165,8 @@ class Diagnosis:
         return matrix_of(self.fold)
 
     def _client(self, name: str) -> str:
+        if not self.clients:
+            raise InputError("Nobody has a usable training photo, so there is nothing to diagnose")
         if name not in self.clients:
             raise InputError(
                 f"{name} is not a client in this split, so has no diagnosis; "
