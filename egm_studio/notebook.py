@@ -20,7 +20,7 @@ _NODE_COLOUR = "#ffd400"
 
 
 class Tabled:
-    """A value that is one row of a table, alone or in a `Listing`."""
+    """A value that is one row of a table, alone or in a `TabledList`."""
 
     def _cells(self) -> Cells:
         raise NotImplementedError
@@ -32,7 +32,7 @@ class Tabled:
 Item = TypeVar("Item", bound=Tabled)
 
 
-class Listing(list[Item]):
+class TabledList(list[Item]):
     """A list that prints a line for each item, and that a notebook shows as one table."""
 
     def __repr__(self) -> str:

@@ -4,6 +4,7 @@ pytest-qt itself fails a test in which a slot or an event handler raises.
 """
 
 import os
+import sys
 import threading
 from pathlib import Path
 
@@ -24,11 +25,14 @@ def _private_cache(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def _private_plugins(monkeypatch):
+    from egm_studio import plugin_files
     from egm_studio.engine.plugins import TABLES
 
-    monkeypatch.setattr("egm_studio.plugin_files.loaded", [])
     for table in TABLES.values():
         monkeypatch.setattr(table, "parts", dict(table.parts))
+    yield
+    for number in range(len(plugin_files.loaded())):
+        del sys.modules[f"{plugin_files.MODULE_PREFIX}{number}"]
 
 
 @pytest.fixture(autouse=True)

@@ -4,6 +4,7 @@ import doctest
 import inspect
 import re
 import runpy
+from collections import ChainMap
 from functools import cache, wraps
 from pathlib import Path
 
@@ -39,9 +40,10 @@ def test_its_examples_run(name, tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", CLASSES)
 def test_its_members_are_documented(name):
     public = getattr(egm, name)
+    ours = [one for one in public.__mro__ if one.__module__.startswith("egm_studio")]
     bare = [
         key
-        for key, member in vars(public).items()
+        for key, member in ChainMap(*map(vars, ours)).items()
         if inspect.isroutine(member) or isinstance(member, property)
         if not key.startswith("_") and not getattr(public, key).__doc__
         if not re.search(rf"\b{key}\b", public.__doc__)

@@ -38,7 +38,8 @@ def page() -> str:
 
 def members(public: type) -> Iterator[str]:
     """A member is for users if its docstring has numpydoc sections."""
-    for name, member in vars(public).items():
+    ours = [one for one in reversed(public.__mro__) if one.__module__.startswith("egm_studio")]
+    for name, member in {k: v for one in ours for k, v in vars(one).items()}.items():
         is_property = isinstance(member, property | cached_property)
         if name.startswith("_") or not (is_property or inspect.isroutine(member)):
             continue

@@ -1,7 +1,7 @@
 """A study's errors by a column of its list, or by the person in the probe."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,8 +72,8 @@ def errors_by(key: str, scores: Scores, photos: Iterable[Photo], threshold: floa
 
 def break_down(key: str, scores: Scores, photos: Sequence[Photo], threshold: float) -> Breakdown:
     if key == PERSON:
-        photos = list(map(Photo, scores.probes, scores.probe_people))
-        photos = [replace(photo, columns={PERSON: photo.person}) for photo in photos]
+        probes = zip(scores.probes, scores.probe_people, strict=True)
+        photos = [Photo(path, person, columns={PERSON: person}) for path, person in probes]
     groups = errors_by(key, scores, photos, threshold)
     total = len(groups)
     if total > MOST_GROUPS:

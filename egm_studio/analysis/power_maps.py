@@ -31,7 +31,7 @@ class FaceMap:
 
 
 def face_map(study: Study, learned: Learned, kind: MapKind, per_pixel: bool = False) -> FaceMap:
-    """p on the training images, p held out, held-out over training p, or `stability`.
+    """p on the training images, p on the evaluation set, their ratio, or `stability`.
 
     Power can be had `per_pixel` of the 92x112 face as well as per lattice site.
     """

@@ -7,9 +7,9 @@ from typing import Any
 from egm_studio.datasets.catalogue import Listing
 from egm_studio.datasets.naming import Names, natural_key, read_names
 from egm_studio.datasets.who_is_who import sample_faces
+from egm_studio.evaluation.protocols.people import spread_over
 from egm_studio.faces.face import Face
 from egm_studio.study.data.data_set import DataSet
-from egm_studio.study.decisions.threshold import spread_over
 from egm_studio.wording import counted
 
 _FILES_NAMED = 6

@@ -43,15 +43,19 @@ def answer(as_json: bool, record: Mapping[str, Any], lines: Iterable[str]) -> No
 
 
 def answering(command: Callable[..., Answer]) -> Callable[..., None]:
-    """Run a command on the `Request` that its shared options make, and print its answer."""
+    """Run a command on the `CommandRequest` that its shared options make, and print its answer."""
 
     @wraps(command)
     def run(as_json: bool, force: bool = False, save: Path | None = None, **given: Any) -> None:
         with _working():
-            from egm_studio.cli.request import Outputs, Request
+            from egm_studio.cli.request import CommandRequest, Outputs
 
-            shared = {one.name: given.pop(one.name) for one in fields(Request) if one.name in given}
-            record, lines = command(Request(Outputs(force, save), as_json, **shared), **given)
+            shared = {
+                one.name: given.pop(one.name) for one in fields(CommandRequest) if one.name in given
+            }
+            record, lines = command(
+                CommandRequest(Outputs(force, save), as_json, **shared), **given
+            )
         answer(as_json, record, lines)
 
     return run

@@ -10,7 +10,7 @@ from egm_studio.cli import options
 from egm_studio.cli.console import Answer, answering
 
 if TYPE_CHECKING:
-    from egm_studio.cli.request import Request
+    from egm_studio.cli.request import CommandRequest
     from egm_studio.evaluation.uncertainty import Interval
     from egm_studio.study.diagnosis.findings import Cell, Row, Trial
     from egm_studio.study.diagnosis.remedies import Remedy
@@ -25,14 +25,14 @@ if TYPE_CHECKING:
 @options.as_json
 @answering
 def diagnose(
-    request: "Request",
+    request: "CommandRequest",
     person: str | None,
     tries_remedies: bool,
     method: str | None,
 ) -> Answer:
     """Tell whether learning helped, and how each client's photos fare when they are altered.
 
-    No test image is used.
+    No test photo is used.
 
     \b
     Examples:
@@ -133,7 +133,8 @@ def _person_lines(row: "Row", trials: Sequence["Trial"]) -> Iterator[str]:
 
 def _matrix_lines(rows: Sequence["Row"]) -> Iterator[str]:
     """A heading's first word stands above its last, to keep the columns narrow."""
-    headings = [name.rpartition(" ")[::2] for name in ("unaltered", *rows[0].cells)]
+    stresses = (cell.stress for cell in (rows[0].unaltered, *rows[0].cells.values()))
+    headings = [stress.called.rpartition(" ")[::2] for stress in stresses]
     table = [["", *(first for first, _ in headings), ""], ["", *(last for _, last in headings), ""]]
     for row in rows:
         tallies = [cell.accepted for cell in (row.unaltered, *row.cells.values())]

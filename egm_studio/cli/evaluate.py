@@ -10,7 +10,7 @@ from egm_studio.cli import options
 from egm_studio.cli.console import Answer, answering
 
 if TYPE_CHECKING:
-    from egm_studio.cli.request import Request
+    from egm_studio.cli.request import CommandRequest
 
 
 @click.command(short_help="Measure error rates and print the paper's Table I.")
@@ -61,7 +61,7 @@ if TYPE_CHECKING:
 @options.saving
 @answering
 def evaluate(
-    request: "Request",
+    request: "CommandRequest",
     methods: tuple[str, ...],
     intervals: bool,
     against: str | None,

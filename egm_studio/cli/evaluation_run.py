@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from egm_studio.cli.request import (
+    CommandRequest,
     Outputs,
-    Request,
     circumstances,
     refuse_fixed_repeats,
     with_current,
@@ -21,13 +21,13 @@ from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.table import ErrorTable
 from egm_studio.evaluation.uncertainty import compare
 from egm_studio.faces.records import Role
+from egm_studio.paths import without_home
 from egm_studio.study.choices.runs import Run
 from egm_studio.study.comparison import CHANGED_AFTER_TEST, guided_test_note, shares_split
 from egm_studio.study.exports.files import distinct_file_names
 from egm_studio.study.exports.ranks import rank_1_csv, ranks_csv
 from egm_studio.study.exports.scores import SCORE_FILES, read_result, result_csv
 from egm_studio.study.exports.tables import TABLE_FORMATS, table_text
-from egm_studio.study.file.location import homeless
 from egm_studio.study.file.saved import SavedStudy
 from egm_studio.study.study import Study
 
@@ -48,7 +48,7 @@ class EvaluationRun:
     @classmethod
     def of(
         cls,
-        request: Request,
+        request: CommandRequest,
         names: Sequence[str],
         score_files: Sequence[Path],
         intervals: bool,
@@ -57,7 +57,7 @@ class EvaluationRun:
         saved = request.open()
         study = _with_scores(request.with_runs(saved.study, names), score_files)
         shown = study.shown_runs
-        if saved.study.data.readings:  # A saved study keeps its current run.
+        if saved.study.data.is_saved:  # A saved study keeps its current run.
             study = with_current(study, request.run(study, study.run_named(saved.study.run)))
         runs = [study.run_named(run) for run in shown]
         own = [run for run in runs if run.method]
@@ -220,7 +220,7 @@ def _row_named(name: str, runs: Sequence[Run], folders: Mapping[Run, str]) -> Ru
 def _told_apart(results: Sequence[MethodResult], paths: Sequence[Path]) -> list[str]:
     """Files of one name, such as two systems' scores-test.csv, go by where their paths part."""
     names = [result.name for result in results]
-    whole = [Path(homeless(str(path.resolve()))) for path in paths]
+    whole = [Path(without_home(str(path.resolve()))) for path in paths]
 
     def tail(path: Path, name: str) -> str:
         rivals = {one for one, other in zip(whole, names, strict=True) if other == name} - {path}

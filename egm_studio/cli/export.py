@@ -13,7 +13,7 @@ from egm_studio.drawing.sizes import PACES, SIZES, SLIDES
 from egm_studio.errors import InputError
 
 if TYPE_CHECKING:
-    from egm_studio.cli.request import Request
+    from egm_studio.cli.request import CommandRequest
     from egm_studio.study.study import Study
 
 
@@ -88,10 +88,10 @@ def _choice(*values: str) -> click.Choice:
 @options.as_json
 @answering
 def export(
-    request: "Request", out: Path, what: list[str], kinds: tuple[str, ...], person: str | None,
-    methods: tuple[str, ...], focus: str | None, no_test: bool, image: str | None, map_kind: Any,
-    per_pixel: bool, on_photo: bool, beside: Any, step: int | None, node: int | None,
-    size: str | None, by: str | None, pace: str, slide: str, opacity: int,
+    request: "CommandRequest", out: Path, what: list[str], kinds: tuple[str, ...],
+    person: str | None, methods: tuple[str, ...], focus: str | None, no_test: bool,
+    image: str | None, map_kind: Any, per_pixel: bool, on_photo: bool, beside: Any,
+    step: int | None, node: int | None, size: str | None, by: str | None, pace: str, slide: str, opacity: int,
 ) -> Answer:
     # fmt: on
     """Write what the window exports, with no display.
@@ -149,7 +149,9 @@ def _beside(study: "Study", name: str) -> Any:
     return run.number
 
 
-def _overrides(request: "Request", names: tuple[str, ...], focus: str | None) -> tuple[str, ...]:
+def _overrides(
+    request: "CommandRequest", names: tuple[str, ...], focus: str | None
+) -> tuple[str, ...]:
     """The options given that change what a saved study shows."""
     from egm_studio.study.command import as_options
 

@@ -10,7 +10,7 @@ from egm_studio.cli import options
 from egm_studio.cli.console import Answer, answering
 
 if TYPE_CHECKING:
-    from egm_studio.cli.request import Request
+    from egm_studio.cli.request import CommandRequest
 
 
 @click.command(short_help="Say who a photo shows, or that it is nobody enrolled.")
@@ -29,8 +29,8 @@ if TYPE_CHECKING:
 @options.study
 @options.as_json
 @answering
-def identify(request: "Request", image: str, method: str | None, top: int | None) -> Answer:
-    """Rank everyone by their likeness to an image. The exit code is 0 whatever the answer.
+def identify(request: "CommandRequest", image: str, method: str | None, top: int | None) -> Answer:
+    """Rank everyone by their likeness to a photo. The exit code is 0 whatever the answer.
 
     Everyone in DATA is enrolled, unless a split file or a protocol says who is.
 
@@ -43,7 +43,7 @@ def identify(request: "Request", image: str, method: str | None, top: int | None
     from egm_studio.study.classroom import METHOD
 
     saved, file = request.open(), Path(image)
-    method = method or (None if saved.study.data.readings else METHOD)
+    method = method or (None if saved.study.data.is_saved else METHOD)
     study = with_current(saved.study, request.run(saved.study, method))
     probe = file if file.is_file() else image
     study = study.enrolled_for(probe)

@@ -10,7 +10,7 @@ from egm_studio.cli import options
 from egm_studio.cli.console import Answer, answering
 
 if TYPE_CHECKING:
-    from egm_studio.cli.request import Request
+    from egm_studio.cli.request import CommandRequest
 
 
 @click.command(short_help="List each photo's person and eyes, and the skipped files.")
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @options.reading
 @options.as_json
 @answering
-def inspect(request: "Request") -> Answer:
+def inspect(request: "CommandRequest") -> Answer:
     """Show how DATA is read: each photo's person and eyes, and every skipped file.
 
     \b
@@ -74,4 +74,4 @@ def _lines(images: list[dict[str, Any]], skipped: int, naming: str) -> Iterator[
         found = f"{eyes}  {image['eyes_from']}" if eyes else "no face"
         yield f"{image['path']:{path_width}}  {image['person']:{person_width}}  {found}"
     people = len({image["person"] for image in images})
-    yield f"Images: {len(images)}. People: {people}. Skipped: {skipped}. {naming}"
+    yield f"Photos: {len(images)}. People: {people}. Skipped: {skipped}. {naming}"

@@ -10,7 +10,7 @@ from egm_studio.cli import options
 from egm_studio.cli.console import Answer, answering
 
 if TYPE_CHECKING:
-    from egm_studio.cli.request import Request
+    from egm_studio.cli.request import CommandRequest
     from egm_studio.study.learned import Learned
 
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @click.option("--out", type=options.PATH, metavar="DIR", help="Write nodes.csv and iterations.csv.")
 @options.saving
 @answering
-def learn(request: "Request", person: str, method: str | None, out: Path | None) -> Answer:
+def learn(request: "CommandRequest", person: str, method: str | None, out: Path | None) -> Answer:
     """Learn a person's graph, and print E_g for each iteration.
 
     \b

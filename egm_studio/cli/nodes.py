@@ -13,7 +13,7 @@ from egm_studio.cli.console import Answer, answering
 if TYPE_CHECKING:
     from egm_studio.analysis.landing.difference import LandingDifference
     from egm_studio.analysis.landing.survey import Landing
-    from egm_studio.cli.request import Request
+    from egm_studio.cli.request import CommandRequest
 
 
 # fmt: off
@@ -30,7 +30,9 @@ if TYPE_CHECKING:
 @click.option("--out", type=options.PATH, metavar="DIR", help="Write node-table.csv.")
 @options.saving
 @answering
-def nodes(request: "Request", by: str | None, methods: tuple[str, ...], out: Path | None) -> Answer:
+def nodes(
+    request: "CommandRequest", by: str | None, methods: tuple[str, ...], out: Path | None
+) -> Answer:
     # fmt: on
     """Print each facial region's share of the nodes, over every client of every split.
 

@@ -1,5 +1,6 @@
 """The options that several commands share. `console.answering` makes a request of them."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,15 @@ import click
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
-PATH = click.Path(path_type=Path, readable=False)
+
+class _UserPath(click.Path):
+    """Not every shell expands `~`, and an output must be checked where it will be written."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(os.path.expanduser(value), param, ctx)  # noqa: PTH111
+
+
+PATH = _UserPath(path_type=Path, readable=False)
 
 
 def _together(*decorators: Decorator) -> Decorator:

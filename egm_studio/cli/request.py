@@ -18,7 +18,7 @@ from egm_studio.study.study import Study
 
 
 @dataclass(frozen=True)
-class Request:
+class CommandRequest:
     """The fields are the options, where None and False leave a saved study's own choice."""
 
     outputs: "Outputs"
@@ -81,9 +81,8 @@ class Request:
         runs = list(dict.fromkeys([*runs, current]))
         shown = study.with_runs(*runs)
         shown = shown.with_current(shown.runs[runs.index(current)])
-        if study.data.readings:
+        if study.data.is_saved:
             return shown
-        # Photos come with no runs of the user's own, so there are none to keep.
         own = tuple(run.but(number=number) for number, run in enumerate(shown.shown_runs))
         return replace(shown, runs=own, current=runs.index(current))
 

@@ -9,7 +9,7 @@ from egm_studio.cli import options
 from egm_studio.cli.console import Answer, answering
 
 if TYPE_CHECKING:
-    from egm_studio.cli.request import Request
+    from egm_studio.cli.request import CommandRequest
 
 
 # fmt: off
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 @options.saving
 @answering
 def runs(
-    request: "Request", add: str | None, masks: tuple[Any, ...], chosen: str | None,
+    request: "CommandRequest", add: str | None, masks: tuple[Any, ...], chosen: str | None,
     name: str | None, note: str | None, hide: tuple[str, ...], show: tuple[str, ...],
     delete: tuple[str, ...],
 ) -> Answer:

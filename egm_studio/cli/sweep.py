@@ -10,7 +10,7 @@ from egm_studio.cli.console import Answer, answering
 from egm_studio.errors import InputError
 
 if TYPE_CHECKING:
-    from egm_studio.cli.request import Request
+    from egm_studio.cli.request import CommandRequest
     from egm_studio.study.sweeps import SweepPoint
 
 
@@ -27,9 +27,11 @@ if TYPE_CHECKING:
 @options.reading
 @options.saving
 @answering
-def sweep(request: "Request", setting: str, values: str | None, methods: tuple[str, ...]) -> Answer:
+def sweep(
+    request: "CommandRequest", setting: str, values: str | None, methods: tuple[str, ...]
+) -> Answer:
     # fmt: on
-    """Evaluate runs at several values of a setting. No test image is read.
+    """Evaluate runs at several values of a setting. No test photo is read.
 
     \b
     Examples:
@@ -56,7 +58,7 @@ def sweep(request: "Request", setting: str, values: str | None, methods: tuple[s
         raise InputError(points[0].refused)
     record = {"setting": setting, "unit": "percent", "points": list(map(_record, points))}
     record |= circumstances(replace(saved, study=study))
-    if saved.study.data.readings:  # A saved study keeps its current run.
+    if saved.study.data.is_saved:  # A saved study keeps its current run.
         study = study.with_current(saved.study.run)
     record["written"] = request.outputs.write(replace(saved, study=study))
     claims = next(point.claims for point in points if point.claims)

@@ -9,7 +9,7 @@ from egm_studio.cli import options
 from egm_studio.cli.console import Answer, answering
 
 if TYPE_CHECKING:
-    from egm_studio.cli.request import Request
+    from egm_studio.cli.request import CommandRequest
 
 
 @click.command(short_help="Judge the claim that a photo shows a person.")
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 @options.study
 @options.as_json
 @answering
-def verify(request: "Request", person: str, image: str, method: str | None) -> Answer:
-    """Score an image against a person's graph. The exit code is 0 whatever the verdict.
+def verify(request: "CommandRequest", person: str, image: str, method: str | None) -> Answer:
+    """Score a photo against a person's graph. The exit code is 0 whatever the verdict.
 
     \b
     Examples:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from egm_studio.datasets import feret
 from egm_studio.datasets.locator import Locator
-from egm_studio.datasets.tables import Row, read_table, read_text
+from egm_studio.datasets.tables import CsvRow, read_table, read_text
 from egm_studio.errors import InputError
 from egm_studio.faces.image_formats import without_image_suffix
 from egm_studio.faces.records import Eyes, Skipped, ordered_eyes
@@ -39,7 +39,7 @@ _NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "none", "null", "-"}
 _FERET_EYE = re.compile(r"^\s*(?:left|right)_eye_coordinates\s*=(.*)$", re.MULTILINE)
 
 
-def eyes_in_row(row: Row) -> Eyes | None:
+def eyes_in_row(row: CsvRow) -> Eyes | None:
     """The row's eyes, or None if it leaves all four cells empty."""
     if all(row.get(column).lower() in _NO_VALUE for column in EYE_COLUMNS):
         return None

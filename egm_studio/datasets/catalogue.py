@@ -9,12 +9,12 @@ from egm_studio.datasets import feret
 from egm_studio.datasets.annotations import read_annotations
 from egm_studio.datasets.columns import with_table_columns
 from egm_studio.datasets.lists import common_folder, read_list, read_split
-from egm_studio.datasets.locator import absolute
 from egm_studio.datasets.naming import name_fields, natural_key, read_names
 from egm_studio.datasets.walk import find_images, is_image
 from egm_studio.datasets.who_is_who import choose_naming
 from egm_studio.errors import InputError
 from egm_studio.faces.records import Photo, Skipped
+from egm_studio.paths import absolute
 
 _LIST_SUFFIXES = {".csv", ".tsv", ".txt", ".lst", ".list", ".ext", ""}
 

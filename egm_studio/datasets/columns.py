@@ -7,7 +7,7 @@ from pathlib import Path
 from egm_studio.datasets.annotations import COLUMN_ALIASES, EYE_COLUMNS, annotation_files
 from egm_studio.datasets.locator import Locator
 from egm_studio.datasets.naming import caseless
-from egm_studio.datasets.tables import Row, original_text, read_table
+from egm_studio.datasets.tables import CsvRow, original_text, read_table
 from egm_studio.errors import InputError
 from egm_studio.faces.records import Photo, Skipped
 
@@ -16,7 +16,7 @@ _OWN_COLUMNS = {"path", "person", "role", *EYE_COLUMNS}
 _UNKNOWN = {"", "n/a", "#n/a", "nan"}  # "none" and "NA" can be answers.
 
 
-def columns_in_row(row: Row) -> dict[str, str]:
+def columns_in_row(row: CsvRow) -> dict[str, str]:
     """The cells that say neither which photo it is, nor its role or eyes."""
     cells = ((key, cell) for key, cell in row.cells.items() if cell.lower() not in _UNKNOWN)
     return {key: original_text(cell) for key, cell in cells if key not in _OWN_COLUMNS}
@@ -50,7 +50,7 @@ def with_table_columns(
 _Columns = dict[str, dict[str, str]]
 
 
-def _read(file: Path, people: set[str]) -> tuple[_Columns, _Columns, list[Row]]:
+def _read(file: Path, people: set[str]) -> tuple[_Columns, _Columns, list[CsvRow]]:
     """Columns by path, columns by person for rows with no path, and the rows that fit nothing."""
     locator = Locator(file.parent)
     by_path: _Columns = {}
@@ -66,7 +66,7 @@ def _read(file: Path, people: set[str]) -> tuple[_Columns, _Columns, list[Row]]:
     return by_path, by_person, strays
 
 
-def _rows(file: Path) -> Iterable[Row]:
+def _rows(file: Path) -> Iterable[CsvRow]:
     try:
         return read_table(file, ("path",), COLUMN_ALIASES)
     except InputError as error:
@@ -76,7 +76,7 @@ def _rows(file: Path) -> Iterable[Row]:
             raise error from None
 
 
-def _merge(known: dict[str, str], more: Mapping[str, str], row: Row) -> None:
+def _merge(known: dict[str, str], more: Mapping[str, str], row: CsvRow) -> None:
     for key, value in more.items():
         if caseless(known.setdefault(key, value)) != caseless(value):
             raise row.error(f"the {key} is {value!r} here, but {known[key]!r} in an earlier row")

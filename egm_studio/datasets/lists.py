@@ -12,7 +12,7 @@ from egm_studio.datasets.annotations import COLUMN_ALIASES, eyes_in_row
 from egm_studio.datasets.columns import columns_in_row
 from egm_studio.datasets.locator import Locator
 from egm_studio.datasets.naming import unify_spellings
-from egm_studio.datasets.tables import Row, original_text, read_table
+from egm_studio.datasets.tables import CsvRow, original_text, read_table
 from egm_studio.errors import InputError
 from egm_studio.faces.records import Photo, Role, Skipped
 from egm_studio.jobs import checkpoint
@@ -73,23 +73,23 @@ def read_split(file: Path, root: Path) -> list[Photo]:
     return _photos(found)
 
 
-def _rows(file: Path, required: Sequence[str]) -> list[Row]:
+def _rows(file: Path, required: Sequence[str]) -> list[CsvRow]:
     is_split = "role" in required
     aliases = COLUMN_ALIASES | dict.fromkeys(_ROLE_COLUMNS if is_split else (), "role")
     table = read_table(file, required, aliases, _HEADERLESS, () if is_split else ("role",))
     if not (rows := list(islice(table, walk.MAX_IMAGES + 1))):
-        raise InputError(f"{file.name} lists no images")
+        raise InputError(f"{file.name} lists no photos")
     walk.refuse_too_many(len(rows), file.name)
     if _holds_roles(rows, "person"):
         raise rows[0].error(f"{rows[0]['person']!r} is a role, where the person should be")
     return rows
 
 
-def _no_file(row: Row, folder: Path) -> InputError:
+def _no_file(row: CsvRow, folder: Path) -> InputError:
     return row.error(f"there is no file {row['path']!r} in {folder}")
 
 
-def _photos(found: Sequence[tuple[Row, str]]) -> list[Photo]:
+def _photos(found: Sequence[tuple[CsvRow, str]]) -> list[Photo]:
     spelling = unify_spellings(original_text(row.text("person")) for row, _ in found)
     column = _role_column([row for row, _ in found])
     roles = _roles_by_word({row.get(column).lower() for row, _ in found})
@@ -108,7 +108,7 @@ def _photos(found: Sequence[tuple[Row, str]]) -> list[Photo]:
     return list(photos.values())
 
 
-def _role_column(rows: Sequence[Row]) -> str:
+def _role_column(rows: Sequence[CsvRow]) -> str:
     """A column such as `set` gives roles only if that is what it mostly holds."""
     for column in _ROLE_COLUMNS:
         if column in rows[0] and (column == "role" or _holds_roles(rows, column)):
@@ -116,7 +116,7 @@ def _role_column(rows: Sequence[Row]) -> str:
     return "role"
 
 
-def _holds_roles(rows: Sequence[Row], column: str) -> bool:
+def _holds_roles(rows: Sequence[CsvRow], column: str) -> bool:
     words = {*_ROLES, *_DEVELOPMENT}
     return 2 * sum(row[column].lower() in words for row in rows) > len(rows)
 
@@ -130,7 +130,7 @@ def _roles_by_word(words: set[str]) -> dict[str, Role]:
     }
 
 
-def _role(row: Row, column: str, roles: dict[str, Role]) -> Role | None:
+def _role(row: CsvRow, column: str, roles: dict[str, Role]) -> Role | None:
     if not (cell := row.get(column)):
         return None
     if cell.lower() not in roles:

@@ -180,7 +180,7 @@ def _fault(eyes: Eyes, size: tuple[int, int]) -> str:
     """Why supplied eyes cannot be right, or "" if they can."""
     width, height = size
     if not all(-0.5 <= x <= width and -0.5 <= y <= height for x, y in eyes):
-        return f"the supplied eyes lie outside the {width}x{height} image and were not used"
+        return f"the supplied eyes lie outside the {width}x{height} photo and were not used"
     if math.dist(*eyes) < _MIN_EYE_DISTANCE:
         return f"the supplied eyes are under {_MIN_EYE_DISTANCE} pixels apart and were not used"
     return ""

@@ -8,13 +8,9 @@ from pathlib import Path
 
 from egm_studio.datasets.naming import caseless
 from egm_studio.faces.image_formats import has_image_suffix, without_image_suffix
+from egm_studio.paths import absolute
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
-
-
-def absolute(path: Path) -> Path:
-    """Without `..`, but with links left as the user named them."""
-    return Path(os.path.normpath(path.absolute()))
 
 
 class Locator:

@@ -38,7 +38,7 @@ class _Table:
     def error(self, line: int, cause: str) -> InputError:
         return InputError(f"{self.path.name}, line {line}: {cause}")
 
-    def rows(self) -> Iterator["Row"]:
+    def rows(self) -> Iterator["CsvRow"]:
         """Each record that is neither blank, nor a comment, nor the header once more."""
         width, line = max(self.positions.values()) + 1, self.above + 1
         with _opened(self.path) as file:
@@ -53,7 +53,7 @@ class _Table:
                         record = _with_whole_path(record)
                     is_data = "".join(record).strip() and record != typed_header
                     if is_data and (len(record) == width or self._fitted(record, width, line)):
-                        yield Row(self, record, line)
+                        yield CsvRow(self, record, line)
                     line = self.above + reader.line_num + 1
             except csv.Error as error:
                 raise self.error(line, f"check the quotes ({error})") from None
@@ -82,7 +82,7 @@ class _Table:
         return True
 
 
-class Row:
+class CsvRow:
     """One record: `row["path"]` is a cell without its surrounding spaces, `line` counts from 1.
 
     Column names are in lower case, with `_` for spaces and hyphens.
@@ -154,7 +154,7 @@ def read_table(
     aliases: Mapping[str, str] | None = None,
     headerless: re.Pattern[str] | None = None,
     optional: Sequence[str] = (),
-) -> Iterator[Row]:
+) -> Iterator[CsvRow]:
     """The rows below the first line that names every `required` column, one at a time.
 
     `aliases` maps other names of a column to its own. A file with no header may instead start

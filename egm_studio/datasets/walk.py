@@ -42,7 +42,7 @@ def is_image(path: Path) -> bool:
 
 def refuse_too_many(images: int, where: str) -> None:
     if images > MAX_IMAGES:
-        raise InputError(f"{where} holds more than {MAX_IMAGES:,} images, the limit; open a part")
+        raise InputError(f"{where} holds more than {MAX_IMAGES:,} photos, the limit; open a part")
 
 
 def find_images(root: Path, sources: Sequence[Path]) -> tuple[list[str], list[Skipped]]:

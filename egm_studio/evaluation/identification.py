@@ -47,7 +47,7 @@ class Identification(Tabled):
     name : str
         The run's label.
     role : {"eval", "test"}
-        The set whose images of clients are the probes.
+        The set whose photos of clients are the probes.
     folds : tuple of Scores
         For each split, every such probe's score against every client.
     rank_1 : Interval

@@ -49,11 +49,6 @@ class ClaimCounts(NamedTuple):
         return f"{self.genuine:,} genuine and {self.impostor:,} impostor claims"
 
 
-def rate_text(errors: int, claims: int) -> str:
-    """A rate with its counts, as in "2.50% (1 of 40)"."""
-    return f"{errors / claims:.2%} ({errors:,} of {claims:,})" if claims else "no claims"
-
-
 @dataclass(frozen=True, eq=False)
 class Roc:
     """Every pair of error rates that a threshold can give, from the lowest threshold up.

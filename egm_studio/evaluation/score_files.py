@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from egm_studio.datasets.naming import natural_key
-from egm_studio.datasets.tables import Row, original_text, read_table, spreadsheet_text
+from egm_studio.datasets.tables import CsvRow, original_text, read_table, spreadsheet_text
 from egm_studio.errors import InputError
 from egm_studio.evaluation.rates import NO_SCORE
 from egm_studio.evaluation.scores import Scores
@@ -105,7 +105,7 @@ def _cell(name: str) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def _rows(path: Path) -> tuple[str, Iterator[Row]]:
+def _rows(path: Path) -> tuple[str, Iterator[CsvRow]]:
     """The name of the column that holds the scores, and the rows, by the first form that fits."""
     forms: list[tuple[Sequence[str], re.Pattern[str] | None]] = [
         ((*who, measure), None) for who in ((_CLIENT, _PERSON), ("label",)) for measure in _MEASURES
@@ -121,7 +121,7 @@ def _rows(path: Path) -> tuple[str, Iterator[Row]]:
 
 
 def _claims(
-    rows: Iterable[Row], measure: str, fold_names: list[str]
+    rows: Iterable[CsvRow], measure: str, fold_names: list[str]
 ) -> Iterator[tuple[str, str, str, float]]:
     """Each claim, whose fold is added to `fold_names`."""
     name, is_genuine = cache(original_text), cache(_is_genuine)

@@ -11,7 +11,7 @@ from egm_studio.evaluation.scores import Scores
 from egm_studio.evaluation.uncertainty import CONFIDENCE, TOO_FEW, Interval, eer_interval
 from egm_studio.faces.records import Role
 from egm_studio.markup import table
-from egm_studio.notebook import Listing, html_of
+from egm_studio.notebook import TabledList, html_of
 
 ABSENT = "–"
 KEYS = (
@@ -203,7 +203,7 @@ class ErrorTable:
         return html_of(rates, "Error rates in per cent.", *self.notes())
 
 
-class MethodResults(Listing[MethodResult]):
+class MethodResults(TabledList[MethodResult]):
     """A list of results, which a notebook shows as Table I."""
 
     def _repr_html_(self) -> str:

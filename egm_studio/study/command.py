@@ -15,6 +15,7 @@ from egm_studio.study.choices.plan import Method, assignments
 from egm_studio.study.choices.runs import Run
 from egm_studio.study.ledger import Sweep
 from egm_studio.study.study import Study
+from egm_studio.study.sweeps import is_whole
 
 _UNSAVED = Path("study.egm")
 
@@ -94,7 +95,8 @@ def nodes_command(
 
 def sweep_command(study: Study, sweep: Sweep, saved_as: Path | None = None) -> Command:
     """The command that gives the points of a sweep."""
-    values = ",".join(f"{value:.15g}" for value in sweep.values)
+    # With no space, two whole values of a decimal setting would read as one with a decimal comma.
+    values = ("," if is_whole(sweep.setting) else ", ").join(f"{v:.15g}" for v in sweep.values)
     runs = [run for run in study.runs if run.number in sweep.runs]
     start = "sweep", "--setting", sweep.setting, "--values", values
     return _naming_runs(study, start, runs, saved_as)
@@ -141,10 +143,10 @@ def _command(
 def _beyond_options(study: Study, runs: Sequence[Run], methods: Sequence[Method]) -> str:
     """Why options cannot give this study, or "" if they can."""
     if study.data.arrays:
-        return "its images are arrays"
+        return "its photos are arrays"
     if study.plan.corrections != Edits() or any(run.edits != Edits() for run in runs):
         return "options cannot hold its edits"
-    if study.data.readings:
+    if study.data.is_saved:
         return "its photos and their eyes are those of a study file"
     if study.data.source.split and study.plan.draws_roles:
         return "it draws a protocol from the photos of a split file"

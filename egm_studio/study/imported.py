@@ -29,12 +29,10 @@ def with_own_paths(result: MethodResult, paths: Iterable[str]) -> MethodResult:
     names = {probe: known_as(probe) for scores in sets for probe in scores.probes}
     if len(set(names.values())) < len(names):  # Its probes are other files than ours.
         return result
-    return renamed(result, names.__getitem__)
+    return with_probe_names(result, names.__getitem__)
 
 
-def renamed(result: MethodResult, name_of: Callable[[str], str]) -> MethodResult:
-    """With other names for its probes."""
-
+def with_probe_names(result: MethodResult, name_of: Callable[[str], str]) -> MethodResult:
     def one(scores: Scores | None) -> Scores | None:
         return replace(scores, probes=tuple(map(name_of, scores.probes))) if scores else None
 

@@ -28,7 +28,7 @@ class Learned(Tabled):
     steps : tuple
         The start, then each expansion and erasure. Their arrays index `sites`.
     power, held_out_power : (S,) array
-        p on the training images, and on the evaluation set if there is one.
+        p on the training photos, and on the evaluation set if there is one.
     allowed, pinned : (S,) array
         Where a node may and must lie.
     optimum_energy : float

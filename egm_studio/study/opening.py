@@ -7,8 +7,8 @@ from pathlib import Path
 
 from numpy.typing import ArrayLike
 
-from egm_studio.datasets.locator import absolute
 from egm_studio.errors import InputError
+from egm_studio.paths import typed_path
 from egm_studio.study.data.data_set import DataSet, Source, sample_set
 from egm_studio.study.file.reading import read_study
 from egm_studio.study.file.saved import SavedStudy
@@ -72,7 +72,7 @@ def open_data(
     recompute: bool = False,
 ) -> SavedStudy:
     """As `open_study`, with a study file's view and what has changed since it was saved."""
-    split_file = None if split is None else absolute(Path(split))
+    split_file = None if split is None else typed_path(split)
     paths = () if data is None or isinstance(data, Mapping) else _paths(data)
     if any(map(is_study_file, paths)):
         if len(paths) > 1:
@@ -101,7 +101,7 @@ def _paths(data: PathLike | Sequence[PathLike]) -> tuple[Path, ...]:
         raise InputError(f"data cannot be {data!r:.80}: give a path, several, or arrays by name")
     listed = [data] if isinstance(data, str | os.PathLike) else list(data)
     if not all(isinstance(path, str | os.PathLike) for path in listed):
-        raise InputError("Arrays need their people's names: give {name: [image, ...], ...}")
+        raise InputError("Arrays need their people's names: give {name: [array, ...], ...}")
     if not listed:
         raise InputError("There is nothing to open: the list of files is empty")
-    return tuple(absolute(Path(path).expanduser()) for path in listed)
+    return tuple(map(typed_path, listed))

@@ -187,9 +187,7 @@ def usual_values(settings: Settings, setting: str) -> list[float]:
 
 def typed_values(text: str, setting: str) -> list[float]:
     """The numbers in `text`, rising, each once. Commas, semicolons or spaces part them."""
-    if not is_whole(setting) and re.search(r"\d,\d", text) and "." not in text:
-        raise InputError("Write decimals with a point, and put a space after each comma.")
-    values = set()
+    values = []
     for word in re.findall(r"[^\s,;]+", text):
         try:
             value = float(word)
@@ -197,7 +195,11 @@ def typed_values(text: str, setting: str) -> list[float]:
             value = math.nan
         if not math.isfinite(value):
             raise InputError(f"{word!r} is not a number. Type values such as 1, 2, 4.")
-        values.add(int(value) if value.is_integer() else value)
-    if not 0 < len(values) <= MOST_VALUES:
+        values.append(int(value) if value.is_integer() else value)
+    # 0,5 and 0,5,1,5 may have decimal commas, but 0,5,10 is a list.
+    is_list = re.fullmatch(r"\d+(,\d+){2,}", text.strip()) and values == sorted(set(values))
+    if not (is_whole(setting) or is_list or "." in text) and re.search(r"\d,\d", text):
+        raise InputError("Write decimals with a point, and put a space after each comma.")
+    if not 0 < len(set(values)) <= MOST_VALUES:
         raise InputError(f"Type from 1 to {MOST_VALUES} values, such as 1, 2, 4.")
-    return sorted(values)
+    return sorted(set(values))

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import egm_studio as egm
 
 DIAGNOSE = "diagnose photos --split split.csv"
@@ -27,6 +29,13 @@ def test_the_words_give_counts(run, refusal):
     one, everyone = (
         run(f"{DIAGNOSE} --method eigenfaces {who}").out for who in ("--person s1", "")
     )
-    assert "With s1's hair, " in one and "cross-validated" not in one
+    assert "With s1's hair and forehead, " in one and "cross-validated" not in one
     assert "most fragile" in everyone and "cross-validated" in everyone
     assert "not a client" in refusal(f"{DIAGNOSE} --person nobody")
+
+
+def test_with_no_usable_training_photo_it_says_so(refusal):
+    for row in Path("split.csv").read_text().splitlines():
+        if row.endswith(",train"):
+            Path("photos", row.split(",")[0]).write_bytes(b"")
+    assert "nothing to diagnose" in refusal(DIAGNOSE)

@@ -5,12 +5,16 @@ from pathlib import Path
 
 import pytest
 
+import egm_studio as egm
+from egm_studio.paths import without_home
+
 LINE = "photos --split split.csv --method eigenfaces"
 
 
 @pytest.fixture
 def home(tmp_path, monkeypatch):
-    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
     return tmp_path
 
 
@@ -42,3 +46,17 @@ def test_the_report_has_rank_1_and_names_a_plugin_without_its_folder(run, home, 
     run([*f"export {LINE} --what report --out out".split(), "--plugin", str(plugin)])
     report = Path("out/report.html").read_text(encoding="utf-8")
     assert "--plugin mine.py" in report and "elsewhere" not in report and "of 8 probes" in report
+
+
+def test_a_tilde_that_the_shell_left_is_checked_where_it_is_written(run, refusal, home):
+    run("runs photos --save ~/kept.egm")
+    assert "exists already" in refusal("runs photos --save ~/kept.egm")
+    assert "cannot be opened" in refusal("inspect ~no_such_user/photos")
+    assert len(egm.open_study("~/photos", split="~/split.csv").split.clients) > 1
+
+
+@pytest.mark.parametrize("neighbour", [".lee", " Lee", "2"])
+def test_a_folder_that_only_starts_like_the_home_is_not_the_home(neighbour, home):
+    home = Path.home().as_posix()
+    assert without_home(f"{home}/photos is in {home}.") == "~/photos is in ~."
+    assert without_home(f"{home}{neighbour}/photos") == f"{home}{neighbour}/photos"

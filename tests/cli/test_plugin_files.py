@@ -24,7 +24,6 @@ egm.register_jets("shifted", lambda face: np.stack([np.roll(face, n) for n in SH
 
 @pytest.fixture(autouse=True)
 def mine(workplace, monkeypatch):
-    monkeypatch.setattr(plugin_files, "loaded", [])
     monkeypatch.setattr(sys, "path", [*sys.path])
     Path("mine.py").write_text(JETS)
     Path("plugin_neighbour.py").write_text("SHIFTS = 0, 1, 2")
@@ -42,7 +41,7 @@ def test_every_command_takes_it_before_or_after(run, windows):
     assert all("--plugin" in run(f"{name} --help").out for name in program.commands)
     Path("more.py").write_text("")
     assert "shifted" in run("--plugin mine.py --plugin=more.py settings").out
-    assert [file.name for file in plugin_files.loaded] == ["mine.py", "more.py"]
+    assert [file.name for file in plugin_files.loaded()] == ["mine.py", "more.py"]
     assert run("--plugin more.py photos") and windows[0]["paths"] == (Path("photos"),)
 
 
@@ -62,7 +61,7 @@ def test_a_bad_file_is_one_line(source, cause, refusal):
     if source:
         Path("bad.py").write_bytes(source)
     assert cause in refusal("inspect photos --plugin bad.py")
-    assert not plugin_files.loaded
+    assert not plugin_files.loaded()
 
 
 def test_a_part_that_fails_when_it_is_used_is_one_line_too(refusal):
@@ -78,6 +77,6 @@ def test_the_copied_command_carries_it_without_the_home_folder(run, monkeypatch)
     command = egm.learn_command(study, "s1")
     arguments = shlex.split(command.text)[1:]
     assert not command.needs_saving and arguments[-2:] == ["--plugin", "~/mine.py"]
-    plugin_files.loaded.clear()
+    del sys.modules[f"{plugin_files.MODULE_PREFIX}0"]
     done = run([*arguments, "--json"])
     assert "loading" in done.err and done.out["energy"] == study.learn("s1").energy

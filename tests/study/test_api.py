@@ -34,7 +34,7 @@ def test_every_kind_of_data_opens(photos):
     ("data", "cause"),
     [
         ([], "nothing to open"),
-        ({}, "no images"),
+        ({}, "no photos"),
         ([np.zeros((9, 9))], "people's names"),
         ({"ann": [np.zeros(9)]}, "ann/1"),
         ({"ann": np.zeros((112, 92))}, "ann/1"),

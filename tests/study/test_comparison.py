@@ -60,11 +60,19 @@ def test_every_suggested_value_is_valid(preset, geometry):
 @pytest.mark.parametrize("text", ["16, 4, 9", "4,9,16", " 4 9\t16 ", "4; 9; 16; 4.0;"])
 def test_values_can_be_typed_with_any_separator(text):
     assert sweeps.typed_values(text, "nodes") == [4, 9, 16]
+    assert sweeps.typed_values(text, "noise_floor") == [4, 9, 16]
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("", "Type from 1"), ("1, x", "'x' is not"), ("inf", "'inf' is not"), ("0,5 1,5", "a point")],
+    [
+        ("", "Type from 1"),
+        ("1, x", "'x' is not"),
+        ("inf", "'inf' is not"),
+        ("0,5 1,5", "a point"),
+        ("0,5", "a point"),
+        ("0,5,1,5", "a point"),
+    ],
 )
 def test_unclear_values_are_refused(text, cause):
     with pytest.raises(InputError, match=cause):

@@ -149,7 +149,21 @@ def test_an_adopted_remedy_is_the_one_that_was_measured(study):
     cured = start.with_remedy(masked)
     assert masked.masks == ("eyeglasses",) and len(cured.runs) == len(start.runs) + 1
     assert cross_validated(cured.fold(), "", ROUNDS).eer("eval") == masked.eer.estimate
+    assert start.diagnose().tried_remedies("s1") == []
     assert ranked([masked, next(remedies)])[0].eer.estimate <= masked.eer.estimate
+
+
+def test_finished_remedies_are_kept_for_that_run_alone(study):
+    start = study.using("eigenfaces")
+    remedies = list(start.diagnose().remedies())
+    assert start.changing(start.run, note="kept").diagnose().tried_remedies() == remedies != []
+    assert start.using(components=3).diagnose().tried_remedies() == []
+
+
+def test_a_training_photo_is_known_as_an_array_too(study):
+    photo = study.split.probes("train")[0]
+    pixels = study.data.loader.picture(photo.path).pixels
+    assert "proves nothing" in study.verify(photo.person, pixels).notes[0]
 
 
 def test_the_combined_remedy_keeps_the_jets_and_the_search_for_loose_crops(study):

@@ -80,6 +80,7 @@ class Graphs:
 
     @property
     def count(self) -> str:
+        """The people and the graphs, in words."""
         return f"{counted(len(self.people), 'person')}, {counted(len(self.graphs), 'graph')}"
 
     @property

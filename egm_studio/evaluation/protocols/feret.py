@@ -13,7 +13,7 @@ HALVINGS = 4
 DUP2_DAYS = 540
 PARTITIONS = {"feret": "fb", "feret-dup1": "dup1", "feret-dup2": "dup2"}
 
-Gallery = dict[str, Photo]
+Enrolled = dict[str, Photo]
 Probes = dict[str, Sequence[Photo]]
 
 
@@ -47,7 +47,7 @@ def has_partitions(people: People) -> bool:
     return any(_in_partition(photo, "fa") for photos in people.values() for photo in photos)
 
 
-def _gallery_and_probes(name: str, people: People) -> tuple[Gallery, Probes, str]:
+def _gallery_and_probes(name: str, people: People) -> tuple[Enrolled, Probes, str]:
     """Each person's one training image, their probes, and in words what a client must have."""
     partition = PARTITIONS[name]
     everything = [photo for photos in people.values() for photo in photos]
@@ -80,8 +80,8 @@ def _in_partition(photo: Photo, partition: str) -> bool:
     return partition in column(photo, "partition").split()
 
 
-def _by_partition(people: People, partition: str) -> tuple[Gallery, Probes]:
-    gallery: Gallery = {}
+def _by_partition(people: People, partition: str) -> tuple[Enrolled, Probes]:
+    gallery: Enrolled = {}
     probes: Probes = {}
     for person, photos in people.items():
         if first := next((photo for photo in photos if _in_partition(photo, "fa")), None):
@@ -90,9 +90,9 @@ def _by_partition(people: People, partition: str) -> tuple[Gallery, Probes]:
     return gallery, probes
 
 
-def _by_time(people: People, times: dict[str, int], gap: int) -> tuple[Gallery, Probes]:
+def _by_time(people: People, times: dict[str, int], gap: int) -> tuple[Enrolled, Probes]:
     """The earliest image trains, and those at least `gap` later probe."""
-    gallery: Gallery = {}
+    gallery: Enrolled = {}
     probes: Probes = {}
     for person, photos in people.items():
         if timed := [photo for photo in photos if photo.path in times]:

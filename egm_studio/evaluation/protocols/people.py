@@ -5,14 +5,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from egm_studio.datasets.naming import natural_key
 from egm_studio.errors import InputError
 from egm_studio.evaluation.split import Split
 from egm_studio.faces.records import Photo, Role
-from egm_studio.wording import counted
+from egm_studio.wording import counted, some_of
 
 _VALUES_LISTED = 30
+Item = TypeVar("Item")
 
 People = Mapping[str, Sequence[Photo]]
 """Each person's photos, with both the people and the photos in natural order."""
@@ -32,6 +34,11 @@ def shuffled_names(names: Iterable[str], *seed: int) -> list[str]:
     Each name draws its own lot, so leaving one out does not reorder the others.
     """
     return sorted(names, key=lambda name: hashlib.sha256(ascii((seed, name)).encode()).digest())
+
+
+def spread_over(items: Sequence[Item], most: int) -> list[Item]:
+    """At most so many, from all along the list."""
+    return [items[n * len(items) // most] for n in range(most)] if len(items) > most else [*items]
 
 
 @dataclass(frozen=True)
@@ -102,7 +109,7 @@ def value_named(values: Iterable[str], key: str, typed: str) -> str:
     """The one of a column's `values` that a user means."""
     known = list(values)
     if (value := str(typed).strip().casefold()) not in known:
-        listed = ", ".join(known[:_VALUES_LISTED]) + (", …" if known[_VALUES_LISTED:] else "")
+        listed = some_of(known, _VALUES_LISTED)
         raise InputError(f"No photo has {key} = {value!r}: choose from {listed}")
     return value
 

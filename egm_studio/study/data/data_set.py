@@ -67,9 +67,9 @@ class DataSet:
             for number, image in enumerate(images, 1)
         }
         if not photos:
-            raise InputError("There are no images: give each person's name a list of arrays")
+            raise InputError("There are no photos: give each person's name a list of arrays")
         listed = tuple(Photo(path, person) for path, (person, _) in photos.items())
-        catalogue = Catalogue(Path(), listed, (), "list", "The images were given as arrays.")
+        catalogue = Catalogue(Path(), listed, (), "list", "The photos were given as arrays.")
         return cls(Source(()), catalogue, {path: image for path, (_, image) in photos.items()})
 
     @property
@@ -79,6 +79,11 @@ class DataSet:
         if self.catalogue.root == Path.home():  # Exports carry this name.
             return "Photos"
         return "ORL sample" if self.source.is_sample else self.catalogue.root.name or "arrays"
+
+    @property
+    def is_saved(self) -> bool:
+        """Whether the set comes from a study file, and so with runs of the user's own."""
+        return bool(self.readings)
 
     def reread(self, naming: str, split: Path | None, ignore_annotations: bool) -> "DataSet":
         """The same photos with other people, roles or eyes. "auto", None and False keep them."""

@@ -25,7 +25,7 @@ _SAME_PHOTO = 0.98  # The correlation of thumbnails; two of the sample's people 
 _FACES_SHOWN_EACH = 6
 
 
-class People(dict[str, tuple[Photo, ...]]):
+class PhotosByPerson(dict[str, tuple[Photo, ...]]):
     """Each person's photos, by name."""
 
     def __repr__(self) -> str:
@@ -94,7 +94,7 @@ class FaceSet:
     @cached_property
     def people(self) -> dict[str, tuple[Photo, ...]]:
         people = by_person(face.photo for face in self.faces.values())
-        return People({name: tuple(own) for name, own in people.items()})
+        return PhotosByPerson({name: tuple(own) for name, own in people.items()})
 
     def samples(self, photos: Iterable[Photo]) -> list[Sample]:
         """What the engine gets of these photos: those that show a face."""

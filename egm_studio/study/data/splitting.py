@@ -6,7 +6,7 @@ from functools import cached_property
 
 from egm_studio.errors import InputError
 from egm_studio.evaluation.protocols.conditions import Condition
-from egm_studio.evaluation.protocols.people import Draw, by_person, column_named
+from egm_studio.evaluation.protocols.people import Draw, by_person, column_named, spread_over
 from egm_studio.evaluation.protocols.registry import (
     fitting_protocol,
     heading,
@@ -18,7 +18,6 @@ from egm_studio.evaluation.split import Split
 from egm_studio.faces.records import Photo, Role
 from egm_studio.study.choices.plan import Plan
 from egm_studio.study.data.face_set import BORROWED, FaceSet
-from egm_studio.study.decisions.threshold import spread_over
 
 MOST_TRAINING = 64
 """Images of one person. Each is matched into each, so memory grows as the square of this."""

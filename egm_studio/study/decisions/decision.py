@@ -5,12 +5,12 @@ from pathlib import Path
 
 from numpy.typing import ArrayLike
 
-from egm_studio.datasets.locator import absolute
 from egm_studio.errors import InputError
 from egm_studio.faces.alignment import DOUBTFUL
 from egm_studio.faces.face import Face
 from egm_studio.faces.records import Skipped
 from egm_studio.notebook import Cells, Tabled, picture
+from egm_studio.paths import typed_path
 from egm_studio.study.data.face_set import FaceSet, sample_of
 from egm_studio.study.decisions.threshold import evaluation_suffices, threshold_of
 from egm_studio.study.fold import Fold
@@ -18,12 +18,12 @@ from egm_studio.study.fold import Fold
 
 @dataclass(frozen=True)
 class Decision(Tabled):
-    """The claim that an image shows a person, and the verdict on it.
+    """The claim that a photo shows a person, and the verdict on it.
 
     Attributes
     ----------
     person, probe : str
-        Who is claimed, and the image.
+        Who is claimed, and the photo.
     score : float
         Higher is more alike.
     threshold : float or None
@@ -93,7 +93,7 @@ def probe_face(image: str | Path | ArrayLike | Face, face_set: FaceSet) -> Face:
     elif isinstance(image, str) and image in face_set.faces:
         face = face_set.faces[image]
     elif isinstance(image, str | Path):
-        face = _face_in_file(absolute(Path(image)), face_set)
+        face = _face_in_file(typed_path(image), face_set)
     else:
         face = face_set.data.probe(image, face_set.scale, face_set.align)
     if isinstance(face, Skipped):
@@ -120,7 +120,7 @@ def decide(fold: Fold, shared: Fold, person: str, face: Face) -> Decision:
     notes = tuple(
         f"This is {photo.path}, a training photo of {person}, so the score proves nothing."
         for photo in fold.split.training(person)
-        if fold.face_set.faces[photo.path].fingerprint == face.fingerprint
+        if fold.face_set.faces[photo.path].identity == face.identity
     )
     if face.confidence < DOUBTFUL and face is not fold.face_set.faces.get(face.photo.path):
         notes += (f"The eyes are doubtful in {face.photo.path}.",)

@@ -25,12 +25,12 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True)
 class Ranking:
-    """Who an image shows. `Study.identify` makes one.
+    """Who a photo shows. `Study.identify` makes one.
 
     Attributes
     ----------
     probe : str
-        The image.
+        The photo.
     person : str or None
         The answer. None for nobody enrolled, and where no verdict is `supported`.
     candidates : tuple of (person, score)

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 
 from egm_studio.engine.scoring.strangers import foresees_strangers, strangers_of
 from egm_studio.errors import InputError
+from egm_studio.evaluation.protocols.people import spread_over
 from egm_studio.evaluation.rates import Roc
 from egm_studio.evaluation.split import Split
 from egm_studio.faces.records import Role
 from egm_studio.study.fold import Fold
-
-Item = TypeVar("Item")
 
 MOST_FALSE_ACCEPTS, MOST_FALSE_REJECTS = 0.1, 0.3
 _AIM_OF_A_CLAIM, _AIM_OF_A_PROBE = 0.05, 0.08  # False accepts, where few stand for all strangers.
@@ -129,8 +127,3 @@ def _are_enough(splits: Sequence[Split], repeats: int = 1) -> bool:
     )
     genuine = sum(split.claim_counts("eval")[0] for split in splits) / repeats
     return pairs >= _FEWEST_PAIRS and genuine >= _FEWEST_GENUINE
-
-
-def spread_over(items: Sequence[Item], most: int) -> list[Item]:
-    """At most so many, from all along the list."""
-    return [items[n * len(items) // most] for n in range(most)] if len(items) > most else [*items]

@@ -8,10 +8,10 @@ import numpy as np
 
 from egm_studio.engine.samples import seeded
 from egm_studio.errors import InputError
-from egm_studio.evaluation.protocols.people import by_person
+from egm_studio.evaluation.protocols.people import by_person, spread_over
 from egm_studio.faces.face import Face
 from egm_studio.study.data.face_set import BORROWED
-from egm_studio.study.decisions.threshold import Threshold, spread_over, threshold_of
+from egm_studio.study.decisions.threshold import Threshold, threshold_of
 from egm_studio.study.diagnosis.cross_validation import cross_validated
 from egm_studio.study.diagnosis.stresses import Stress
 from egm_studio.study.diagnosis.swaps import Region, region_pixels, swapped

@@ -5,13 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from egm_studio.errors import InputError
-from egm_studio.evaluation.protocols.people import by_person
+from egm_studio.evaluation.protocols.people import by_person, spread_over
 from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.scores import Scores
 from egm_studio.evaluation.split import Split
 from egm_studio.faces.records import Photo
 from egm_studio.jobs import checkpoint
-from egm_studio.study.decisions.threshold import spread_over
 from egm_studio.study.fold import Fold
 
 MOST_CLIENTS = 48  # The work grows as their square.

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from egm_studio.errors import InputError
-from egm_studio.notebook import Listing
+from egm_studio.evaluation.protocols.people import spread_over
+from egm_studio.notebook import TabledList
 from egm_studio.study.choices.shapes import Stroke
-from egm_studio.study.decisions.threshold import evaluation_suffices, spread_over
+from egm_studio.study.decisions.threshold import evaluation_suffices
 from egm_studio.study.diagnosis.bench import working_threshold
 from egm_studio.study.diagnosis.cross_validation import MOST_CLIENTS
 from egm_studio.study.diagnosis.findings import Row, Trial
@@ -43,7 +44,7 @@ class Diagnosis:
     --------
     >>> diagnosis = egm.open_study().using("eigenfaces").diagnose()
     >>> diagnosis.person("s30").cells["hair"]
-    With other hair, ... of 8 photos of s30 ... still accepted.
+    With other hair and forehead, ... of 8 photos of s30 ... still accepted.
     >>> len(diagnosis.trial("s1", "hair").strangers)
     8
     """
@@ -92,7 +93,7 @@ class Diagnosis:
         ------
         Row
         """
-        return self._matrix.rows(self.clients)
+        return self._matrix.rows(self._everyone)
 
     def trial(self, person: str, stress: str | Stroke | Sequence[Stroke]) -> Trial:
         """The altered photos and scores behind a cell, or those of a region that is painted.
@@ -135,8 +136,16 @@ class Diagnosis:
         ------
         Remedy
         """
-        people = [self._client(person)] if person else spread_over(self.clients, MOST_CLIENTS)
-        yield from remedies_for(self.fold, list(self._matrix.rows(people)))
+        people = [self._client(person)] if person else spread_over(self._everyone, MOST_CLIENTS)
+        tried = []
+        for remedy in remedies_for(self.fold, list(self._matrix.rows(people))):
+            tried.append(remedy)
+            yield remedy
+        self.fold.results.keep(self._remedies_key(person), tuple(tried))
+
+    def tried_remedies(self, person: str | None = None) -> list[Remedy]:
+        """What `remedies` gave, if it has run to its end. Nothing is tried for the purpose."""
+        return list(self.fold.results.find(self._remedies_key(person)) or ())
 
     @property
     def threshold(self) -> float:
@@ -157,17 +166,24 @@ class Diagnosis:
         return f"<Diagnosis of {self.label}: {len(self.clients)} clients>"
 
     def _repr_html_(self) -> str:
-        rows = Listing(sorted(self.people(), key=lambda row: -row.fragility))
+        rows = TabledList(sorted(self.people(), key=lambda row: -row.fragility))
         return rows.as_html("Altered photos that are accepted.", self.verdict.sentence, *self.notes)
 
     @cached_property
     def _matrix(self) -> Matrix:
         return matrix_of(self.fold)
 
-    def _client(self, name: str) -> str:
+    @property
+    def _everyone(self) -> list[str]:
         if not self.clients:
             raise InputError("Nobody has a usable training photo, so there is nothing to diagnose")
-        if name not in self.clients:
+        return self.clients
+
+    def _remedies_key(self, person: str | None) -> tuple[object, ...]:
+        return "remedies", self.fold.scores_key("eval"), self.fold.settings, person or None
+
+    def _client(self, name: str) -> str:
+        if name not in self._everyone:
             raise InputError(
                 f"{name} is not a client in this split, so has no diagnosis; "
                 f"{self.clients[0]} is one"

@@ -103,7 +103,7 @@ class Row(Tabled):
         if cell is self.unaltered:
             return "rejected unaltered"
         if cell.stress.region:
-            return f"rests on {cell.stress.name}"
+            return f"rests on {cell.stress.called}"
         name = cell.stress.name
         return f"fails in {name}" if "light" in name else f"fails with {cell.stress.title}"
 
@@ -114,11 +114,11 @@ class Row(Tabled):
     def _cells(self) -> Cells:
         cells = self.unaltered, *self.cells.values()
         found = {"Person": self.person, "Fragility": f"{self.fragility:.2f}", "Cause": self.cause}
-        return found | {cell.stress.name.capitalize(): cell.accepted for cell in cells}
+        return found | {cell.stress.called.capitalize(): cell.accepted for cell in cells}
 
     def _repr_html_(self) -> str:
         rows = (
-            {"Stress": cell.stress.name, "Accepted": cell.accepted, "Rectangle": cell.rectangle}
+            {"Stress": cell.stress.called, "Accepted": cell.accepted, "Rectangle": cell.rectangle}
             | {"Reliance": f"{cell.reliance:.2f}"}
             for cell in (self.unaltered, *self.cells.values())
         )
@@ -171,7 +171,7 @@ class Trial:
         verb = "is" if after.accepted == 1 else "are"
         before = self.strangers_before
         anyway = f" ({before.accepted} without)" if before and before.accepted else ""
-        given = f"With {self.cell.person}'s {self.cell.stress.name}"
+        given = f"With {self.cell.person}'s {self.cell.stress.called}"
         return f"{self.cell.sentence} {given}, {after} {strangers} {verb}{anyway}."
 
     def __repr__(self) -> str:

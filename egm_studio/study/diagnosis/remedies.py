@@ -11,6 +11,7 @@ import numpy as np
 from egm_studio.engine.cache import key_of
 from egm_studio.engine.presets import preset
 from egm_studio.errors import InputError
+from egm_studio.evaluation.protocols.people import spread_over
 from egm_studio.evaluation.rates import Roc
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.uncertainty import Interval, compare, eer_interval
@@ -18,7 +19,6 @@ from egm_studio.jobs import report
 from egm_studio.notebook import Cells, Tabled
 from egm_studio.study.choices.edits import Edits
 from egm_studio.study.choices.shapes import ReadyShape
-from egm_studio.study.decisions.threshold import spread_over
 from egm_studio.study.diagnosis.bench import Bench, pixels_of
 from egm_studio.study.diagnosis.cross_validation import all_claims, cross_validated, rounds_of
 from egm_studio.study.diagnosis.findings import Row, Tally

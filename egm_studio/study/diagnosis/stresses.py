@@ -32,6 +32,11 @@ class Stress:
     region: Region | None = None
     alterations: tuple[Alteration, ...] = ()
 
+    @property
+    def called(self) -> str:
+        """Its name in a sentence. The swap of "hair" takes two of the regions that nodes lie in."""
+        return self.title if self.name == "hair" else self.name
+
 
 def _bearded(cover: float, pixels: np.ndarray) -> np.ndarray:
     from scipy.ndimage import gaussian_filter  # Slow to import, so the window paints first.
@@ -90,8 +95,8 @@ def _each(alter: Callable[..., np.ndarray], *degrees: float) -> tuple[Alteration
 
 
 _OTHER = {
-    "hair": "other hair", "eyes": "other eyes", "nose": "another nose", "cheeks": "other cheeks",
-    "mouth": "another mouth", "background": "another background",
+    "hair": "other hair and forehead", "eyes": "other eyes", "nose": "another nose",
+    "cheeks": "other cheeks", "mouth": "another mouth", "background": "another background",
 }  # fmt: skip
 _LAMPS = 35, 45, 55, 65
 

@@ -7,6 +7,7 @@ from egm_studio.errors import InputError
 from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.score_files import read_scores, scores_csv
 from egm_studio.faces.records import Role
+from egm_studio.paths import typed_path
 
 SCORE_FILES: dict[Role, str] = {"eval": "scores-eval.csv", "test": "scores-test.csv"}
 _SCORE_FILE = re.compile(r"scores[-_](dev|eval|test)(\.csv|\.tsv|\.txt)?", re.IGNORECASE)
@@ -55,7 +56,7 @@ def read_result(path: str | Path) -> MethodResult:
     >>> egm.read_result("theirs.csv").eer("test") == result.eer("test")
     True
     """
-    path = Path(path).expanduser()
+    path = typed_path(path)
     paths: dict[Role, Path] = _files_in(path) if path.is_dir() else {"test": path}
     files = {role: read_scores(file) for role, file in paths.items()}
     names, *others = (list(file.folds) for file in files.values())

@@ -2,16 +2,15 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
 from egm_studio.bundled import SAMPLE
-from egm_studio.datasets.locator import absolute
 from egm_studio.errors import InputError
 from egm_studio.faces.images import read_bytes
 from egm_studio.jobs import parallel_map
+from egm_studio.paths import absolute, with_home, without_home
 from egm_studio.study.file.document import DataRecord, Location, PhotoRecord
 
 State = Literal["same", "changed", "missing"]
@@ -36,24 +35,9 @@ class PhotosNotFound(InputError):
         self.folder, self.example = folder, example
 
 
-def homeless(text: str) -> str:
-    """With `~` for the user's home folder, which a file that is handed on must not name."""
-    home = Path.home()
-    if home == home.parent:
-        return text
-    spellings = {form for one in (home, home.resolve()) for form in (str(one), one.as_posix())}
-    either = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
-    return re.sub(rf"(?<![\w.~-])(?:{either})(?![\w-])", "~", text)
-
-
-def at_home(path: str) -> Path:
-    """Undo `homeless` for a path. Unlike `expanduser`, it leaves a folder such as `~old` alone."""
-    return Path.home() / path[2:] if path == "~" or path.startswith("~/") else Path(path)
-
-
 def route(target: Path, start: Path) -> str | None:
     """The relative path from the folder `start`, if there is one that names no home folder."""
-    if homeless(str(target)) != str(target) and homeless(str(start)) == str(start):
+    if without_home(str(target)) != str(target) and without_home(str(start)) == str(start):
         return None
     try:
         return Path(os.path.relpath(target, start)).as_posix()
@@ -64,12 +48,12 @@ def route(target: Path, start: Path) -> str | None:
 def find_folder(data: DataRecord, study_file: Path, photos_at: Path | None) -> Path:
     """Where the photos are. Of two places that have some, the one with more of them unchanged."""
     if photos_at is not None or not isinstance(data.location, Location):
-        places = [SAMPLE if photos_at is None else absolute(photos_at)]
+        places = [SAMPLE if photos_at is None else photos_at]
         expected = str(places[0])
     else:
         expected, relative = data.location.absolute, data.location.relative
         places = [] if relative is None else [absolute(study_file.parent / relative)]
-        places += [at_home(expected)] if at_home(expected).is_absolute() else []
+        places += [with_home(expected)] if with_home(expected).is_absolute() else []
     places = [
         place
         for place in dict.fromkeys(places)

@@ -9,15 +9,15 @@ from pathlib import Path
 
 from egm_studio.datasets.catalogue import Catalogue
 from egm_studio.datasets.columns import with_table_columns
-from egm_studio.datasets.locator import absolute
 from egm_studio.errors import InputError
 from egm_studio.faces.records import Photo, Skipped
+from egm_studio.paths import absolute, typed_path, with_home
 from egm_studio.study.choices.plan import Plan
 from egm_studio.study.choices.runs import Run
 from egm_studio.study.data.data_set import DataSet, Reading, Source
 from egm_studio.study.file.archive import Archive, Damaged, open_archive
 from egm_studio.study.file.document import DataRecord, Document, NewerFile, parse_document
-from egm_studio.study.file.location import State, at_home, find_folder, states
+from egm_studio.study.file.location import State, find_folder, states
 from egm_studio.study.file.restoring import StoredResults
 from egm_studio.study.file.saved import SavedStudy
 from egm_studio.study.study import Study
@@ -55,8 +55,8 @@ def read_study(
     >>> saved.study.run, saved.changed
     (<Run e-nmegm (nodes=9)>, ())
     """
-    file = absolute(Path(path).expanduser())
-    folder = None if photos_at is None else Path(photos_at).expanduser()
+    file = typed_path(path)
+    folder = None if photos_at is None else typed_path(photos_at)
     try:
         with open_archive(file) as archive:
             return _read(archive, file, folder, recompute)
@@ -74,7 +74,7 @@ def _read(archive: Archive, file: Path, photos_at: Path | None, recompute: bool)
     if record.location == "arrays":
         images = archive.arrays("images")
         if images.keys() != {str(n) for n in range(len(paths))}:
-            raise Damaged("its images do not match their list")
+            raise Damaged("its photos do not match their list")
         arrays = {path: images[str(n)] for n, path in enumerate(paths)}
         data = replace(_data_set(record, file, Path()), arrays=arrays)
     else:
@@ -133,9 +133,9 @@ def _data_set(record: DataRecord, file: Path, root: Path) -> DataSet:
         photos, _ = with_table_columns(root, photos, keep_own=record.naming == "list")
     skipped = tuple(Skipped(one.path, one.reason) for one in record.skipped)
     source = Source(
-        tuple(absolute(root / at_home(path)) for path in record.sources),
+        tuple(absolute(root / with_home(path)) for path in record.sources),
         record.people_from,
-        None if record.split is None else absolute(file.parent / at_home(record.split)),
+        None if record.split is None else absolute(file.parent / with_home(record.split)),
         record.ignore_annotations,
     )
     catalogue = Catalogue(root, tuple(photos), skipped, record.naming, record.description)

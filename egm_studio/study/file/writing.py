@@ -14,10 +14,10 @@ from typing import Any, Literal
 import numpy as np
 
 from egm_studio.bundled import SAMPLE
-from egm_studio.datasets.locator import absolute
 from egm_studio.errors import InputError, check_kind
 from egm_studio.evaluation.scores import Scores
 from egm_studio.jobs import checkpoint
+from egm_studio.paths import typed_path, without_home
 from egm_studio.study.choices.runs import Run
 from egm_studio.study.data.face_set import face_shape
 from egm_studio.study.exports.files import write_atomically
@@ -34,10 +34,10 @@ from egm_studio.study.file.document import (
     SkippedRecord,
 )
 from egm_studio.study.file.graph_arrays import graph_arrays
-from egm_studio.study.file.location import homeless, route
+from egm_studio.study.file.location import route
 from egm_studio.study.file.saved import inputs_of, recipe_of
 from egm_studio.study.fold import Fold
-from egm_studio.study.imported import renamed
+from egm_studio.study.imported import with_probe_names
 from egm_studio.study.learned import Learned
 from egm_studio.study.ledger import Sweep
 from egm_studio.study.study import Study
@@ -69,7 +69,7 @@ def save_study(
     <Run eigenfaces>
     """
     check_kind("study", study, Study, "open_study")
-    file = absolute(Path(path).expanduser())
+    file = typed_path(path)
     check_replaceable(file)
     study, contents = _with_all_computed(study), _Contents()
     data = _data_record(study, file.parent)
@@ -89,7 +89,7 @@ def save_study(
         has_guided=study.ledger.has_guided,
         graphs=tuple(one for one in contents.records if isinstance(one, GraphRecord)),
         scores=tuple(one for one in contents.records if isinstance(one, ScoresRecord)),
-        view={k: homeless(v) if isinstance(v, str) else v for k, v in (view or {}).items()},
+        view={k: without_home(v) if isinstance(v, str) else v for k, v in (view or {}).items()},
     )
     write_atomically(file, lambda out: write_archive(out, document.model_dump(), contents.groups))
 
@@ -159,7 +159,7 @@ def _data_record(study: Study, folder: Path) -> DataRecord:
     location: Location | Literal["sample", "arrays"] = "arrays" if data.arrays else "sample"
     if not data.arrays and catalogue.root != SAMPLE:
         location = Location(
-            absolute=homeless(catalogue.root.as_posix()), relative=route(catalogue.root, folder)
+            absolute=without_home(catalogue.root.as_posix()), relative=route(catalogue.root, folder)
         )
     return DataRecord(
         location=location,
@@ -168,10 +168,10 @@ def _data_record(study: Study, folder: Path) -> DataRecord:
         people_from=source.naming,
         ignore_annotations=source.ignore_annotations,
         naming=catalogue.naming,
-        description=homeless(catalogue.description),
+        description=without_home(catalogue.description),
         photos=tuple(photos.values()),
         skipped=tuple(
-            SkippedRecord(path=homeless(one.path), reason=homeless(one.reason))
+            SkippedRecord(path=without_home(one.path), reason=without_home(one.reason))
             for one in skipped
             if one.path not in photos
         ),
@@ -179,7 +179,7 @@ def _data_record(study: Study, folder: Path) -> DataRecord:
 
 
 def _way_to(path: Path, start: Path) -> str:
-    return route(path, start) or homeless(path.as_posix())
+    return route(path, start) or without_home(path.as_posix())
 
 
 class _Contents:
@@ -194,10 +194,13 @@ class _Contents:
     def add_run(self, study: Study, run: Run) -> RunRecord:
         fields = {field.name: getattr(run, field.name) for field in dataclasses.fields(run)}
         if run.scores:
-            sets = ((fold.evaluation, fold.test) for fold in renamed(run.scores, homeless).folds)
+            sets = (
+                (fold.evaluation, fold.test)
+                for fold in with_probe_names(run.scores, without_home).folds
+            )
             folds = [[None if one is None else self._stored(one) for one in pair] for pair in sets]
-            notes = tuple(map(homeless, run.scores.notes))
-            fields |= {"name": homeless(run.name), "scores": folds, "score_notes": notes}
+            notes = tuple(map(without_home, run.scores.notes))
+            fields |= {"name": without_home(run.name), "scores": folds, "score_notes": notes}
             return RunRecord(**fields)
         for at, point in ((None, run), *_points(run, study.sweeps)):
             self._add_results(study.seen_by(point), at)
