@@ -91,7 +91,8 @@ def export(
     request: "CommandRequest", out: Path, what: list[str], kinds: tuple[str, ...],
     person: str | None, methods: tuple[str, ...], focus: str | None, no_test: bool,
     image: str | None, map_kind: Any, per_pixel: bool, on_photo: bool, beside: Any,
-    step: int | None, node: int | None, size: str | None, by: str | None, pace: str, slide: str, opacity: int,
+    step: int | None, node: int | None, size: str | None, by: str | None, pace: str, slide: str,
+    opacity: int,
 ) -> Answer:
     # fmt: on
     """Write what the window exports, with no display.

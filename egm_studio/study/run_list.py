@@ -11,7 +11,7 @@ from egm_studio.errors import InputError
 from egm_studio.study.choices.edits import Edits
 from egm_studio.study.choices.plan import Method, Plan
 from egm_studio.study.choices.runs import Run, checked_name, told_apart
-from egm_studio.study.choices.shapes import Shape
+from egm_studio.study.choices.shapes import Shape, Stroke
 from egm_studio.study.data.data_set import DataSet
 from egm_studio.study.imported import with_own_paths
 from egm_studio.study.ledger import Sweep
@@ -127,7 +127,7 @@ class RunList:
         if not isinstance(run, Run):
             run = Run(self._method(run))
         edits = run.edits
-        for shape in [cast(Shape, masks)] if isinstance(masks, str) else masks:
+        for shape in [cast(Shape, masks)] if isinstance(masks, str | Stroke) else masks:
             edits = edits.with_mask(shape)
         if run.method:
             run = run.but(method=run.method.changed(**settings), origin=run.method.preset)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from egm_studio.engine.presets import TABLE_ONE
 from egm_studio.engine.samples import digest
 from egm_studio.engine.settings import Settings
-from egm_studio.errors import InputError
+from egm_studio.errors import InputError, check_kind
 from egm_studio.evaluation.identification import Identification, missing_for_identification
 from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.split import Split, missing_for_learning, missing_for_rates
@@ -106,6 +106,7 @@ class Study(RunList):
         -------
         Study
         """
+        check_kind("remedy", remedy, Remedy, "study.diagnose().remedies()")
         name = f"{self.run.name or self.method.name} + {remedy.name}"
         return self.with_run(name=name, masks=remedy.masks, **remedy.set)
 

@@ -94,7 +94,7 @@ def sweep(
     """
     check_kind("study", study, Study, "open_study")
     setting, values = setting_name(setting), tuple(values)
-    chosen = [study.run_named(run) for run in ([runs] if isinstance(runs, str) else runs)]
+    chosen = [study.run_named(run) for run in ([runs] if isinstance(runs, str | Run) else runs)]
     chosen = chosen or [study.run]
     check_choice("role", role, ("eval", "test"))
     for run in chosen:

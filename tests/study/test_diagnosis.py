@@ -160,6 +160,12 @@ def test_finished_remedies_are_kept_for_that_run_alone(study):
     assert start.using(components=3).diagnose().tried_remedies() == []
 
 
+def test_one_stroke_is_a_mask_and_none_is_no_region(study):
+    assert len(study.with_run(masks=egm.Stroke(points=((9, 9),))).edits.masks) == 1
+    with pytest.raises(egm.InputError, match="needs a stroke"):
+        study.diagnose().trial("s1", [])
+
+
 def test_a_training_photo_is_known_as_an_array_too(study):
     photo = study.split.probes("train")[0]
     pixels = study.data.loader.picture(photo.path).pixels

@@ -51,7 +51,7 @@ class Cell:
 
     @property
     def sentence(self) -> str:
-        verb = "is" if self.accepted.accepted == 1 else "are"
+        verb = "is" if 1 in self.accepted else "are"
         photos = "photo" if self.accepted.of == 1 else "photos"
         still = "" if self.stress is UNALTERED else "still "
         count = f"{self.accepted} {photos} of {self.person}"
@@ -168,7 +168,7 @@ class Trial:
         if (after := self.strangers_accepted) is None:
             return self.cell.sentence
         strangers = "stranger" if after.of == 1 else "strangers"
-        verb = "is" if after.accepted == 1 else "are"
+        verb = "is" if 1 in after else "are"
         before = self.strangers_before
         anyway = f" ({before.accepted} without)" if before and before.accepted else ""
         given = f"With {self.cell.person}'s {self.cell.stress.called}"

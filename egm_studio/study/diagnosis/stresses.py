@@ -138,6 +138,8 @@ def stress_named(name: str | Stroke | Sequence[Stroke]) -> Stress:
     """One of `STRESSES`, the photos as they are, or the swap of a painted region."""
     if not isinstance(name, str):
         strokes = (name,) if isinstance(name, Stroke) else tuple(name)
+        if not strokes:
+            raise InputError("A painted region needs a stroke")
         return Stress("painted region", "painted region", "With another painted region", strokes)
     known = {UNALTERED.name: UNALTERED} | STRESSES
     if (stress := known.get(name.strip().lower())) is None:

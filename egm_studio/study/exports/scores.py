@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from egm_studio.errors import InputError
+from egm_studio.errors import InputError, check_kind
 from egm_studio.evaluation.result import FoldScores, MethodResult
 from egm_studio.evaluation.score_files import read_scores, scores_csv
 from egm_studio.faces.records import Role
@@ -32,6 +32,7 @@ def result_csv(result: MethodResult, role: Role) -> str:
     >>> egm.result_csv(result, "test").splitlines()[0]
     'probe_template_id,probe_subject_id,bio_ref_subject_id,score'
     """
+    check_kind("result", result, MethodResult, "study.result()")
     return scores_csv(*result.fold_scores(role))
 
 
