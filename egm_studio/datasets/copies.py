@@ -1,7 +1,7 @@
 """Use each image once, as a copy on both sides of a split would flatter the result.
 
 A copy may have been resized, brightened or recompressed. Thumbnails propose pairs, and the face
-decides, as the next frame of a fixed camera differs nowhere else. docs/data.md has the method.
+decides, as the next frame of a fixed camera differs nowhere else.
 """
 
 from collections import defaultdict

@@ -1,7 +1,7 @@
 """Let a sample of the faces choose among the ways in which the paths could name people.
 
-docs/data.md describes the method. Groupings are judged by ranks among pairs of photos, so that the
-limits hold however alike the faces of a set are.
+Groupings are judged by ranks among pairs of photos, so that the limits hold however alike a set's
+faces are, and two of them on the pairs about which they disagree.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""Find the eyes of a photo's main face. docs/alignment.md describes the method."""
+"""Find the eyes of a photo's main face: propose places, settle and judge them, choose and refine."""
 
 import math
 from collections.abc import Iterator
