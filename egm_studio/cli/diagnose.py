@@ -39,11 +39,11 @@ def diagnose(
       egm-studio diagnose --person s33
       egm-studio diagnose photos/ --remedies --json
     """
-    from egm_studio.cli.request import circumstances, with_current
+    from egm_studio.cli.request import circumstances
     from egm_studio.study.diagnosis.remedies import ranked
 
     saved = request.open()
-    saved = replace(saved, study=with_current(saved.study, request.run(saved.study, method)))
+    saved = replace(saved, study=request.under(saved.study, method))
     diagnosis = saved.study.diagnose()
     rows = list(diagnosis.people()) if person is None else [diagnosis.person(person)]
     rows.sort(key=lambda row: -row.fragility)

@@ -12,7 +12,6 @@ from egm_studio.cli.request import (
     Outputs,
     circumstances,
     refuse_fixed_repeats,
-    with_current,
     with_remedy,
 )
 from egm_studio.errors import InputError
@@ -58,7 +57,7 @@ class EvaluationRun:
         study = _with_scores(request.with_runs(saved.study, names), score_files)
         shown = study.shown_runs
         if saved.study.data.is_saved:  # A saved study keeps its current run.
-            study = with_current(study, request.run(study, study.run_named(saved.study.run)))
+            study = request.under(study, study.run_named(saved.study.run))
         runs = [study.run_named(run) for run in shown]
         own = [run for run in runs if run.method]
         typed = {request.run(saved.study, name): name.strip() for name in reversed(names)}

@@ -154,23 +154,16 @@ def _overrides(
     request: "CommandRequest", names: tuple[str, ...], focus: str | None
 ) -> tuple[str, ...]:
     """The options given that change what a saved study shows."""
-    from egm_studio.study.command import as_options
+    from egm_studio.study.command import as_options, plan_options
 
     pairs = [
         ("--split", request.split and request.split.name),
         ("--people-from", None if request.people_from == "auto" else request.people_from),
-        ("--protocol", request.protocol),
-        ("--split-by", request.split_by),
-        *(("--train-on", value) for value in request.train_on),
-        *(("--test-on", value) for value in request.test_on),
-        ("--balance", request.balance),
-        ("--seed", request.seed),
-        ("--repeats", request.repeats),
+        *plan_options(vars(request)),
         ("--focus", focus),
-        *(("--method", name) for name in names),
+        ("--method", names),
         *(("--set", f"{name}={value}") for name, value in request.changes.items()),
         ("--ignore-annotations", request.ignore_annotations),
-        ("--sample-impostors", request.sample_impostors),
     ]
     return tuple(as_options(pairs))
 

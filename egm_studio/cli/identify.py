@@ -39,12 +39,12 @@ def identify(request: "CommandRequest", image: str, method: str | None, top: int
       egm-studio identify --image s1/7.pgm
       egm-studio identify photos/ --image new.jpg --json
     """
-    from egm_studio.cli.request import circumstances, with_current
+    from egm_studio.cli.request import circumstances
     from egm_studio.study.classroom import METHOD
 
     saved, file = request.open(), Path(image)
     method = method or (None if saved.study.data.is_saved else METHOD)
-    study = with_current(saved.study, request.run(saved.study, method))
+    study = request.under(saved.study, method)
     probe = file if file.is_file() else image
     study = study.enrolled_for(probe)
     ranking = study.identify(probe)

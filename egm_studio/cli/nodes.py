@@ -45,13 +45,13 @@ def nodes(
     if len(methods) > 2:
         raise click.UsageError("Nodes are compared between two runs: give --method at most twice")
     from egm_studio.analysis.landing.survey import difference_of, where_nodes_land
-    from egm_studio.cli.request import circumstances, refuse_fixed_repeats, with_current
+    from egm_studio.cli.request import circumstances, refuse_fixed_repeats
 
     if out:
         request.outputs.add(out / "node-table.csv", lambda: landing.to_csv())
     saved = request.open()
     run, *other = [request.run(saved.study, name) for name in methods or [None]]
-    study = with_current(saved.study, run) if run.method else saved.study
+    study = request.under(saved.study, run) if run.method else saved.study
     if request.repeats:
         refuse_fixed_repeats(study)
     landing = where_nodes_land(study, study.run if run.method else run)

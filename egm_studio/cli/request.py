@@ -9,6 +9,7 @@ from typing import Any
 from egm_studio.analysis.review import remarks
 from egm_studio.errors import InputError
 from egm_studio.study.choices.runs import Run
+from egm_studio.study.command import PLAN_OPTIONS
 from egm_studio.study.data.face_set import face_shape
 from egm_studio.study.exports.files import Content, check_writable, write_together
 from egm_studio.study.file.saved import SavedStudy
@@ -50,14 +51,10 @@ class CommandRequest:
             ignore_annotations=self.ignore_annotations, photos_at=self.photos,
             recompute=self.recompute,
         )  # fmt: skip
-        plan: dict[str, Any] = {"seed": self.seed, "repeats": self.repeats}
+        values = ((name, getattr(self, name)) for name in PLAN_OPTIONS)
+        given = {name: one for name, one in values if one not in (None, ()) and one is not False}
         if self.protocol is not None:
-            plan |= {"protocol": self.protocol.strip().lower(), "sample_impostors": False}
-        plan |= {"split_by": self.split_by, "balance": self.balance}
-        plan |= {"train_on": self.train_on or None, "test_on": self.test_on or None}
-        if self.sample_impostors:
-            plan["sample_impostors"] = True
-        given = {name: value for name, value in plan.items() if value is not None}
+            given |= {"protocol": self.protocol.strip().lower(), "sample_impostors": False}
         return replace(saved, study=saved.study.but(**given))
 
     def run(self, study: Study, name: str | Run | None) -> Run:
@@ -86,21 +83,21 @@ class CommandRequest:
         own = tuple(run.but(number=number) for number, run in enumerate(shown.shown_runs))
         return replace(shown, runs=own, current=runs.index(current))
 
+    def under(self, study: Study, name: str | Run | None) -> Study:
+        """With that `run` as the current one, whether it was the study's or not."""
+        run = self.run(study, name)
+        return study.with_current(run) if run in study.runs else study.with_run(run)
+
     def for_person(self, method: str | None, person: str) -> SavedStudy:
         """The study under one method, if `person` may have a graph in it."""
         saved = self.open()
-        study = with_current(saved.study, self.run(saved.study, method))
+        study = self.under(saved.study, method)
         if missing := study.missing_for_graphs:
             raise with_remedy(missing, study)
         study.fold_of(person)
         if missing := study.missing_for_client(person):
             raise InputError(missing)
         return replace(saved, study=study)
-
-
-def with_current(study: Study, run: Run) -> Study:
-    """With `run` as the current one, whether it was the study's or not."""
-    return study.with_current(run) if run in study.runs else study.with_run(run)
 
 
 def refuse_fixed_repeats(study: Study) -> None:

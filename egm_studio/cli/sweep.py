@@ -38,14 +38,14 @@ def sweep(
       egm-studio sweep --setting nodes --values 16,36,64 --method nmegm --method e-nmegm
       egm-studio sweep photos.egm --setting max_iterations --save photos.egm --force
     """
-    from egm_studio.cli.request import circumstances, with_current, with_remedy
+    from egm_studio.cli.request import circumstances, with_remedy
     from egm_studio.engine.settings import setting_name
     from egm_studio.study import sweeps
 
     saved, setting = request.open(), setting_name(setting)
     study, runs = saved.study, []
     for name in methods or [study.run]:
-        study = with_current(study, request.run(study, name))
+        study = request.under(study, name)
         runs.append(study.run)
     if missing := study.missing_for_rates("eval"):
         raise with_remedy(missing, study)

@@ -58,7 +58,7 @@ def find_images(root: Path, sources: Sequence[Path]) -> tuple[list[str], list[Sk
         elif source.suffix.lower() == ".csv" and source.name.lower() != "eyes.csv":
             walk.skipped.append(Skipped(relative, "a list is used only if opened on its own"))
         elif not _SYSTEM_CLUTTER.fullmatch(source.name):
-            walk.add_file(relative, source.is_file())
+            walk.add(source, relative)
     while walk.folders or walk.links:
         # Links wait, so that a folder that is also linked to goes by its own name.
         walk.enter((walk.folders or walk.links).popleft())
@@ -93,7 +93,7 @@ class _Walk:
             self.skipped.append(Skipped(folder, f"the folder cannot be read: {error.strerror}"))
         for entry in sorted(entries, key=lambda entry: entry.name):
             if not _SYSTEM_CLUTTER.fullmatch(entry.name):
-                self._add_entry(entry, entry.name if folder == "." else f"{folder}/{entry.name}")
+                self.add(entry, entry.name if folder == "." else f"{folder}/{entry.name}")
 
     def _count_entry(self) -> None:
         self._entries += 1
@@ -102,34 +102,27 @@ class _Walk:
                 f"{self.root} holds more than {MAX_ENTRIES:,} files, the limit; open a part"
             )
 
-    def _add_entry(self, entry: os.DirEntry[str], path: str) -> None:
+    def add(self, entry: os.DirEntry[str] | Path, path: str) -> None:
         try:
             if entry.is_dir():
                 (self.links if entry.is_symlink() else self.folders).append(path)
             else:
-                self.add_file(path, entry.is_file())
+                self._add_file(path, entry.is_file())
         except OSError as error:
             self.skipped.append(Skipped(path, f"cannot be read: {error.strerror}"))
 
-    def add_file(self, path: str, is_regular: bool) -> None:
+    def _add_file(self, path: str, is_regular: bool) -> None:
         if not is_regular:
             self.skipped.append(Skipped(path, "a broken link, or not an ordinary file"))
+        elif not has_image_suffix(path) and _DOCUMENT.fullmatch(path.rpartition("/")[2]):
             return
-        try:
-            if not has_image_suffix(path):
-                if _DOCUMENT.fullmatch(path.rpartition("/")[2]):
-                    return
-                if path.lower().endswith(".bad"):
-                    self.skipped.append(Skipped(path, "marked as bad by its name"))
-                    return
-                if not is_image(self.root / path):
-                    self.skipped.append(Skipped(path, "not an image in a known format"))
-                    return
-        except OSError as error:
-            self.skipped.append(Skipped(path, f"cannot be read: {error.strerror}"))
-            return
-        self.images[path] = None
-        refuse_too_many(len(self.images), str(self.root))
+        elif path.lower().endswith(".bad"):
+            self.skipped.append(Skipped(path, "marked as bad by its name"))
+        elif not (has_image_suffix(path) or is_image(self.root / path)):
+            self.skipped.append(Skipped(path, "not an image in a known format"))
+        else:
+            self.images[path] = None
+            refuse_too_many(len(self.images), str(self.root))
 
 
 def without_exports(root: Path, paths: Sequence[str]) -> tuple[list[str], list[Skipped]]:

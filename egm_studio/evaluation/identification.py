@@ -12,7 +12,7 @@ from egm_studio.errors import InputError
 from egm_studio.evaluation.rates import NO_SCORE
 from egm_studio.evaluation.scores import Scores, numbered
 from egm_studio.evaluation.split import SET_NAMES, Split
-from egm_studio.evaluation.uncertainty import FEWEST_CLIENTS, Interval, student
+from egm_studio.evaluation.uncertainty import FEWEST_CLIENTS, Interval, wilson
 from egm_studio.faces.records import Role
 from egm_studio.notebook import Cells, Tabled
 
@@ -192,7 +192,5 @@ def _clustered_interval(hits: NDArray[np.bool_], people: NDArray, images: int) -
     deviations = (np.bincount(people, hits) - rate * sizes) / len(hits)
     if variance := heads / (heads - 1) * float(deviations @ deviations):
         worth = min(worth, rate * (1 - rate) / variance)
-    pull = float(student(heads - 1)) ** 2 / worth
-    centre, reach = rate + pull / 2, math.sqrt(pull * (rate * (1 - rate) + pull / 4))
-    low, high = ((centre + side * reach) / (1 + pull) for side in (-1, 1))
-    return Interval(rate, min(max(low, 0), rate), max(min(high, 1), rate))
+    low, high = wilson(rate, worth, heads).tolist()
+    return Interval(rate, min(low, rate), max(high, rate))

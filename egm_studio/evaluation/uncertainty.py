@@ -5,7 +5,6 @@ docs/protocols.md gives the method, and benchmarks/interval_coverage.py measures
 """
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -15,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from egm_studio.datasets.naming import stem_of
 from egm_studio.errors import check_kind
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.evaluation.scores import Scores, numbered
@@ -30,7 +30,6 @@ _TELLING_ERRORS = 5
 _LENT_FREEDOM = 2
 """Student's t would make an interval from 3 or 4 impostors hold nearly every rate. Each claim's
 own noise is counted for its client too, which allows these more degrees of freedom."""
-_FOLDER_OR_TYPE = re.compile(r".*[/\\]|\.(jpe?g|png|p[gpbn]m|tiff?|bmp|gif|webp|hei[cf])(\.bz2)?$")
 _STEPS = np.geomspace(1e-6, 1, 300)
 _GAPS = np.concatenate([-_STEPS[::-1], [0], _STEPS])
 """Values of FRR - FAR, at which the folds' curves are averaged."""
@@ -186,6 +185,13 @@ def compare(first: MethodResult, second: MethodResult, role: Role = "test") -> C
 def student(freedom: ArrayLike) -> Any:
     """How many standard errors an interval reaches, with one or more degrees of freedom."""
     return np.vectorize(_student)(freedom)[()]
+
+
+def wilson(shares: ArrayLike, worth: float, people: int) -> Floats:
+    """The (2, ...) bounds of shares that are `worth` so many trials, seen in so many people."""
+    share, pull = np.asarray(shares), student(people - 1) ** 2 / worth
+    reach = np.sqrt(pull * (share * (1 - share) + pull / 4))
+    return np.clip((share + pull / 2 + np.array([-reach, reach])) / (1 + pull), 0, 1)
 
 
 @lru_cache(maxsize=256)
@@ -375,7 +381,7 @@ def _samples(results: Sequence[MethodResult], role: Role) -> list[_Sample]:
         )
 
     claims = [[kinds(scores) for scores in result.score_sets(role)] for result in results]
-    stems = numbered(((person, _FOLDER_OR_TYPE.sub("", path)) for person, path in probes), {})
+    stems = numbered(((person, stem_of(path.replace("\\", "/"))) for person, path in probes), {})
     return [
         _Sample(
             result.score_sets(role),

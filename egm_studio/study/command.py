@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -18,6 +18,9 @@ from egm_studio.study.study import Study
 from egm_studio.study.sweeps import is_whole
 
 _UNSAVED = Path("study.egm")
+PLAN_OPTIONS = (
+    "sample_impostors", "protocol", "split_by", "train_on", "test_on", "balance", "repeats", "seed",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -178,23 +181,25 @@ def _study_options(study: Study, command: str, methods: Sequence[Method]) -> lis
         ("--split", source.split),
         ("--people-from", None if source.naming == "auto" else source.naming),
         ("--ignore-annotations", source.ignore_annotations),
-        ("--sample-impostors", plan.sample_impostors),
-        ("--protocol", None if plan.sample_impostors else plan.protocol or None),
-        ("--split-by", plan.split_by or None),
-        *(("--train-on", value) for value in plan.train_on if value),
-        *(("--test-on", value) for value in plan.test_on if value),
-        ("--balance", plan.balance or None),
-        ("--repeats", plan.repeats if repeats else None),
-        ("--seed", plan.seed),
-        *(("--method", method.preset) for method in methods),
-        *(("--set", change) for change in _shared_changes(methods) or ()),
+        *plan_options(
+            vars(plan) | {"repeats": plan.repeats if repeats else None}
+            | {"protocol": None if plan.sample_impostors else plan.protocol}
+        ),
+        ("--method", tuple(method.preset for method in methods)),
+        ("--set", tuple(_shared_changes(methods) or ())),
     ])  # fmt: skip
 
 
+def plan_options(values: Mapping[str, object]) -> list[tuple[str, object]]:
+    """The options that choose a split, each from the value of its name."""
+    return [(f"--{name.replace('_', '-')}", values[name]) for name in PLAN_OPTIONS]
+
+
 def as_options(values: Iterable[tuple[str, object]]) -> list[str]:
-    """True is a flag by itself, and None and False are left out."""
+    """True is a flag by itself, a tuple repeats its option, and None, False and "" are left out."""
     words = []
-    for option, value in values:
-        if value is not None and value is not False:
-            words += [option] if value is True else [option, str(value)]
+    for option, given in values:
+        for value in given if isinstance(given, tuple) else [given]:
+            if value not in (None, "") and value is not False:
+                words += [option] if value is True else [option, str(value)]
     return words

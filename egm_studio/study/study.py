@@ -87,8 +87,7 @@ class Study(RunList):
         -------
         Study
         """
-        if not isinstance(edits, Edits):
-            raise InputError(f"edited takes Edits, not {type(edits).__name__}")
+        check_kind("edits", edits, Edits, "egm.Edits()")
         photos = self.data.catalogue.photos
         if self.plan.sample_impostors:
             photos += tuple(face.photo for face in self.faces.values())

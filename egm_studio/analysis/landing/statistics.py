@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from egm_studio.evaluation.uncertainty import FEWEST_CLIENTS, Interval, student
+from egm_studio.evaluation.uncertainty import FEWEST_CLIENTS, Interval, student, wilson
 
 ByPerson = Mapping[str, NDArray]
 """Each person's values, all of one shape (K,)."""
@@ -36,9 +36,7 @@ def share_bounds(shares: NDArray, people: int) -> NDArray:
     """Wilson's bounds (2, K) for means of fractions, which stay open where nobody has a node."""
     if people < FEWEST_CLIENTS:
         return np.full((2, len(shares)), np.nan)
-    added = student(people - 1) ** 2 / people
-    half = np.sqrt(added * shares * (1 - shares) + added**2 / 4)
-    return np.clip((shares + added / 2 + np.array([-half, half])) / (1 + added), 0, 1)
+    return wilson(shares, people, people)
 
 
 def difference_intervals(first: ByPerson, second: ByPerson) -> list[Interval]:

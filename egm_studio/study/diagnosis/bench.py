@@ -1,6 +1,5 @@
 """Altering a fold's held-out photos, and scoring them at its threshold."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -19,9 +18,6 @@ from egm_studio.study.fold import Fold
 
 STRANGERS = 8
 _MOST_OWN, _MOST_CANDIDATES = 4, 40
-
-Made = tuple[Face, str | None]
-"""An altered face, and the path of any donor."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +50,7 @@ class Bench:
         """The person's held-out faces or, for want of any, their one training face."""
         return spread_over(self._faces[person], _MOST_OWN)
 
-    def altered(self, person: str, stress: Stress) -> list[Made]:
+    def altered(self, person: str, stress: Stress) -> list[Face]:
         """The person's faces under a stress."""
         own = self.own(person)
         if stress.region:
@@ -63,14 +59,12 @@ class Bench:
             pairs = [(own[n % len(own)], donors[n % len(donors)]) for n in range(count)]
             return [_given(face, donor, stress.region) for face, donor in pairs]
         if not stress.alterations:
-            return [(face, None) for face in own]
+            return own
         faces = (own[n % len(own)] for n in range(len(stress.alterations)))
-        return [
-            (_with_pixels(face, alter(face.pixels)), None)
-            for face, alter in zip(faces, stress.alterations, strict=True)
-        ]
+        steps = zip(faces, stress.alterations, strict=True)
+        return [_with_pixels(face, alter(face.pixels)) for face, alter in steps]
 
-    def posing(self, person: str, region: Region) -> list[Made]:
+    def posing(self, person: str, region: Region) -> list[Face]:
         """Strangers' faces with the person's region."""
         own, strangers = self.own(person), self.strangers(person, region)
         return [_given(face, own[n % len(own)], region) for n, face in enumerate(strangers)]
@@ -135,12 +129,8 @@ def working_threshold(fold: Fold) -> tuple[float, Threshold]:
     return value, Threshold(None, f"{source}, which only serves to compare, as {threshold.rule}")
 
 
-def pixels_of(made: Sequence[Made]) -> np.ndarray:
-    return np.array([face.pixels for face, _ in made])
-
-
-def _given(face: Face, donor: Face, region: Region) -> Made:
-    return _with_pixels(face, swapped(face.pixels, donor.pixels, region)), donor.photo.path
+def _given(face: Face, donor: Face, region: Region) -> Face:
+    return _with_pixels(face, swapped(face.pixels, donor.pixels, region))
 
 
 def _with_pixels(face: Face, pixels: np.ndarray) -> Face:

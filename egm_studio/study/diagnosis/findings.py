@@ -131,13 +131,9 @@ def _weakness(cell: Cell) -> tuple[float, float]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Altered:
-    """A photo's `face` with altered pixels, which `Study.verify` takes as it takes any other.
-
-    `donor` is the path of the photo that gave the region, in a swap.
-    """
+    """A photo's `face` with altered pixels, which `Study.verify` takes as it takes any other."""
 
     face: Face
-    donor: str | None
     score: float
     accepted: bool
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from egm_studio.engine.samples import FACE_HEIGHT, FACE_WIDTH
 from egm_studio.engine.scoring.verification import Verifier
+from egm_studio.faces.face import Face
 from egm_studio.jobs import parallel_map
-from egm_studio.study.diagnosis.bench import Bench, Made, pixels_of, working_threshold
+from egm_studio.study.diagnosis.bench import Bench, working_threshold
 from egm_studio.study.diagnosis.findings import Altered, Cell, Row, Tally, Trial
 from egm_studio.study.diagnosis.stresses import STRESSES, UNALTERED, Stress
 from egm_studio.study.fold import Fold
@@ -47,15 +48,14 @@ class Matrix:
         bench, threshold = self.bench, self._thresholds[0]
         groups = [bench.altered(person, UNALTERED), bench.altered(person, stress)]
         if stress.region:
-            as_they_are: list[Made] = [(f, None) for f in bench.strangers(person, stress.region)]
-            groups += [bench.posing(person, stress.region), as_they_are]
+            groups += [bench.posing(person, stress.region), bench.strangers(person, stress.region)]
         distances = self._distances(person, groups)
         _, cell = self._cells(person, [UNALTERED, stress], distances[:2])
         scale = self._verifiers(person)[0].scale
         own, *others = (
             tuple(
-                Altered(face, donor, score, score >= threshold)
-                for (face, donor), score in zip(group, scale.scores(far[0]).tolist(), strict=True)
+                Altered(face, score, score >= threshold)
+                for face, score in zip(group, scale.scores(far[0]).tolist(), strict=True)
             )
             for group, far in zip(groups[1:], distances[1:], strict=True)
         )
@@ -85,9 +85,9 @@ class Matrix:
         grid = np.maximum(np.mean(lost, axis=0), 0).reshape(len(down), len(across))
         return map_coordinates(grid, (np.array([y, x]) - 2) / _MAP_STEP, order=1, mode="nearest")
 
-    def _distances(self, person: str, groups: Sequence[Sequence[Made]]) -> list[np.ndarray]:
+    def _distances(self, person: str, groups: Sequence[Sequence[Face]]) -> list[np.ndarray]:
         """(run and any rectangle, faces) for each group."""
-        faces = pixels_of([made for group in groups for made in group])
+        faces = [face.pixels for group in groups for face in group]
         distances = self.bench.spared.face_distances(faces, self._verifiers(person))
         return np.split(distances, np.cumsum([len(group) for group in groups])[:-1], axis=1)
 

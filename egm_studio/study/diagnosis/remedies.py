@@ -19,7 +19,7 @@ from egm_studio.jobs import report
 from egm_studio.notebook import Cells, Tabled
 from egm_studio.study.choices.edits import Edits
 from egm_studio.study.choices.shapes import ReadyShape
-from egm_studio.study.diagnosis.bench import Bench, pixels_of
+from egm_studio.study.diagnosis.bench import Bench
 from egm_studio.study.diagnosis.cross_validation import all_claims, cross_validated, rounds_of
 from egm_studio.study.diagnosis.findings import Row, Tally
 from egm_studio.study.diagnosis.stresses import STRESSES
@@ -212,7 +212,7 @@ def _identity(fold: Fold) -> str:
 def _one_of_each(bench: Bench, person: str, turn: int) -> np.ndarray:
     """(stresses, H, W). People take the strengths of a stress in turn."""
     groups = (bench.altered(person, stress) for stress in STRESSES.values())
-    return pixels_of([group[turn % len(group)] for group in groups])
+    return np.array([group[turn % len(group)].pixels for group in groups])
 
 
 def _measured(fold: Fold, people: Sequence[str], faces: np.ndarray) -> _Measured:
