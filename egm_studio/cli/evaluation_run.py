@@ -68,7 +68,7 @@ class EvaluationRun:
         ]
         tables = [*(f"table{suffix}" for suffix in TABLE_FORMATS), "rank-1.csv", "ranks.csv"]
         folders = dict(zip(own, distinct_file_names(words, tables), strict=True))
-        reference = runs[0] if intervals or score_files or study.plan.repeats > 1 else None
+        reference = runs[0] if intervals or own != runs or study.plan.repeats > 1 else None
         if against is not None:
             reference = _row_named(against, runs, folders)
         return cls(replace(saved, study=study.marked_tested()), runs, folders, reference)

@@ -12,6 +12,7 @@ from egm_studio.study.choices.runs import Run
 from egm_studio.study.command import PLAN_OPTIONS
 from egm_studio.study.data.face_set import face_shape
 from egm_studio.study.exports.files import Content, check_writable, write_together
+from egm_studio.study.file.archive import check_replaceable
 from egm_studio.study.file.saved import SavedStudy
 from egm_studio.study.file.writing import save_study
 from egm_studio.study.opening import open_data
@@ -143,6 +144,7 @@ class Outputs:
         self._contents: dict[Path, Callable[[], Content]] = {}
         if study_file:
             check_writable(study_file, force)
+            check_replaceable(study_file)
 
     def add(self, path: Path, content: Callable[[], Content]) -> None:
         """`content` gives None if this run has no such file; an earlier run's is then removed."""

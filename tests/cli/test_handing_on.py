@@ -60,3 +60,9 @@ def test_a_folder_that_only_starts_like_the_home_is_not_the_home(neighbour, home
     home = Path.home().as_posix()
     assert without_home(f"{home}/photos is in {home}.") == "~/photos is in ~."
     assert without_home(f"{home}{neighbour}/photos") == f"{home}{neighbour}/photos"
+
+
+def test_saved_scores_of_another_split_are_not_passed_off_as_comparable(run):
+    run("evaluate photos --method eigenfaces --out own")
+    run("evaluate photos --method eigenfaces --scores own/eigenfaces --save both.egm")
+    assert "scored different claims" in run("evaluate both.egm --seed 1").out

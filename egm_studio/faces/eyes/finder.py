@@ -1,4 +1,4 @@
-"""Find the eyes of a photo's main face: propose places, settle and judge them, choose and refine."""
+"""Find the eyes of a photo's main face: propose places, judge them, choose one and refine it."""
 
 import math
 from collections.abc import Iterator
