@@ -3,6 +3,7 @@
 import math
 import textwrap
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -38,7 +39,7 @@ class Span:
             return LINEAR_WIDTH * math.sinh(place)
         return 10**place if self.log else place
 
-    @property
+    @cached_property
     def ends(self) -> list[float]:
         """The start and the end, straightened."""
         return self.straighten([self.start, self.end]).tolist()

@@ -29,7 +29,7 @@ COLOURS = {
     "genuine": ("#0072b2", "#56b4e9"),
     "impostor": ("#e06a00", "#ff9040"),
     # The three sets.
-    "training": ("#7b8494", "#9aa3b2"),
+    "training": ("#414b5c", "#b9c3d2"),
     "evaluation": ("#8a4fe0", "#bb8cff"),
     "test": ("#5c1a5e", "#ecd2f5"),
     # Whether a decision was right, or a change helped: never whether a claim was accepted.
@@ -128,13 +128,14 @@ def _table(name: str) -> NDArray[np.uint8]:
 def colours_of(values: ArrayLike, scale: ColourScale) -> NDArray[np.uint8]:
     """RGBA (..., 4) for `values`: the end colours beyond the limits, and clear for NaN."""
     numbers, limits = np.asarray(values, float), np.asarray(scale.limits, float)
-    missing = np.isnan(numbers)
+    known, colours = ~np.isnan(numbers), np.zeros((*numbers.shape, 4), np.uint8)
+    numbers = numbers[known]
     with np.errstate(all="ignore"):
         if scale.log:
             numbers, limits = np.log(np.maximum(numbers, 0)), np.log(limits)
-        share = np.nan_to_num((numbers - limits[0]) / (limits[1] - limits[0]), nan=0.5)
-    colours = _table(scale.name)[np.rint(255 * share.clip(0, 1)).astype(int)]
-    colours[missing] = 0
+        share = (numbers - limits[0]) / (limits[1] - limits[0])
+    places = np.where(np.isnan(share), 128, np.rint(255 * share.clip(0, 1))).astype(int)
+    colours[known] = _table(scale.name).take(places, axis=0)
     return colours
 
 

@@ -1,7 +1,6 @@
 """Pictures, heatmaps and regions as RGBA pixels."""
 
 from collections.abc import Iterator
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,20 +13,16 @@ from egm_studio.drawing.scene import Heatmap, Picture, Region
 # Renderers interpolate linearly, which shows the pixels of a small face and aliases a large photo.
 _SMALLEST, _LARGEST = 320, 2048
 
-_made: WeakKeyDictionary[Picture | Heatmap | Region, NDArray] = WeakKeyDictionary()
-
 
 def pixels_of(layer: Picture | Heatmap | Region) -> NDArray[np.uint8]:
-    """RGBA (h, w, 4), kept for as long as `layer` lives."""
-    if layer not in _made:
-        match layer:
-            case Picture():
-                _made[layer] = _picture(layer)
-            case Heatmap():
-                _made[layer] = _heatmap(layer)
-            case Region():
-                _made[layer] = _region(layer)
-    return _made[layer]
+    """RGBA (h, w, 4)."""
+    match layer:
+        case Picture():
+            return _picture(layer)
+        case Heatmap():
+            return _heatmap(layer)
+        case Region():
+            return _region(layer)
 
 
 def cell_texts(layer: Heatmap) -> Iterator[tuple[float, float, str, bool]]:

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyqtgraph as pg
@@ -66,6 +67,8 @@ class DataBox(pg.ViewBox):
 
     @property
     def in_sight(self) -> tuple[Span, Span]:
+        if self.viewRange() == [sorted(span.ends) for span in self.whole]:
+            return self.whole
         (x, y), (across, up) = self.whole, self.share.tolist()
         return x.part(*across), y.part(*up)
 
@@ -100,6 +103,7 @@ class Layers:
         self._stage = stage
         self._drawn: dict[scene.Layer, list[QGraphicsItem]] = {}
         self._spare: dict[type, list[QGraphicsItem]] = defaultdict(list)
+        self._pixels: WeakKeyDictionary[scene.Layer, NDArray] = WeakKeyDictionary()
         self._view: object = None
 
     def show(self, panel: scene.Panel, look: Look, ratio: float = 1) -> None:
@@ -146,7 +150,7 @@ class Layers:
                 yield self._raster(layer)
                 if isinstance(layer, scene.Heatmap) and layer.texts is not None:
                     yield self._cell_texts(layer)
-            case scene.Markers():
+            case scene.Markers() if np.size(layer.points):
                 yield self._markers(layer)
             case scene.Segments():
                 yield self._segments(layer)
@@ -222,7 +226,9 @@ class Layers:
             yield self._segments(scene.Segments(ends[:, ::order], "text", width=1.3))
 
     def _raster(self, layer: scene.Picture | scene.Heatmap | scene.Region) -> QGraphicsItem:
-        item, pixmap = self._take(QGraphicsPixmapItem), pixmap_of(pixels_of(layer))
+        if layer not in self._pixels:  # A zoom draws it again in every frame.
+            self._pixels[layer] = pixels_of(layer)
+        item, pixmap = self._take(QGraphicsPixmapItem), pixmap_of(self._pixels[layer])
         (x0, x1), (y0, y1) = self.box.straighten(extent(layer)[::2], extent(layer)[1::2])
         blocky, modes = isinstance(layer, scene.Heatmap) and not layer.smooth, Qt.TransformationMode
         item.setTransformationMode(

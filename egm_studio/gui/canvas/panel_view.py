@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import shiboken6
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QWidget
@@ -68,6 +68,7 @@ class PanelView(QWidget):
         self._margins = np.zeros(4)
         self._linked = [self]
         self._alternatives: list[scene.Panel] = []
+        self._their_margins: list[NDArray] = []
         self._pressed: QPointF | None = None
         self._drag: Drag | None = None
         self._panning = self._hovering = self._over_rule = False
@@ -136,7 +137,23 @@ class PanelView(QWidget):
 
     def keep_room_for(self, panels: list[scene.Panel]) -> None:
         """From the next panel on, leave margins that suit all of these, so that nothing jumps."""
-        self._alternatives = panels
+        self._alternatives, self._their_margins = panels, []
+
+    def bookmark(self) -> Callable[[], None]:
+        """A function that brings the present zoom back, with its panel dimmed under it."""
+        zoom = (self._panel, self._box.whole, self._box.share) if self.zoomed_spans else None
+
+        def go_back() -> None:
+            if zoom:
+                self._panel, whole, share = zoom
+                self._box.set_whole(*whole)
+                self._box.share = share
+                self._lay_out()
+                self.set_outdated()
+            elif self.zoomed_spans:
+                self._box.share = _WHOLE
+
+        return go_back
 
     def to_widget(self, x: float, y: float) -> QPoint:
         assert self._panel, "no panel is shown"
@@ -179,8 +196,9 @@ class PanelView(QWidget):
         """Draw the panel, and those linked to it if the margins that they share have changed."""
         if not self._panel:
             return
-        before, panels = self._margins, (self._panel, *self._alternatives)
-        self._margins = np.max([self._surface.margins(panel) for panel in panels], axis=0)
+        before, measure = self._margins, self._surface.margins
+        self._their_margins = self._their_margins or list(map(measure, self._alternatives))
+        self._margins = np.max([measure(self._panel), *self._their_margins], axis=0)
         linked = filter(shiboken6.isValid, self._linked)
         peers = [view for view in linked if type(view._panel) is type(self._panel)]
         peers = [view for view in peers if abs(view.height() - self.height()) <= 1]
@@ -190,11 +208,12 @@ class PanelView(QWidget):
             view._surface.draw(view._panel, margins)
 
     def resizeEvent(self, event: QEvent) -> None:
+        self._their_margins = []
         self._lay_out()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() in _RESTYLED:
-            self._lay_out()
+            self.resizeEvent(event)
 
     def _inside(self, at: QPointF) -> bool:
         return bool(self._panel and self._box.holds(at.x(), at.y()))

@@ -251,9 +251,11 @@ class LearnView(GraphView):
 
     def _show_parts(self, acting: bool, slow: bool) -> None:
         shown = {self._arrangement.top: not acting, self.strip: acting}
-        for part, is_shown in (shown | {self.paper_steps: slow, self.energy: not slow}).items():
-            if part.isVisibleTo(self) != is_shown:  # Any touch of a layout repaints everything.
-                part.setVisible(is_shown)
+        shown |= {self.paper_steps: slow, self.energy: not slow}
+        # Showing lays out at once, so hiding comes first. Any touch of a layout repaints it all.
+        for part in sorted(shown, key=shown.__getitem__):
+            if part.isVisibleTo(self) != shown[part]:
+                part.setVisible(shown[part])
 
     def _follow_player(self) -> None:
         if self.play and self.scenes:
