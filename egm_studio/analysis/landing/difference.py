@@ -36,9 +36,9 @@ _NEARBY = 4.0  # The standard deviation, in pixels, of the weight that a node ha
 _WORN_ON = {"glasses": "eyes", "beard": "mouth", "moustache": "mouth", "hair": "hair"}
 
 
-def nearby(graph: Graph) -> NDArray:
-    """The share of a graph's nodes near each of `PLACES`."""
-    squares = np.square(PLACES[:, None] - graph.sites[graph.nodes]).sum(2)
+def nearby(graph: Graph, places: NDArray = PLACES) -> NDArray:
+    """The share of a graph's nodes near each of `places` (P, 2)."""
+    squares = np.square(places[:, None] - graph.sites[graph.nodes]).sum(2)
     return np.asarray(np.exp(-squares / (2 * _NEARBY**2)).mean(1))
 
 
