@@ -48,7 +48,8 @@ def stresses(material: Material) -> SizedFigure:
 
 
 def remedies(material: Material) -> SizedFigure:
-    if not (found := ranked(material.study.diagnose().remedies())):
+    diagnosis = material.study.diagnose()
+    if not (found := ranked(diagnosis.tried_remedies() or diagnosis.remedies())):
         raise InputError(figures.remedies_summary(found))
     plot = flagged(figures.remedies_plot(found), material.study, "eval")
     return SizedFigure(Figure([plot]), (6, 1 + 0.36 * len(found)), figures.remedies_summary(found))

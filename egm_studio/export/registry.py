@@ -46,7 +46,8 @@ class Export:
 def files_of(material: Material, names: Iterable[str]) -> Files:
     """The files of some exports. Nothing is computed yet."""
     found: Files = {}
-    for export in (EXPORTS[name] for name in names):
+    # The report comes last, as it holds the remedies only if they have been tried.
+    for export in (EXPORTS[name] for name in sorted(names, key=lambda name: name == "report")):
         if export.figure:
             draw = partial(_naming_edits, export.figure) if export.shows == "graphs" else None
             found |= figure_files(export.name, draw or export.figure, material.formats)

@@ -4,6 +4,7 @@ import base64
 import platform
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from importlib.metadata import version
 
 from egm_studio.bundled import RESOURCES
@@ -14,6 +15,7 @@ from egm_studio.evaluation.uncertainty import compare
 from egm_studio.export import diagnosis, figures, identification
 from egm_studio.export.command import export_command, portable
 from egm_studio.export.material import CHANGED, SYNTHETIC, WARNINGS, Material
+from egm_studio.figures.diagnosis import points_text
 from egm_studio.jobs import report
 from egm_studio.markup import Child, page, table, tag
 from egm_studio.study.choices.edits import Edits
@@ -21,6 +23,7 @@ from egm_studio.study.choices.plan import AUTOMATIC_AT_0, assignments
 from egm_studio.study.choices.shapes import Shape
 from egm_studio.study.comparison import caveats
 from egm_studio.study.data.face_set import face_shape
+from egm_studio.study.diagnosis.remedies import ranked
 from egm_studio.study.exports.files import without_folders
 
 _LIBRARIES = ("numpy", "scipy", "scikit-image", "numba", "pillow", "matplotlib")
@@ -130,7 +133,16 @@ def _diagnosis(material: Material) -> Iterator[Child]:
         yield _figure(diagnosis.reliance(material), "Reliance is brighter where it is greater.")
     yield tag("h3", "What breaks it?")
     yield _figure(diagnosis.stresses(material), "People by stresses, the most fragile first.")
-    yield tag("p", "Remedies take longer to try: export them with --what remedies.", class_="muted")
+    yield tag("h3", "What cures it?")
+    if remedies := ranked(found.tried_remedies()):
+        yield _figure(diagnosis.remedies(material), "")
+        rows = [
+            [r.name, f"{r.eer.estimate:.1%}", points_text(r.change), r.elsewhere] for r in remedies
+        ]
+        yield table([["Remedy", "EER", "Change in points", "Under stress"]], rows)
+    else:
+        how = "Press Try remedies in Diagnose first, or add --what remedies to the command."
+        yield tag("p", f"No remedy has been tried. {how}", class_="muted")
 
 
 def _split(material: Material) -> Iterator[Child]:
@@ -145,7 +157,7 @@ def _split(material: Material) -> Iterator[Child]:
         counts = [is_client[True], is_client[False], len(photos)]
         claims = ["", ""] if role == "train" else [f"{n:,}" for n in split.claim_counts(role)]
         rows.append([name.capitalize(), *(f"{count:,}" for count in counts), *claims])
-    head = ["Set", "Clients", "Impostors", "Images", "Genuine claims", "Impostor claims"]
+    head = ["Set", "Clients", "Impostors", "Photos", "Genuine claims", "Impostor claims"]
     yield table([head], rows, "numbers")
     paths: dict[str, dict[str | None, list[str]]] = {}
     for photo in split.photos:
@@ -220,6 +232,8 @@ def _settings(material: Material) -> Iterator[Child]:
 
 def _reproducing(material: Material) -> Iterator[Child]:
     command = portable(export_command(material, "report", "both"), material)
+    if material.study.diagnose().tried_remedies():
+        command = replace(command, arguments=(*command.arguments, "--what", "remedies"))
     if command.needs_saving:
         yield tag("p", "This needs the saved study, which holds what options cannot.")
     elif command.plugins or not material.study.data.source.is_sample:

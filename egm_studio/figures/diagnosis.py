@@ -20,13 +20,18 @@ from egm_studio.drawing.scene import (
 )
 from egm_studio.evaluation.uncertainty import Interval
 from egm_studio.study.diagnosis.findings import Cell, Row, Tally
-from egm_studio.study.diagnosis.remedies import Remedy, ranked
+from egm_studio.study.diagnosis.remedies import ROUNDS, Remedy, ranked
 from egm_studio.study.diagnosis.stresses import STRESSES, UNALTERED
 from egm_studio.study.diagnosis.verdict import Stop, Verdict
 
 COLUMNS = (UNALTERED.name, *STRESSES)
 RECTANGLE_AT = len(COLUMNS) + 1
 """The x of the matrix's first column for the rectangle. One stays empty before it."""
+
+FEWER_ROUNDS = (
+    f"For speed, these EERs rest on {ROUNDS} rounds of cross-validation. “Did learning help?” "
+    "uses more, so its EERs differ."
+)
 
 _POOR = 0.75  # A run that accepts fewer unaltered photos has a worse fault than any stress.
 _NOTABLE = 0.1  # A difference in the share of photos that are accepted.
@@ -181,7 +186,7 @@ def remedies_plot(remedies: Sequence[Remedy]) -> Plot:
     left = 100 * min(0, np.nanmin([remedy.change for remedy in remedies]))
     layers += [Text(left, y - 0.42, one.name, side="right") for y, one in enumerate(remedies)]
     rows = Axis(limits=(len(remedies) - 0.6, -0.9), ticks=())
-    caption = "With 95% intervals. Left of zero is better."
+    caption = f"With 95% intervals. Left of zero is better. {FEWER_ROUNDS}"
     return Plot(
         layers,
         Axis("Change in cross-validated EER", "points"),

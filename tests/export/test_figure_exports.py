@@ -181,6 +181,14 @@ def test_what_a_method_cannot_give_is_notes_with_its_reason(study):
         make(whole, files_of(whole, ["graph"]))
 
 
+def test_the_report_holds_remedies_once_they_are_tried(study, report):
+    assert "--what remedies to the command" in report
+    whole = Material(study.with_runs("eigenfaces"), "<b>", formats=("svg",))
+    texts = Page(make(whole, files_of(whole, ["report", "remedies"]))["report.html"]).texts
+    tried = whole.study.diagnose().tried_remedies()
+    assert tried and {one.name for one in tried} | {"--what remedies"} <= set(texts)
+
+
 def test_the_report_stands_alone_and_keeps_names_as_text(report, material, folder):
     page = Page(report)
     assert not page.tags & {"script", "link", "iframe", "i"} and "url(" not in report
