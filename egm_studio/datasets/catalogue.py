@@ -72,7 +72,7 @@ def list_images(sources: Sequence[Path]) -> Listing:
     if not paths:
         where = sources[0] if len(sources) == 1 else root
         why = f" ({skipped[0].path}: {skipped[0].reason})" if skipped else ""
-        raise InputError(f"No images were found in {where}{why}")
+        raise InputError(f"No photos were found in {where}{why}")
     paths, copies = feret.without_copies(paths)
     return Listing(root, tuple(sorted(paths, key=natural_key)), (*skipped, *copies))
 

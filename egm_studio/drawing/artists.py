@@ -54,7 +54,7 @@ class Artists:
         label = literal(getattr(layer, "label", ""))
         label = UNHIDDEN + label if label.startswith("_") else label
         match layer:
-            case scene.Picture() | scene.Heatmap() | scene.Region():
+            case scene.Bitmap() | scene.Heatmap() | scene.Region():
                 self._raster(layer, label)
             case scene.Markers():
                 self._markers(layer, label)
@@ -105,7 +105,7 @@ class Artists:
             style["path_effects"] = [patheffects.withStroke(linewidth=wider, foreground=halo)]
         return style
 
-    def _raster(self, layer: scene.Picture | scene.Heatmap | scene.Region, label: str) -> None:
+    def _raster(self, layer: scene.Bitmap | scene.Heatmap | scene.Region, label: str) -> None:
         axes, (x0, y0, x1, y1) = self._axes, extent(layer)
         blocky = isinstance(layer, scene.Heatmap) and not layer.smooth
         axes.imshow(

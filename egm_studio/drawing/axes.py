@@ -53,10 +53,10 @@ class Span:
         return replace(self, start=self.value(first), end=self.value(last))
 
 
-def extent(layer: scene.Picture | scene.Heatmap | scene.Region) -> tuple[float, ...]:
+def extent(layer: scene.Bitmap | scene.Heatmap | scene.Region) -> tuple[float, ...]:
     """The outer edges (x0, y0, x1, y1) of a layer of pixels."""
     match layer:
-        case scene.Picture(cells) | scene.Region(cells) | scene.Heatmap(cells):
+        case scene.Bitmap(cells) | scene.Region(cells) | scene.Heatmap(cells):
             whole = (-0.5, -0.5, cells.shape[1] - 0.5, cells.shape[0] - 0.5)
     return (layer.extent if isinstance(layer, scene.Heatmap) else None) or whole
 
@@ -65,7 +65,7 @@ def spans(panel: scene.Panel) -> tuple[Span, Span]:
     """The x and y ranges that show the whole of `panel`."""
     if isinstance(panel, scene.Plot):
         return _fit(panel, panel.x, 0), _fit(panel, panel.y, 1)
-    pixels = scene.Picture | scene.Heatmap | scene.Region
+    pixels = scene.Bitmap | scene.Heatmap | scene.Region
     edges = (extent(layer) for layer in panel.layers if isinstance(layer, pixels))
     if window := panel.window or next(edges, None):
         x0, y0, x1, y1 = window

@@ -29,7 +29,7 @@ COLOURS = {
     "genuine": ("#0072b2", "#56b4e9"),
     "impostor": ("#e06a00", "#ff9040"),
     # The three sets.
-    "training": ("#414b5c", "#b9c3d2"),
+    "training": ("#414b5c", "#a9b4c4"),
     "evaluation": ("#8a4fe0", "#bb8cff"),
     "test": ("#5c1a5e", "#ecd2f5"),
     # Whether a decision was right, or a change helped: never whether a claim was accepted.

@@ -8,17 +8,17 @@ from PIL import Image
 
 from egm_studio.drawing.axes import extent
 from egm_studio.drawing.palette import colours_of, is_dark, rgba
-from egm_studio.drawing.scene import Heatmap, Picture, Region
+from egm_studio.drawing.scene import Bitmap, Heatmap, Region
 
 # Renderers interpolate linearly, which shows the pixels of a small face and aliases a large photo.
 _SMALLEST, _LARGEST = 320, 2048
 
 
-def pixels_of(layer: Picture | Heatmap | Region) -> NDArray[np.uint8]:
+def pixels_of(layer: Bitmap | Heatmap | Region) -> NDArray[np.uint8]:
     """RGBA (h, w, 4)."""
     match layer:
-        case Picture():
-            return _picture(layer)
+        case Bitmap():
+            return _bitmap(layer)
         case Heatmap():
             return _heatmap(layer)
         case Region():
@@ -58,7 +58,7 @@ def _coverage(mask: NDArray) -> NDArray[np.uint8]:
     return np.asarray(_resized(levels, Image.Resampling.BILINEAR))
 
 
-def _picture(layer: Picture) -> NDArray:
+def _bitmap(layer: Bitmap) -> NDArray:
     image = _resized(as_bytes(layer.pixels), Image.Resampling.BICUBIC).convert("RGBA")
     if layer.padding is not None and layer.padding.any():
         period = max(image.size) // 40

@@ -4,7 +4,7 @@ A `Figure` is a grid of panels, and a panel is a stack of layers, the first at t
 
     power = ColourScale("viridis", (0, p.max()))
     ImagePanel(
-        [Picture(face), Segments(nodes[edges]), Markers(nodes, values=p, scale=power)],
+        [Bitmap(face), Segments(nodes[edges]), Markers(nodes, values=p, scale=power)],
         title="Learned graph",
         colour_bar=ColourBar(power, "p"),
     )
@@ -92,7 +92,7 @@ class Axis:
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class Bitmap:
     """Grey (h, w) or RGB (h, w, 3) `pixels`, 0 to 255. `padding` (h, w) is hatched where true."""
 
     pixels: NDArray
@@ -239,7 +239,7 @@ class Text:
 
 
 Layer = (
-    Picture | Heatmap | Region | Markers | Segments | Line | Band | Histogram | Bars | Rule | Text
+    Bitmap | Heatmap | Region | Markers | Segments | Line | Band | Histogram | Bars | Rule | Text
 )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from egm_studio.analysis.explanation import Explanation, Judgement
-from egm_studio.drawing.scene import ImagePanel, Layer, Picture
+from egm_studio.drawing.scene import Bitmap, ImagePanel, Layer
 from egm_studio.engine.samples import Sample
 from egm_studio.engine.scoring.likeness import Likeness
 from egm_studio.figures.faces import badge, framing, picture
@@ -20,13 +20,13 @@ class Backdrop:
     """An aligned face, or the `photograph` that it was cut from, to draw a graph on."""
 
     name: str
-    aligned: Picture
+    aligned: Bitmap
     badge: str
     photograph: Photograph | None = None
     window: tuple[float, float, float, float] | None = None
 
     @cached_property
-    def picture(self) -> Picture:
+    def picture(self) -> Bitmap:
         return self.photograph.picture if self.photograph else self.aligned
 
     def place(self, points: np.ndarray) -> np.ndarray:
@@ -49,7 +49,7 @@ def backdrops(claim: Explanation, reference: int, on_photos: bool) -> tuple[Back
     return (
         Backdrop(
             reference_name(sample),
-            Picture(sample.image) if sample.variant else picture(face),
+            Bitmap(sample.image) if sample.variant else picture(face),
             badge(study, sample.origin) or ("virtual" if sample.variant else ""),
             Photograph.read(study, face) if on_photos and not sample.variant else None,
             window,

@@ -24,7 +24,7 @@ def energy_plot(learned: Learned, step: int | None = None, before: Learned | Non
             x = np.arange(len(energy))
             shown += energy
             if energy and one is not learned:
-                layers.append(Line(x, energy, name, dash="dotted", label=f"{name}, other run"))
+                layers.append(Line(x, energy, name, dash="dash-dot", label=f"{name}, other run"))
             elif energy:
                 held_out = name == "evaluation"
                 layers += [

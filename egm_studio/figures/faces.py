@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from egm_studio.drawing.scene import (
+    Bitmap,
     ColourScale,
     Heatmap,
     Layer,
     Markers,
-    Picture,
     Segments,
 )
 from egm_studio.engine.graphs import edges_of
@@ -19,9 +19,9 @@ from egm_studio.study.study import Study
 _WELL_LIT = 50  # A median grey, of 255.
 
 
-def picture(face: Face) -> Picture:
+def picture(face: Face) -> Bitmap:
     """The aligned face, with its padding shown as such."""
-    return Picture(face.pixels, None if face.inside.all() else ~face.inside)
+    return Bitmap(face.pixels, None if face.inside.all() else ~face.inside)
 
 
 def framing(inside: np.ndarray, points: np.ndarray) -> tuple[float, float, float, float]:

@@ -7,6 +7,7 @@ import numpy as np
 from egm_studio.analysis.claim_details import JetFields
 from egm_studio.drawing.scene import (
     Axis,
+    Bitmap,
     ColourBar,
     ColourScale,
     Heatmap,
@@ -14,7 +15,6 @@ from egm_studio.drawing.scene import (
     Layer,
     Line,
     Markers,
-    Picture,
     Plot,
     Rule,
     Segments,
@@ -79,7 +79,7 @@ def plane_axis(settings: Settings) -> Axis:
         scales = settings.scales
         radii = [r for r in range(-scales, scales + 1) if r % -(-scales // 3) == 0]
         ticks = tuple((float(scales + radius), str(abs(radius))) for radius in radii)
-        return Axis("← dilation · σ (px) · erosion →", ticks=ticks)
+        return Axis("← dilate · σ · erode →", ticks=ticks)
     if settings.jets == "gabor":
         ticks = tuple(
             (float(scale * settings.gabor_directions), f"{2 * np.pi / frequency:.3g}")
@@ -96,7 +96,7 @@ class JetScene:
     settings: Settings
     backdrops: tuple[Backdrop, Backdrop]
     fields: JetFields
-    pictures: list[Picture]
+    pictures: list[Bitmap]
     limits: tuple[float, float]
     scale: ColourScale
     _maps: dict[tuple[int, int], Heatmap] = field(default_factory=dict)
@@ -105,7 +105,7 @@ class JetScene:
     def of(
         cls, settings: Settings, backdrops: tuple[Backdrop, Backdrop], fields: JetFields
     ) -> "JetScene":
-        pictures = [Picture(pixels) for pixels in fields.planes]
+        pictures = [Bitmap(pixels) for pixels in fields.planes]
         limits = float(fields.jets.min()), float(fields.jets.max())
         # Two unrelated jets set the scale: the reference's, and the probe's upside down.
         unrelated = np.linalg.norm(fields.jets[0] - fields.jets[1, ::-1], axis=2)
@@ -149,7 +149,7 @@ class JetScene:
         return Plot(
             [
                 Rule(plane, dash="dotted"),
-                Line(planes, reference, "training", marker="circle", label="reference"),
+                Line(planes, reference, "genuine", marker="circle", label="reference"),
                 Line(planes, probe, "selected", dash="dashed", marker="square", label="probe"),
             ],
             plane_axis(self.settings),

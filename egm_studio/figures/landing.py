@@ -13,6 +13,7 @@ from egm_studio.drawing.palette import series
 from egm_studio.drawing.scene import (
     Axis,
     Bars,
+    Bitmap,
     ColourBar,
     ColourScale,
     Figure,
@@ -21,7 +22,6 @@ from egm_studio.drawing.scene import (
     Line,
     Markers,
     Panel,
-    Picture,
     Plot,
     Segments,
 )
@@ -54,7 +54,7 @@ def _density(graphs: Graphs, shown: Sequence[Graphs]) -> ImagePanel:
     percent, size = 100 * graphs.density, face_scale(graphs)
     scale = ColourScale("amount", (0, 100 * max(float(one.density.max()) for one in shown)))
     layers: list[Layer] = [
-        Picture(graphs.mean_face),
+        Bitmap(graphs.mean_face),
         site_map(size * graphs.sites, np.where(percent > 0, percent, np.nan), scale, opacity=0.6),
         Segments(size * _borders(region_map()), width=0.8),
     ]
@@ -69,7 +69,7 @@ def _difference_map(difference: LandingDifference) -> ImagePanel:
     is_clear = (difference.map_p <= LEVEL).reshape(len(np.unique(PLACES[:, 1])), -1)
     outline = PLACES[0] + PLACE_STEP * (_borders(np.pad(is_clear, 1)) - 1)
     layers: list[Layer] = [
-        Picture(difference.first.mean_face),
+        Bitmap(difference.first.mean_face),
         site_map(size * PLACES, points, scale, opacity=0.7),
         Segments(size * outline, "outline", width=2),
     ]

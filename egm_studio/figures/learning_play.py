@@ -8,12 +8,12 @@ import numpy as np
 from egm_studio.drawing.animation import Animation, moment
 from egm_studio.drawing.scene import (
     Axis,
+    Bitmap,
     Figure,
     Heatmap,
     ImagePanel,
     Layer,
     Markers,
-    Picture,
     Plot,
     Region,
     Rule,
@@ -134,7 +134,7 @@ class LearningPlay:
     def _ground(self, panel: ImagePanel) -> list[Layer]:
         """Nodes show their training p, which would be misread over a map of anything else."""
         keeps_map = panel.colour_bar == self.scenes.power_bar
-        kinds = (Picture, Region, Heatmap) if keeps_map else (Picture, Region)
+        kinds = (Bitmap, Region, Heatmap) if keeps_map else (Bitmap, Region)
         return [layer for layer in panel.layers if isinstance(layer, kinds)]
 
     def _lines(self, number: int, share: float, pose: _Pose) -> list[Layer]:

@@ -88,7 +88,8 @@ class MatchingPlay:
             x, y = backdrop.place(np.column_stack([reach.x, reach.y])).T
             at = backdrop.place(home + posture.moves[node])
             layers += [Line(x, y, "edge", dash="dotted"), Markers(at, "selected", shape="square")]
-        caption = scene.probe_caption(np.rint(posture.shift).astype(int))
+        shift = np.rint(posture.shift).astype(int)
+        caption = scene.probe_caption(shift) if beat else "Not matched yet"
         return replace(scene.marking(None)[1], layers=[backdrop.picture, *layers], caption=caption)
 
     def surface(self, position: float, hand: Posture | None) -> Plot | None:

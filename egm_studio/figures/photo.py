@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from egm_studio.bundled import SAMPLE
-from egm_studio.drawing.scene import ImagePanel, Layer, Markers, Picture, Segments
+from egm_studio.drawing.scene import Bitmap, ImagePanel, Layer, Markers, Segments
 from egm_studio.errors import InputError
 from egm_studio.faces.alignment import CANVAS_EYES, HEIGHT, WIDTH, align_by_eyes
 from egm_studio.faces.face import Face
@@ -26,7 +26,7 @@ _LONGEST_SIDE = 1200
 class Photograph:
     """A photo, perhaps reduced, and the map (2, 3) to it from its aligned face."""
 
-    picture: Picture
+    picture: Bitmap
     from_face: np.ndarray
 
     @classmethod
@@ -41,7 +41,7 @@ class Photograph:
         except InputError as error:
             raise InputError(f"{path} {error}") from None
         from_face = np.linalg.inv(read.to_photo) @ np.vstack([face.to_photo, (0, 0, 1)])
-        return cls(Picture(read.pixels), from_face[:2])
+        return cls(Bitmap(read.pixels), from_face[:2])
 
     def place(self, points: np.ndarray) -> np.ndarray:
         """Points (..., 2) of the aligned face, in `picture`."""
@@ -56,7 +56,7 @@ class Photograph:
 class Original:
     """A photo reduced for the screen. `to_photo` (2, 3) takes its points to the full-size photo."""
 
-    picture: Picture
+    picture: Bitmap
     grey: NDArray[np.uint8]
     to_photo: NDArray[np.float64]
 
@@ -74,11 +74,11 @@ class Original:
     def in_photo(self, points: ArrayLike) -> NDArray[np.float64]:
         return np.asarray(points) * self.to_photo.diagonal() + self.to_photo[:, 2]
 
-    def aligned_by(self, eyes: NDArray[np.float64]) -> Picture:
+    def aligned_by(self, eyes: NDArray[np.float64]) -> Bitmap:
         """The face that `eyes` (2, 2) in the reduced photo would give, the right eye first."""
         first, second = eyes.tolist()
         face = align_by_eyes(self.grey, (first, second))
-        return Picture(face.pixels, None if face.inside.all() else ~face.inside)
+        return Bitmap(face.pixels, None if face.inside.all() else ~face.inside)
 
 
 def original_panel(
@@ -101,7 +101,7 @@ def choice_panel(original: Original, candidates: NDArray[np.float64]) -> ImagePa
     return ImagePanel([original.picture, frames], title="Photo", badge="pick a face")
 
 
-def aligned_panel(face: Picture, by_eyes: bool, badge: str = "") -> ImagePanel:
+def aligned_panel(face: Bitmap, by_eyes: bool, badge: str = "") -> ImagePanel:
     """With marks where the eyes belong, if the face was aligned by them."""
     eyes = np.multiply(CANVAS_EYES, face.pixels.shape[1] / WIDTH)
     marks = [Markers(eyes, "added", shape="plus", size=0.7)] if by_eyes else []

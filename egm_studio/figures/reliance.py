@@ -8,13 +8,13 @@ import numpy as np
 
 from egm_studio.drawing.scene import (
     Axis,
+    Bitmap,
     ColourScale,
     Figure,
     Heatmap,
     ImagePanel,
     Layer,
     Markers,
-    Picture,
     Plot,
     Rule,
     Text,
@@ -33,7 +33,7 @@ class Portrait:
     """A person's training photo, with the layers of their `graph` if the run has one."""
 
     person: str
-    face: Picture
+    face: Bitmap
     graph: list[Layer]
     badge: str
 
@@ -88,12 +88,15 @@ def own_heading(trial: Trial) -> str:
 
 
 def strangers_heading(trial: Trial) -> str:
-    return f"Strangers with {trial.cell.person}'s {trial.cell.stress.name}"
+    return f"Strangers with {trial.cell.person}'s {trial.cell.stress.called}"
 
 
 def outcome_text(photo: Altered, trial: Trial, likeness: Likeness) -> str:
-    word = "accept" if photo.accepted else "reject"
-    return f"{word} ({likeness.text(photo.score, beside=trial.threshold)})"
+    """Short enough for a thumbnail, so a near miss reads "<29" and has no decimals."""
+    text = likeness.text(photo.score)
+    if photo.accepted:
+        return f"accept ({text})"
+    return f"reject ({'<' if text == likeness.text(trial.threshold) else ''}{text})"
 
 
 def outcome_colour(photo: Altered, trial: Trial) -> str:
@@ -143,4 +146,4 @@ def _sheet(trial: Trial, likeness: Likeness, groups: Sequence[Sequence[Altered]]
             text, colour = outcome_text(photo, trial, likeness), outcome_colour(photo, trial)
             texts.append(Text(x + width / 2, y + 0.93 * height, text, colour, side="centre"))
     title = f"{own_heading(trial)} (above). {strangers_heading(trial)} (below)"
-    return ImagePanel([Picture(sheet), *texts], title=title, caption=trial.sentence)
+    return ImagePanel([Bitmap(sheet), *texts], title=title, caption=trial.sentence)

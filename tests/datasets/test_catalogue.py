@@ -91,7 +91,7 @@ def test_an_unreadable_folder_is_named(small, monkeypatch):
 
 @pytest.mark.parametrize(
     ("source", "message"),
-    [("empty", "No images"), ("gone", "cannot be opened"), ("set.zip", "unpack an archive")],
+    [("empty", "No photos"), ("gone", "cannot be opened"), ("set.zip", "unpack an archive")],
 )
 def test_nothing_to_open(tmp_path, source, message):
     with pytest.raises(InputError, match=message):

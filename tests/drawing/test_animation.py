@@ -20,7 +20,7 @@ def test_frames_keep_the_pace_and_stay_few(seconds, pace):
 
 
 def test_a_frame_of_a_gif_leaves_nothing_in_the_next():
-    face = scene.Picture(np.full((9, 9), 128))
+    face = scene.Bitmap(np.full((9, 9), 128))
 
     def figure_at(position):
         return scene.Figure([scene.ImagePanel([face, scene.Markers((2 + 4 * (position % 2), 4))])])

@@ -13,7 +13,7 @@ from egm_studio.errors import InputError
 pytestmark = pytest.mark.filterwarnings("error")
 
 NAMES = ["a_b$", "$x$", "<b>", "_first", "山田", "$\\oops{$", "सीता"]
-FACE = scene.Picture(np.arange(120, dtype=np.uint8).reshape(12, 10), np.eye(12, 10, dtype=bool))
+FACE = scene.Bitmap(np.arange(120, dtype=np.uint8).reshape(12, 10), np.eye(12, 10, dtype=bool))
 FIGURE = scene.Figure(
     [
         scene.ImagePanel([FACE, scene.Markers([(2, 3)])], badge="synthetic"),
@@ -52,7 +52,7 @@ def test_pdf_embeds_truetype_and_no_jpeg():
 def test_pixels_and_markers_land_on_their_coordinates():
     pixels = np.zeros((12, 10), np.uint8)
     pixels[:5, 5:] = 255
-    panel = scene.ImagePanel([scene.Picture(pixels), scene.Markers([(2, 9)], "added")])
+    panel = scene.ImagePanel([scene.Bitmap(pixels), scene.Markers([(2, 9)], "added")])
     drawn = render(scene.Figure([panel]))
     assert colour_at(drawn, 8, 1)[0] == 255
     assert colour_at(drawn, 8, 9)[0] == colour_at(drawn, 1, 1)[0] == 0

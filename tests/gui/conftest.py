@@ -64,9 +64,9 @@ class User:
     def pick(self, combo_box, text):
         """Choose from a drop-down list with the keyboard. A preset may go by its short name."""
         text = TITLES.get(text, text)
-        steps = combo_box.findText(text) - combo_box.currentIndex()
         assert combo_box.findText(text) >= 0
         combo_box.showPopup()
+        steps = combo_box.findText(text) - combo_box.view().currentIndex().row()
         for _ in range(abs(steps)):
             self.qtbot.keyClick(combo_box.view(), Qt.Key.Key_Down if steps > 0 else Qt.Key.Key_Up)
         self.qtbot.keyClick(combo_box.view(), Qt.Key.Key_Return)

@@ -6,7 +6,8 @@ from tests.gui.own_photos import make_photos
 def test_a_cancelled_sweep_is_dimmed_and_cannot_be_exported(open_window, tmp_path):
     user = open_window(paths=[make_photos(tmp_path / "photos")])
     view = user.go_to("Evaluate")
-    view.sweep("nodes", range(10, 200))
+    view.show_plot("Sweep")
+    view.sweeps.start("nodes", range(10, 200))
     user.qtbot.waitUntil(lambda: bool(view.sweeps.points), timeout=60_000)
     assert view.figure()
     user.choose("Cancel")

@@ -13,7 +13,7 @@ from egm_studio.gui.widgets import theme
 LEFT = Qt.MouseButton.LeftButton
 PIXELS = np.zeros((112, 92), np.uint8)
 PIXELS[:50, 50:] = 255
-PICTURE = scene.Picture(PIXELS)
+PICTURE = scene.Bitmap(PIXELS)
 FACE = scene.ImagePanel([PICTURE])
 CURVE = scene.Line([0.01, 100], [0, 10])
 
@@ -110,7 +110,7 @@ def test_zoom_and_pan_are_linked_survive_updates_and_reset(qtbot, show):
     zoom(view, 46, 56)
     assert near(view.to_widget(46, 56), centre) and not near(view.to_widget(30, 30), whole)
     drag(qtbot, view, centre, centre + QPoint(30, 20))
-    view.show_panel(scene.ImagePanel([scene.Picture(PIXELS)]))
+    view.show_panel(scene.ImagePanel([scene.Bitmap(PIXELS)]))
     assert near(view.to_widget(46, 56), centre + QPoint(30, 20))
     assert other.to_widget(30, 30) == view.to_widget(30, 30)
     qtbot.mouseDClick(other, LEFT, pos=centre)

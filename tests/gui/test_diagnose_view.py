@@ -69,6 +69,12 @@ def test_a_region_is_painted_by_mouse_or_keys(user, study):
     user.choose("Clear painting")
     assert not page.strokes and page.trial.cell.stress.name == "hair"
 
+    user.click_row(page.regions, 2)
+    assert page.trial.cell.stress.name == "nose"
+    user.state.begin(study, user.state.selection)  # As each step of a lesson does.
+    user.wait()
+    assert page.trial.cell.stress.name != "nose"
+
 
 def test_the_matrix_by_mouse_and_keys(user, study):
     page, state = ask(user, "What breaks it?"), user.state
@@ -117,6 +123,20 @@ def test_a_whole_face_remedy_is_adopted_and_only_then_tested(open_window, study,
     assert not state.study.is_tested
     user.click(page.test)
     assert state.study.is_tested and user.window.views["Evaluate"].role == "test"
+
+
+def test_remedies_come_back_with_their_study(open_window):
+    user = open_window(lambda: few_people((1, 2, 3), 3).using("eigenfaces"))
+    page = ask(user, "Try remedies")
+    tried, headline = page.remedies, page.headline.text()
+    assert tried and page.rounds.isVisible()
+    go_back = user.state.bookmark()  # As a lesson does.
+    user.state.begin(user.state.study.using("fisherfaces"))
+    user.wait()
+    assert not page.remedies
+    go_back()
+    user.wait()
+    assert (page.remedies, page.headline.text()) == (tried, headline)
 
 
 def test_a_tiny_set_says_that_there_is_too_little_to_tell(open_window):

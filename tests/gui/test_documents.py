@@ -95,7 +95,7 @@ def test_drops_open_data_or_match_a_probe_and_failures_lose_nothing(open_window,
     (tmp_path / "broken").mkdir()
     (tmp_path / "broken" / "a_1.jpg").write_bytes(b"\xff\xd8\xff")
     (tmp_path / "junk.egm").write_text("junk")
-    for name, cause in (("empty", "No images"), ("broken", "a_1.jpg"), ("junk.egm", "damaged")):
+    for name, cause in (("empty", "No photos"), ("broken", "a_1.jpg"), ("junk.egm", "damaged")):
         with answering(DISCARD):
             drop(user, tmp_path / name)
         assert cause in notice(user)

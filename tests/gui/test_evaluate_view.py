@@ -67,7 +67,7 @@ def assert_lists_errors(user, view, scores):
     accepts = [c for c in claims if c.person != c.client and c.score >= view.threshold]
     rejects = [c for c in claims if c.person == c.client and c.score < view.threshold]
     for errors, wrong in ((view.mistakes.accepts, accepts), (view.mistakes.rejects, rejects)):
-        assert errors.detail.text().startswith(f"{len(wrong)} of ")
+        assert errors.heading.text().startswith(f"{len(wrong)} false ")
         user.qtbot.waitUntil(lambda e=errors, w=wrong: len(e.faces.thumbnails) == len(w))
         listed = sorted(thumbnail.face.photo.path for thumbnail in errors.faces.thumbnails)
         assert listed == sorted(claim.probe for claim in wrong)

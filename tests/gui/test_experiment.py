@@ -95,7 +95,7 @@ def test_through_the_window_and_again_from_the_copied_commands(
     rows = (SAMPLE / "columns.csv").read_text().splitlines()
     (faces / "columns.csv").write_text("\n".join(rows[: 1 + 20 * 10]))
     user = open_window(paths=[faces], ask=False)
-    user.pick(user.window.method.reveal("protocol"), "Split by glasses")
+    user.pick(user.window.method.editors["protocol"], "Split by glasses")
     assert user.state.shown.splitting.title == SPLIT
 
     user.click_menu("Evaluate", "Duplicate run")

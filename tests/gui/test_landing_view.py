@@ -29,7 +29,7 @@ def test_values_are_ticked_and_nodes_compared_by_a_column(user):
         user.click(menu, menu.actionGeometry(menu.actions()[row]).center())
         return user.state.shown.splitting.title
 
-    user.pick(window.method.reveal("protocol"), "Split by light")
+    user.pick(window.method.editors["protocol"], "Split by light")
     assert (editors["train_on"].text(), editors["test_on"].text()) == ("a", "b, c")
     assert tick("train_on", 1) == "By light: train on a, b; test on c"
     assert tick("test_on", 2) == "By light: train on c; test on a, b"

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from egm_studio.drawing.scene import Heatmap, Line, Markers, Picture, Region, Rule, Segments, Text
+from egm_studio.drawing.scene import Bitmap, Heatmap, Line, Markers, Region, Rule, Segments, Text
 from egm_studio.study.choices.shapes import covered, widened
 from tests.gui.actions import action_named
 
@@ -55,7 +55,9 @@ def test_the_timeline_by_keys_and_mouse(user, learn, qtbot):
     assert nodes_drawn(learn.face) == as_set(sites[steps[0].nodes]) and learn.strip.isVisible()
     assert curve(learn, "training") == learned.energy[:1]
     user.press("Right")
+    assert player.button.text() == "Pause"
     qtbot.waitUntil(lambda: not player.is_playing)
+    assert player.button.text() == "Play"
     assert nodes_drawn(learn.face) == as_set(sites[steps[1].nodes])
     assert f"adds {len(steps[1].added)} neighbours" in learn.words.text()
     assert layers(learn.energy, Rule)[0].value == 0.5
@@ -118,7 +120,7 @@ def test_graphs_are_matched_onto_any_image(user, learn):
     user.pick(learn.images.whose, "s3")
     shown = user.state.study.faces[user.state.selection.image]
     assert (shown.photo.person, user.state.selection.person) == ("s3", "s1")
-    assert layers(learn.beside, Picture)[0].pixels is shown.pixels
+    assert layers(learn.beside, Bitmap)[0].pixels is shown.pixels
     assert float(learn.face.panel.caption.split()[-1].replace(",", "")) > genuine
     assert learn.face.panel.title == f"s1's graph on {shown.photo.path}"
 
@@ -154,7 +156,7 @@ def test_cancel_leaves_the_view_marked_until_recomputed(user, learn, qtbot):
     user.click(user.window.status.cancel_button)
     assert learn.face.outdated and "Cancelled" in user.window.messages.label.text()
     user.click(user.window.messages.button)
-    assert layers(learn.face, Picture)[0].pixels.shape == (336, 276)
+    assert layers(learn.face, Bitmap)[0].pixels.shape == (336, 276)
 
 
 def test_a_brush_stroke_keeps_out_every_node_whose_jet_touches_it(user, learn):
@@ -207,7 +209,7 @@ def test_roles_and_drawings_change_what_trains(user, learn):
     user.press("D")
     user.drag(learn.face, (30, 80), (45, 80), (60, 80))
     assert learn.face.panel.badge == "synthetic"
-    assert layers(learn.face, Picture)[0].pixels[80, 45] == 15
+    assert layers(learn.face, Bitmap)[0].pixels[80, 45] == 15
     assert user.state.study.data.faces()[path].pixels[80, 45] != 15
     user.choose("Remove this person's drawings")
     assert not learn.face.panel.badge

@@ -231,7 +231,7 @@ def exercise(user, place):
     if place == (5, 4):
         enter(user, 50)
         lists = evaluate.mistakes.rejects, evaluate.mistakes.accepts
-        rejects, accepts = (errors.detail.text().split()[0] for errors in lists)
+        rejects, accepts = (errors.heading.text().split()[0] for errors in lists)
         return f"4. {rejects} false rejects and {accepts} false accepts"
     if place == (7, 2):
         two = learn.scenes.learned.held_out_gain
@@ -281,7 +281,7 @@ def options(window):
         learn.options.display, learn.editing.tool, learn.slow_motion.isChecked(), match.mode,
         match.pixel, evaluate.plot_name, evaluate.threshold, diagnose.page.kind,
         overview.order.currentData(), window.messages.label.text(), window.side.currentIndex(),
-        [dock.geometry() for dock in window.docks], window.state.selection,
+        learn.face.zoomed_spans, [dock.geometry() for dock in window.docks], window.state.selection,
         [one for one in window.findChildren(QWidget) if one.isVisible() and one.objectName()],
     )  # fmt: skip
 
@@ -301,6 +301,8 @@ def test_a_lesson_leaves_no_trace_and_a_step_none_on_the_next(user):
         action_named(window, entry).trigger()
     user.wait()
     window.views["Evaluate"].set_threshold(-30)
+    user.go_to("Learn").face._box.share = (0.2, 0.6), (0.1, 0.5)
+    user.go_to("Evaluate")
     state.notify("Still to be read", until="dismissed")
     user.wait()
     state.history.setClean()
@@ -319,7 +321,7 @@ def test_a_lesson_leaves_no_trace_and_a_step_none_on_the_next(user):
         user.press("F9")
         assert panel.isVisible() and not window.tabs.tabBar().isVisible()
     user.press("Ctrl+W")
-    assert options(window) == before
+    assert options(window) == before and user.go_to("Learn").face.zoomed_spans
 
 
 def drafted_seeds():

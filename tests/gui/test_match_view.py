@@ -3,7 +3,6 @@
 import shutil
 
 import numpy as np
-from PySide6.QtWidgets import QLineEdit
 
 from egm_studio.analysis.explanation import first_probe
 from egm_studio.bundled import SAMPLE
@@ -12,6 +11,7 @@ from egm_studio.drawing.to_matplotlib import to_bytes
 from egm_studio.engine.arrays import compute_jets
 from egm_studio.study.regions import place_name
 from tests.gui.actions import action_named
+from tests.gui.own_photos import answering, typing
 
 
 def layers(view, kind):
@@ -140,8 +140,8 @@ def test_a_photo_from_outside_and_a_file_that_is_none(user, tmp_path):
     view = user.go_to("Match")
     person = user.state.selection.person
     shutil.copy(SAMPLE / user.state.shown.split.training(person)[0].path, tmp_path / "b&.pgm")
-    user.choose("Match a photo file…")
-    user.type_into(view.findChild(QLineEdit, "fileNameEdit"), str(tmp_path / "b&.pgm"))
+    with answering(typing(tmp_path / "b&.pgm")):
+        user.choose("Match a photo file…")
     assert view.panels.right.panel.title == "Probe: b&.pgm" and view.claim.is_genuine is None
     assert view.summary.headline.text() == f"No verdict: {person} was learned from this photo"
     assert "proves nothing" in view.summary.cautions.text()

@@ -43,6 +43,14 @@ def test_presentation_mode_enlarges_the_faces_and_leaves_no_trace(user):
     user.qtbot.waitUntil(lambda: sizes() == usual)
     assert window.method.widget().width() <= window.method.viewport().width()
 
+    user.go_to("Classroom")
+    assert not window.method.isVisible()
+    user.press("F9")
+    user.press("Ctrl+1")
+    assert not window.method.isVisible()
+    user.press("F9")
+    assert window.method.isVisible()
+
 
 def test_a_preset_is_described_and_keeps_the_geometry(user):
     box = user.window.method.editors["preset"]
@@ -50,6 +58,7 @@ def test_a_preset_is_described_and_keeps_the_geometry(user):
     user.state.change("Larger", user.state.study.using(geometry="paper", nodes=9))
     user.pick(box, "Rectangle")
     assert user.state.study.settings == PRESETS["nmegm"].changed(geometry="paper")
+    assert not box.currentText()
 
 
 def test_a_notice_lasts_as_long_as_it_is_true(user):
@@ -72,7 +81,10 @@ def test_a_notice_lasts_as_long_as_it_is_true(user):
 def test_few_settings_are_open_and_space_does_not_blank_one(user):
     panel = user.window.method
     assert sum(editor.isVisible() for editor in panel.editors.values()) <= 8
-    editor = panel.reveal("spacing")
+    editor = panel.editors["spacing"]
+    for section in (panel.advanced, *panel.sections.values()):
+        if section.isAncestorOf(editor):
+            user.click(section.heading)
     user.type_into(editor, "4")
     user.qtbot.keyClick(editor, Qt.Key.Key_Space)
     assert editor.isVisible() and editor.text() == "4"

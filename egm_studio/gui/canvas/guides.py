@@ -14,6 +14,7 @@ from egm_studio.gui.canvas.look import SMALL, Look, markup, sprite
 
 ROW = 1.4  # A line of text, in ems.
 _REMEMBERED = 32
+_ROOMY = 26, 16  # The ems across and down from which a plot has room for a legend in its corner.
 
 
 class AxisItem(pg.AxisItem):
@@ -137,24 +138,25 @@ def _keys(panel: scene.Panel) -> tuple[Key, ...]:
 
 
 def legend_rows(panel: scene.Panel, cell: QRectF, look: Look) -> tuple[list[tuple[Key, ...]], bool]:
-    """The keys in rows, and whether they fit the plot's free corner.
+    """The keys in rows, and whether they stand in the plot's free corner.
 
-    Otherwise the rows are as few as fit the `cell`, of which they take two fifths at most.
+    Otherwise the rows are as few as fit the `cell`. Either way they take about half its height at
+    most, and long labels lose their middles.
     """
     em, keys = look.em, _keys(panel)
-    keys = tuple(k._replace(label=look.elided(k.label, cell.width() - 4 * em)) for k in keys)
+    inside = isinstance(panel, scene.Plot) and bool(panel.free_corner)
+    inside &= cell.width() > _ROOMY[0] * em and cell.height() > _ROOMY[1] * em
+    room = (0.75 if inside else 1) * cell.width() - 4 * em
+    keys = tuple(key._replace(label=look.elided(key.label, room)) for key in keys)
     widths = [look.width(key.label) + (key.ems + 1.3) * em for key in keys]
-    is_small = max(widths, default=0) < 0.6 * cell.width() and len(keys) * 4 * em < cell.height()
-    if isinstance(panel, scene.Plot) and panel.free_corner and is_small:
-        return [(key,) for key in keys], True
-    columns = len(keys) or 1
+    columns = 1 if inside else len(keys) or 1
     while columns > 1 and sum(max(widths[i::columns]) for i in range(columns)) > cell.width():
         columns -= 1
     rows = [keys[first : first + columns] for first in range(0, len(keys), columns)]
-    most = max(2, int(0.4 * cell.height() / (ROW * em)))
+    most = max(2, int((0.55 if inside else 0.4) * cell.height() / (ROW * em)))
     if len(rows) > most:
         rows[most - 1 :] = [(Key(f"and {sum(map(len, rows[most - 1 :]))} more", "background"),)]
-    return rows, False
+    return rows, inside
 
 
 class Legend(pg.LegendItem):

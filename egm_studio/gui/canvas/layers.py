@@ -10,23 +10,17 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPen, QPixmap, QTransform
+from PySide6.QtGui import QPainter, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPixmapItem, QGraphicsScene
 
 from egm_studio.drawing import palette, scene
 from egm_studio.drawing.axes import Span, extent
 from egm_studio.drawing.rasters import cell_texts, pixels_of
 from egm_studio.gui.canvas.look import Look, Painted, sprite
+from egm_studio.gui.widgets.icons import to_pixmap
 
 _CLOSEST = 1 / 200  # The smallest share of a panel that can fill the view.
 _SIDES = {"centre": (0, 0), "above": (0, -1), "below": (0, 1), "left": (-1, 0), "right": (1, 0)}
-
-
-def pixmap_of(pixels: NDArray) -> QPixmap:
-    """From RGBA (h, w, 4)."""
-    pixels = np.ascontiguousarray(pixels)
-    image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGBA8888)
-    return QPixmap.fromImage(image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied))
 
 
 class DataBox(pg.ViewBox):
@@ -146,7 +140,7 @@ class Layers:
     def _items(self, layer: scene.Layer) -> Iterator[QGraphicsItem]:
         em = self._look.em
         match layer:
-            case scene.Picture() | scene.Heatmap() | scene.Region():
+            case scene.Bitmap() | scene.Heatmap() | scene.Region():
                 yield self._raster(layer)
                 if isinstance(layer, scene.Heatmap) and layer.texts is not None:
                     yield self._cell_texts(layer)
@@ -225,10 +219,10 @@ class Layers:
             ends = np.column_stack([np.repeat(layer.x, 2), np.ravel(layer.intervals)])
             yield self._segments(scene.Segments(ends[:, ::order], "text", width=1.3))
 
-    def _raster(self, layer: scene.Picture | scene.Heatmap | scene.Region) -> QGraphicsItem:
+    def _raster(self, layer: scene.Bitmap | scene.Heatmap | scene.Region) -> QGraphicsItem:
         if layer not in self._pixels:  # A zoom draws it again in every frame.
             self._pixels[layer] = pixels_of(layer)
-        item, pixmap = self._take(QGraphicsPixmapItem), pixmap_of(self._pixels[layer])
+        item, pixmap = self._take(QGraphicsPixmapItem), to_pixmap(self._pixels[layer])
         (x0, x1), (y0, y1) = self.box.straighten(extent(layer)[::2], extent(layer)[1::2])
         blocky, modes = isinstance(layer, scene.Heatmap) and not layer.smooth, Qt.TransformationMode
         item.setTransformationMode(

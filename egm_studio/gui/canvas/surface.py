@@ -11,8 +11,9 @@ from egm_studio.drawing import scene
 from egm_studio.drawing.axes import spans
 from egm_studio.drawing.palette import colours_of
 from egm_studio.gui.canvas.guides import ROW, AxisItem, Legend, legend_rows
-from egm_studio.gui.canvas.layers import Layers, pixmap_of
+from egm_studio.gui.canvas.layers import Layers
 from egm_studio.gui.canvas.look import Look, Painted
+from egm_studio.gui.widgets.icons import to_pixmap
 
 _CACHE_KB = 192 * 1024  # Room for a picture of every layer on a large HiDPI screen.
 _PAD, _HEADING, _TITLE, _BAR = 0.4, 1.7, 1.05, 0.7  # In ems.
@@ -158,7 +159,7 @@ class Surface(pg.GraphicsView):
         strip = QRectF(area.right() + em / 2, area.top(), _BAR * em, area.height())
         self._bar_axis.setVisible(bool(bar))
         if bar:
-            ramp = pixmap_of(
+            ramp = to_pixmap(
                 colours_of(np.linspace([1], [0], 256), scene.ColourScale(bar.scale.name))
             )
             beside = QRectF(

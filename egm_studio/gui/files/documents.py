@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow
 
-from egm_studio.gui.files.dialogs import ask_file, ask_files, ask_folder
 from egm_studio.gui.files.drafts import Orphan, Recovery
 from egm_studio.gui.files.drops import DropTarget
 from egm_studio.gui.files.opener import Opened, Opener
@@ -20,6 +19,7 @@ from egm_studio.gui.files.request import Recent, Request
 from egm_studio.gui.files.saver import STUDIES, Saver
 from egm_studio.gui.shell.menus import Menus
 from egm_studio.gui.shell.state import Selection, State
+from egm_studio.gui.widgets.dialogs import ask_file, ask_files, ask_folder
 
 if TYPE_CHECKING:
     from egm_studio.study.study import Study

@@ -22,8 +22,8 @@ from PySide6.QtWidgets import QMenu
 
 from egm_studio import jobs
 from egm_studio.errors import InputError
-from egm_studio.gui.files.dialogs import confirm
 from egm_studio.gui.shell.state import State
+from egm_studio.gui.widgets.dialogs import confirm
 from egm_studio.gui.widgets.plain_text import menu_text
 
 _CHANNEL = "orphans"

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QWidget
 
 from egm_studio.export.material import Material
 from egm_studio.export.registry import Files, make
-from egm_studio.gui.files.dialogs import ask_folder, ask_save_path, confirm
 from egm_studio.gui.shell.state import State
+from egm_studio.gui.widgets.dialogs import ask_folder, ask_save_path, confirm
 from egm_studio.jobs import checkpoint
 from egm_studio.study.exports.files import check_writable, write_together
 from egm_studio.wording import counted, some_of

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtWidgets import QWidget
 
 from egm_studio.errors import InputError
-from egm_studio.gui.files.dialogs import ask_folder, confirm
 from egm_studio.gui.files.request import Request
 from egm_studio.gui.shell.state import Selection, State, from_record
+from egm_studio.gui.widgets.dialogs import ask_folder, confirm
 
 if TYPE_CHECKING:
     from egm_studio.analysis.review import FirstLook

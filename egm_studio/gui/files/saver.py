@@ -8,9 +8,9 @@ import shiboken6
 from PySide6.QtCore import QEventLoop, QObject, QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from egm_studio.gui.files.dialogs import ask_save_path, confirm
 from egm_studio.gui.files.drafts import Draft
 from egm_studio.gui.shell.state import State, to_record
+from egm_studio.gui.widgets.dialogs import ask_save_path, confirm
 from egm_studio.gui.widgets.plain_text import message_box
 
 STUDIES = "EGM Studio study (*.egm)"

@@ -3,9 +3,10 @@
 from html import escape
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
 
 from egm_studio.gui.shell.menus import Menus
+from egm_studio.gui.widgets.layouts import vbox
 
 _COLUMNS = 3
 
@@ -20,9 +21,7 @@ class ShortcutSheet(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
         self.finished.connect(self.deleteLater)
-        column = QVBoxLayout(self)
-        column.addWidget(self.page)
-        column.addWidget(buttons)
+        vbox(self.page, buttons, on=self)
         em = self.fontInfo().pixelSize()
         self.resize(min(80 * em, window.width()), min(48 * em, window.height()))
 

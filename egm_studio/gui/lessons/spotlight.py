@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QByteArray, QEvent, QObject, QRectF, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QLabel, QTabBar, QToolBar, QToolButton, QWidget
 from shiboken6 import isValid
@@ -50,7 +50,7 @@ class Spotlight(QObject):
         self._is_tidy = True
         self._rings: list[_Ring] = []
         self._put_away: dict[QWidget, bool] = {}  # Whether each is to be shown again.
-        self._layout: tuple[QByteArray, int] | None = None
+        self._layout: tuple[Callable[[], None], int] | None = None
         window.state.selected.connect(self._follow_node)
         window.appearance.presenting.toggled.connect(self._make_way)
 
@@ -85,7 +85,10 @@ class Spotlight(QObject):
         window = self._window
         if self._names is None or not self._is_tidy:
             return
-        self._layout = self._layout or (window.saveState(), window.side.currentIndex())
+        self._layout = self._layout or (
+            window.appearance.borrow_docks(),
+            window.side.currentIndex(),
+        )
         unwanted = set(self._unwanted(self._names))
         for part in self._put_away.keys() - unwanted:
             self._release(part)
@@ -120,9 +123,9 @@ class Spotlight(QObject):
         for part in list(self._put_away):
             self._release(part)
         if self._layout:
-            (layout, tab), self._layout = self._layout, None
+            (give_back, tab), self._layout = self._layout, None
             self._window.side.setCurrentIndex(tab)
-            self._window.restoreState(layout)
+            give_back()
 
     def _make_way(self) -> None:
         """Presentation mode, which is about to change, must find the window as it left it."""

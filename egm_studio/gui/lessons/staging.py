@@ -34,9 +34,10 @@ class Staging:
 
     def bookmark(self) -> Callable[[], None]:
         """A function that brings back all that is the user's and not part of their study."""
-        window, page = self._window, self._diagnose.page.kind
+        window = self._window
         steps = [view.bookmark() for view in window.views.values()]
-        steps += [window.messages.bookmark(), partial(self._diagnose.show_page, page)]
+        steps += [panel.bookmark() for panel in window.tabs.findChildren(PanelView)]
+        steps.append(window.messages.bookmark())
         steps.append(partial(window.side.setCurrentIndex, window.side.currentIndex()))
 
         def go_back() -> None:

@@ -1,9 +1,10 @@
 """The View menu's choices of look: panels, colour scheme and presentation mode."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import cast, get_args
 
-from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt
+from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import (
     QApplication,
@@ -22,11 +23,12 @@ from egm_studio.gui.widgets import theme
 
 _PRESENTATION_SCALE = 1.4
 _NODE_SHARE = 0.24  # Of the window's width.
+_WITHOUT_METHOD = ("Photos", "Classroom")
 _HOW_TO_LEAVE = "Esc leaves presentation mode. Ctrl with a digit changes the view."
 
 
 class Appearance:
-    """The last of the `docks` holds the Node panel.
+    """The last of the `docks` holds the Method and Node panels. It leaves views that need neither.
 
     Presentation mode hides them, tool bars, and any widget whose property "chrome" is true.
     """
@@ -35,10 +37,11 @@ class Appearance:
         self, window: QMainWindow, state: State, menus: Menus, docks: list[QDockWidget]
     ) -> None:
         self._window, self._state, self._docks = window, state, docks
-        self._usual_layout: QByteArray | None = None  # Set while presenting.
+        self._stop_presenting: Callable[[], None] | None = None
+        self._borrowers, self._is_method_away = 0, False
         self._put_away: list[QWidget] = []
         self._method_width = 0  # Set while the Node panel has widened its dock.
-        state.selected.connect(self._follow_node)
+        state.selected.connect(self._follow_selection)
         cast(QTabWidget, docks[-1].widget()).currentChanged.connect(self._make_room)
         for dock in docks:
             menus["View"].addAction(dock.toggleViewAction())
@@ -56,11 +59,11 @@ class Appearance:
 
     def present(self, presenting: bool) -> None:
         """Enter or leave presentation mode. Leaving brings the panels back as they were."""
-        window, usual = self._window, self._usual_layout
-        if presenting == (usual is not None):
+        window, give_back = self._window, self._stop_presenting
+        if presenting == bool(give_back):
             return
         self.presenting.setChecked(presenting)
-        self._usual_layout = window.saveState() if presenting else None
+        self._stop_presenting = self.borrow_docks() if presenting else None
         for dock in self._docks:
             dock.hide()
         if presenting:
@@ -71,10 +74,34 @@ class Appearance:
             if isValid(widget):
                 widget.setVisible(not presenting)
         theme.set_font_scale(_application(), _PRESENTATION_SCALE if presenting else 1)
-        if usual is not None:
+        if give_back:
             # The widths are held to the layouts' limits, which must first hear of the font.
             QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-            window.restoreState(usual)
+            give_back()
+
+    def borrow_docks(self) -> Callable[[], None]:
+        """Leave the docks to the caller, who gives them back as they were with the function."""
+        layout = self._window.saveState()
+        self._borrowers += 1
+
+        def give_back() -> None:
+            self._borrowers -= 1
+            self._window.restoreState(layout)
+            self.suit_view(self._state.selection.view)
+
+        return give_back
+
+    def suit_view(self, view: str) -> None:
+        """A Method panel that the user has closed stays closed."""
+        dock, is_needless = self._docks[-1], view in _WITHOUT_METHOD
+        if self._borrowers:
+            return
+        if is_needless and not dock.isHidden():
+            self._is_method_away = True
+            dock.hide()
+        elif self._is_method_away and not is_needless:
+            self._is_method_away = False
+            dock.show()
 
     def _make_room(self, tab: int) -> None:
         """The Node panel's plots need more width than the settings on the first tab."""
@@ -84,12 +111,13 @@ class Appearance:
         self._method_width = dock.width() if tab else 0
         window.resizeDocks([dock], [width], Qt.Orientation.Horizontal)
 
-    def _follow_node(self, before: Selection) -> None:
+    def _follow_selection(self, before: Selection) -> None:
         """While presenting, the Node panel comes with a node and goes with it."""
         now = self._state.selection
-        if self._usual_layout is None or (now.node, now.view) == (before.node, before.view):
-            return
-        self._docks[-1].setVisible(now.node is not None and now.view in ("Learn", "Match"))
+        if now.view != before.view:
+            self.suit_view(now.view)
+        if self._stop_presenting and (now.node, now.view) != (before.node, before.view):
+            self._docks[-1].setVisible(now.node is not None and now.view in ("Learn", "Match"))
 
 
 def _is_chrome(widget: QWidget) -> bool:

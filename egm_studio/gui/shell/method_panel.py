@@ -14,11 +14,9 @@ from egm_studio.gui.widgets.glossary import explained
 from egm_studio.gui.widgets.icons import icon
 from egm_studio.gui.widgets.layouts import FLUSH, hbox, vbox
 from egm_studio.gui.widgets.plain_text import plain_label
-from egm_studio.study.choices.plan import Method
 
 _MAIN = ("nodes", "max_move", "max_iterations", "mirror", "components")
 _DRAWS = ("seed", "repeats", "sample_impostors")
-_CHANGED = "changed"
 
 
 class MethodPanel(QScrollArea):
@@ -49,15 +47,6 @@ class MethodPanel(QScrollArea):
         state.outdated.connect(self._show)
         self._show()
 
-    def reveal(self, name: str) -> Editor:
-        """Open whatever hides one of the `editors`."""
-        editor = self.editors[name]
-        for section in (*self.sections.values(), self.advanced):
-            if section.isAncestorOf(editor):
-                section.set_open(True)
-        self.ensureWidgetVisible(editor)
-        return editor
-
     def sizeHint(self) -> QSize:
         return QSize(17 * self.fontInfo().pixelSize(), 400)
 
@@ -79,11 +68,12 @@ class MethodPanel(QScrollArea):
         copy.setObjectName("run.duplicate")
         copy.clicked.connect(self._state.duplicate_run)
         self.sections["Run"].form.addRow(hbox((self._run, 1), copy))
+        # The run's title names its preset, so this list only offers them.
         self.editors["preset"] = self._preset = chooser({}, self._choose_preset, "Preset")
         self._preset.setObjectName("setting.preset")
-        row = hbox(plain_label("Preset"), (self._preset, 1))
-        row.insertSpacing(1, 6)
-        self.sections["Run"].form.addRow(row)
+        self._preset.setPlaceholderText("Choose a preset…")
+        self._preset.setToolTip("Give this run all the settings of a named method.")
+        self.sections["Run"].form.addRow(self._preset)
 
     def _choose_run(self, number: int) -> None:
         if study := self._state.study:
@@ -107,25 +97,22 @@ class MethodPanel(QScrollArea):
 
     def _choose_preset(self, name: str) -> None:
         """The size of the faces stays, as their alignment does."""
-        if name in PRESETS and (study := self._state.study):
+        show_value(self._preset, None)
+        if study := self._state.study:
             chosen = study.using(name, geometry=study.settings.geometry)
             self._state.change(f"Choose {TITLES.get(name, name)}", chosen)
 
     def _show(self) -> None:
         study = self._state.study
         self.setEnabled(study is not None)
-        method = study.method if study else Method.of("e-nmegm")
-        own = {_CHANGED: "Changed"} if method.changes else {}
-        offer(self._preset, own | {name: TITLES.get(name, name) for name in PRESETS})
-        for row, name in enumerate(PRESETS, len(own)):
+        settings = study.settings if study else PRESETS["e-nmegm"]
+        offer(self._preset, {name: TITLES.get(name, name) for name in PRESETS})
+        for row, name in enumerate(PRESETS):
             tip = explained("", f"{DESCRIPTIONS.get(name, '')}\n--method {name}")
             self._preset.setItemData(row, tip, Qt.ItemDataRole.ToolTipRole)
-        show_value(self._preset, _CHANGED if own else method.preset)
-        words = DESCRIPTIONS.get(method.preset, "A named method")
-        self._preset.setToolTip(explained(words, f"{words}. Choose another to start afresh."))
         used = {"Split", "Run", "Draws"}
         for name in Settings.model_fields:
-            title, applies = _section_of(name), method.settings.applies(name)
+            title, applies = _section_of(name), settings.applies(name)
             self.sections[title].form.setRowVisible(self.editors[name], applies)
             used |= {title} if applies else set()
         for title, section in self.sections.items():

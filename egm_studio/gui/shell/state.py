@@ -13,6 +13,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from egm_studio.errors import InputError
 from egm_studio.gui.shell.tasks import TaskRunner
+from egm_studio.paths import with_home, without_home
 
 if TYPE_CHECKING:
     from egm_studio.faces.face import Face
@@ -305,9 +306,7 @@ def to_record(selection: Selection) -> dict[str, Any]:
     """A photo from outside the set is kept apart, as `probe`, with no word of the home folder."""
     record = {key: value for key, value in vars(selection).items() if key != "altered"}
     if isinstance(probe := selection.image, Path):
-        if probe.is_relative_to(Path.home()):
-            probe = "~" / probe.relative_to(Path.home())
-        return record | {"image": None, "probe": probe.as_posix()}
+        return record | {"image": None, "probe": without_home(probe.as_posix())}
     return record
 
 
@@ -321,7 +320,7 @@ def from_record(record: Mapping[str, Any], sites: int) -> Selection:
         return value if type(value := record.get(key)) is int and value >= 0 else None
 
     probe = text("probe")
-    image = Path.home() / probe.removeprefix("~/") if probe else text("image")
+    image = with_home(probe) if probe else text("image")
     view = text("view") or Selection().view
     node = index("node")
     node = node if node is not None and node < sites else None

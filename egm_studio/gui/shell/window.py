@@ -121,6 +121,7 @@ class MainWindow(QMainWindow):
         self._closed = True
         self.appearance.present(False)
         if self._remembers_layout:
+            self.appearance.suit_view("Learn")  # The next start is there.
             QSettings().setValue("window/geometry", self.saveGeometry())
             QSettings().setValue("window/layout", self.saveState())
         self.state.runner.shutdown()

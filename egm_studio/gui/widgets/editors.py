@@ -12,7 +12,9 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QSizePolicy,
+    QStyle,
     QStyledItemDelegate,
+    QStyleOptionComboBox,
     QWidget,
 )
 
@@ -101,6 +103,14 @@ class Ticks(QPushButton):
 
 
 class _Chooser(QComboBox):
+    def initStyleOption(self, option: QStyleOptionComboBox) -> None:
+        """Qt would cut a long text off with no sign of it."""
+        super().initStyleOption(option)
+        field = QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField
+        room = self.style().subControlRect(*field, self).width()
+        mode = Qt.TextElideMode.ElideMiddle
+        option.currentText = self.fontMetrics().elidedText(option.currentText, mode, room)
+
     def showPopup(self) -> None:
         """The open list has room for its longest option, though the box may not."""
         options = self.view()

@@ -13,6 +13,12 @@ from egm_studio.bundled import RESOURCES
 from egm_studio.drawing.rasters import as_bytes
 from egm_studio.gui.widgets import theme
 
+_LAYOUTS = {
+    (): QImage.Format.Format_Grayscale8,
+    (3,): QImage.Format.Format_RGB888,
+    (4,): QImage.Format.Format_RGBA8888,
+}
+
 
 @cache
 def icon(name: str, colour: str = "text") -> QIcon:
@@ -25,11 +31,11 @@ def application_icon() -> QIcon:
 
 
 def to_pixmap(pixels: NDArray) -> QPixmap:
-    """A copy of grey (h, w) or RGB (h, w, 3) `pixels`, 0 to 255."""
+    """A copy of grey (h, w), RGB (h, w, 3) or RGBA (h, w, 4) `pixels`, 0 to 255."""
     data = as_bytes(pixels)
-    layout = QImage.Format.Format_Grayscale8 if data.ndim == 2 else QImage.Format.Format_RGB888
-    image = QImage(data.data, data.shape[1], data.shape[0], data[0].nbytes, layout)
-    return QPixmap.fromImage(image.copy())
+    height, width = data.shape[:2]
+    image = QImage(data.data, width, height, data[:1].nbytes, _LAYOUTS[data.shape[2:]])
+    return QPixmap.fromImage(image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied))
 
 
 @cache

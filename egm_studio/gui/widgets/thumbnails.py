@@ -17,7 +17,7 @@ from PySide6.QtCore import (
     Qt,
 )
 from PySide6.QtGui import QFont, QKeyEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from egm_studio.gui.widgets import theme
 from egm_studio.gui.widgets.icons import icon, to_pixmap
@@ -33,6 +33,7 @@ ROLE_NAMES = {"train": "training", "eval": "evaluation", "test": "test", None: "
 ROLE_COLOURS = {"train": "training", "eval": "evaluation", "test": "test", None: "disabled"}
 ASPECT = 92 / 112
 _MARGIN = 3
+_USUAL_LINES = 56  # The ems in a window 720 pixels high.
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +78,12 @@ class Thumbnail:
             corner = QRect(rect.right() - side + 1, rect.top(), side, side)
             painter.fillRect(corner, theme.colour("warning"))
             icon(mark, "background").paint(painter, corner)
+
+
+def face_em(widget: QWidget) -> float:
+    """The unit of small faces: the size of the type, or up to half more in a large window."""
+    em = widget.fontInfo().pixelSize()
+    return min(max(widget.window().height() / _USUAL_LINES, em), 1.5 * em)
 
 
 def paint_face(painter: QPainter, rect: QRect, face: Face) -> None:
@@ -156,8 +163,12 @@ class FaceGrid(QListView):
         return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        """Other cells move every row, and the current one must not leave the sight."""
+        was_in_sight = self.visualRect(self.currentIndex()).intersects(self.viewport().rect())
         self.fit_cells()
         super().resizeEvent(event)
+        if was_in_sight:
+            self.scrollTo(self.currentIndex())
 
 
 class FaceList(QListView):
@@ -190,8 +201,14 @@ class FaceList(QListView):
 
     def cell_size(self) -> QSize:
         line = self.fontMetrics().height()
-        face = round(self._ems * self.fontInfo().pixelSize())
+        face = round(
+            self._ems * (face_em(self) if self.isWrapping() else self.fontInfo().pixelSize())
+        )
         return QSize(round(face * ASPECT) + 2 * _MARGIN, face + line + 2 * _MARGIN)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.scheduleDelayedItemsLayout()  # The cells may have another size.
 
     def sizeHint(self) -> QSize:
         cell = self.cell_size()

@@ -13,7 +13,7 @@ from egm_studio.gui.widgets.layouts import hbox, stacked, vbox
 from egm_studio.gui.widgets.plain_text import Notes, message_label, plain_label
 
 
-class Question(DropZone):
+class WhoIsThis(DropZone):
     """`picked` gives the place of the candidate whose match is to be shown."""
 
     picked = Signal(int)

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
-    QFileDialog,
     QLineEdit,
     QPushButton,
     QScrollArea,
@@ -19,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from egm_studio.faces.face import Face
 from egm_studio.gui.shell.menus import icon_button
+from egm_studio.gui.widgets.dialogs import ask_files
 from egm_studio.gui.widgets.drop_zone import DropZone, images_in
 from egm_studio.gui.widgets.layouts import FLUSH, hbox, scrolling, vbox
 from egm_studio.gui.widgets.plain_text import Notes, plain_label
@@ -34,8 +33,8 @@ def photo_buttons(zone: DropZone, texts: tuple[str, str] = ("", "")) -> list[QTo
     """The ways to give a zone photos without dragging: from a file dialog, and by pasting."""
 
     def choose() -> None:
-        if files := QFileDialog.getOpenFileNames(zone, "Choose photos")[0]:
-            zone.given.emit(list(map(Path, files)))
+        if files := ask_files(zone, "Choose photos"):
+            zone.given.emit(files)
 
     buttons = []
     for icon, tip, text, act in (
@@ -88,7 +87,7 @@ class PersonCard(DropZone):
 
 
 class Roster(QWidget):
-    """`added` gives images, and the paths of the person whom they join: none for a newcomer."""
+    """`added` gives photos, and the paths of the person whom they join: none for a newcomer."""
 
     added = Signal(list, list)
     renamed = Signal(list, str)

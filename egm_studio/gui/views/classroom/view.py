@@ -16,7 +16,7 @@ from egm_studio.faces.face import Face
 from egm_studio.figures.answer import AnswerScene
 from egm_studio.gui.shell.menus import Menus
 from egm_studio.gui.shell.state import Selection, State
-from egm_studio.gui.views.classroom.question import Question
+from egm_studio.gui.views.classroom.question import WhoIsThis
 from egm_studio.gui.views.classroom.roster import Roster
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.drop_zone import DropZone, images_in
@@ -42,7 +42,7 @@ class ClassroomView(View):
         self._place = 0
         self._waiting: list[tuple[str, Callable[[Study | None], Study]]] = []
         self._problems: list[str] = []
-        self.roster, self.question = Roster(), Question()
+        self.roster, self.question = Roster(), WhoIsThis()
         self.roster.added.connect(self.add_photos)
         self.roster.renamed.connect(self._rename)
         self.roster.removed.connect(self._remove)

@@ -13,7 +13,7 @@ from egm_studio.gui.widgets.plain_text import message_label, plain_label
 from egm_studio.study.study import Study
 
 
-class Page(QWidget):
+class QuestionPage(QWidget):
     """A `headline` that answers the `question`, over the evidence in `column`.
 
     It computes when it is first seen. `study` is None while it is outdated, and must not act.

@@ -1,5 +1,6 @@
 """What does this graph rest on? One person's regions, swapped both ways round."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -14,8 +15,8 @@ from egm_studio.figures import reliance as figures
 from egm_studio.figures.reliance import Portrait
 from egm_studio.gui.canvas.panel_view import Drag, PanelView
 from egm_studio.gui.shell.menus import tool_button
-from egm_studio.gui.views.diagnose.page import Page
-from egm_studio.gui.views.diagnose.widgets import AlteredPhotos, KeyedPanel, Table
+from egm_studio.gui.views.diagnose.page import QuestionPage
+from egm_studio.gui.views.diagnose.widgets import AlteredPhotos, FindingsTable, KeyedPanel
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets import theme
 from egm_studio.gui.widgets.layouts import hbox, vbox
@@ -39,7 +40,7 @@ _HOW_TO = "Click a region or drag to paint your own. By keyboard, arrows aim and
 _MAP = "Brighter where a stranger's patch takes more of the margin over the impostors."
 
 
-class ReliancePage(Page):
+class ReliancePage(QuestionPage):
     """`trial` is that of the table's chosen region. Painted `strokes` serve for everyone."""
 
     question, kind = "What does it rest on?", "reliance"
@@ -63,7 +64,7 @@ class ReliancePage(Page):
         self.nodes.stepped.connect(self._aim)
         self.nodes.entered.connect(lambda: self._paint([self._scale * self._brush]))
         self.nodes.focus_changed.connect(self._draw_nodes)
-        self.regions = Table("Regions", _COLUMNS, _PAINTED + 1)
+        self.regions = FindingsTable("Regions", _COLUMNS, _PAINTED + 1)
         self.regions.setItemDelegate(_Failures(self))
         self.regions.currentItemChanged.connect(self._try_chosen)
         self.scores = PanelView(zoomable=False)
@@ -77,6 +78,7 @@ class ReliancePage(Page):
         for part in ("nodes", "regions", "own", "strangers"):
             getattr(self, part).setObjectName(f"diagnose.{part}")
         self._lay_out()
+        self.state.began.connect(partial(setattr, self, "_asked", None))
 
     def refresh(self, study: Study) -> None:
         person = self.state.selection.person
@@ -94,6 +96,15 @@ class ReliancePage(Page):
     def show_outdated(self) -> None:
         super().show_outdated()
         self.trial = self._portrait = self._reliance = None
+
+    def bookmark(self) -> Callable[[], None]:
+        asked, strokes = self._asked, self.strokes
+
+        def go_back() -> None:
+            self._asked, self.strokes = asked, strokes
+            self.clear.setEnabled(bool(strokes))
+
+        return go_back
 
     def figure(self) -> Figure | None:
         if not (self._portrait and self.trial and self._reliance is not None):

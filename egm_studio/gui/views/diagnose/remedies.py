@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 from egm_studio.drawing.scene import Figure
 from egm_studio.engine.presets import TITLES
 from egm_studio.figures.diagnosis import (
+    FEWER_ROUNDS,
     change_colour,
     costs_plot,
     points_text,
@@ -24,8 +25,8 @@ from egm_studio.figures.diagnosis import (
     remedies_summary,
 )
 from egm_studio.gui.canvas.panel_view import PanelView
-from egm_studio.gui.views.diagnose.page import Page
-from egm_studio.gui.views.diagnose.widgets import Table
+from egm_studio.gui.views.diagnose.page import QuestionPage
+from egm_studio.gui.views.diagnose.widgets import FindingsTable
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets import theme
 from egm_studio.gui.widgets.editors import chooser
@@ -38,8 +39,7 @@ from egm_studio.study.study import Study
 
 _COLUMNS = {
     "Remedy": "A change to this run.",
-    "EER": "Cross-validated on the training and evaluation photos, in fewer rounds than under "
-    "“Did learning help?”, so the figures differ.",
+    "EER": "Cross-validated on the training and evaluation photos.",
     "Change": "In points of EER against this run, on the same claims, with its 95% interval.",
     "": "",
     "EER under stress": "The EER when the clients' photos are altered by every stress.",
@@ -53,8 +53,8 @@ _INTRODUCTION = (
 )
 
 
-class RemediesPage(Page):
-    """`remedies` are in the table's order. They are tried only when the user asks."""
+class RemediesPage(QuestionPage):
+    """`remedies` are in the table's order. They are tried when the user asks, and then kept."""
 
     question, kind = "What cures it?", "remedies"
 
@@ -68,17 +68,19 @@ class RemediesPage(Page):
         self.test.setToolTip("Show this run's errors on the test set. Choose first, and test last.")
         self.order = chooser(_ORDERS, lambda _: self._list(), "Order of the remedies")
         self.order.setSizeAdjustPolicy(self.order.SizeAdjustPolicy.AdjustToContents)
-        self.table = Table("Remedies", _COLUMNS)
+        self.table = FindingsTable("Remedies", _COLUMNS)
         self.table.setItemDelegateForColumn(_BARS, _Bars(self))
         self.table.currentItemChanged.connect(self._pick)
         self.table.itemDoubleClicked.connect(self._adopt)
         self.detail, self.costs = plain_label(wrap=True), PanelView(zoomable=False)
+        self.rounds = plain_label(FEWER_ROUNDS, "muted", wrap=True)
         self.start.setProperty("role", "primary")
         self.start.clicked.connect(self.try_remedies)
         self.adopt.clicked.connect(self._adopt)
         self.test.clicked.connect(self._test)
         for button in (self.start, self.adopt, self.test):
             button.setAutoDefault(True)  # So that Enter presses the one in focus.
+        self.column.addWidget(self.rounds)
         self.column.addLayout(hbox(self.start, self.adopt, self.test, None, self.order))
         self.column.addWidget(self.table, 7)
         self.column.addWidget(self.detail)
@@ -89,6 +91,10 @@ class RemediesPage(Page):
         self.test.setEnabled(not study.missing_for_rates("test"))
         if self._is_wanted:
             self.try_remedies()
+        else:
+            self.run(
+                lambda: study.diagnose().tried_remedies(), self._recall, on_error=lambda _: None
+            )
 
     def try_remedies(self) -> None:
         """At once, or as soon as the study is ready."""
@@ -114,6 +120,12 @@ class RemediesPage(Page):
         self.start.setEnabled(True)
         self._list()
 
+    def _recall(self, tried: list[Remedy]) -> None:
+        if tried:
+            self.remedies = tried
+            self._list()
+            self._finish(None)
+
     def _receive(self, remedy: Remedy) -> None:
         self.remedies.append(remedy)
         self.headline.setText(f"Trying remedies: {len(self.remedies)} so far…")
@@ -130,7 +142,7 @@ class RemediesPage(Page):
             self.table.clear()
             self.table.addTopLevelItems([_item(remedy) for remedy in self.remedies])
             self.table.choose(self.remedies.index(self._picked) if self._picked else 0)
-        for part in (self.table, self.order, self.detail):
+        for part in (self.rounds, self.table, self.order, self.detail):
             part.setVisible(bool(self.remedies))
         self.adopt.setEnabled(bool(self.remedies))
         self._show_chosen()

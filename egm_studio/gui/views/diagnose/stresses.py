@@ -18,7 +18,7 @@ from egm_studio.figures.diagnosis import (
     matrix_summary,
     most_fragile_first,
 )
-from egm_studio.gui.views.diagnose.page import Page
+from egm_studio.gui.views.diagnose.page import QuestionPage
 from egm_studio.gui.views.diagnose.widgets import AlteredPhotos, KeyedPanel
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.layouts import hbox
@@ -31,7 +31,7 @@ _REDRAW_MS = 250
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) / 2
 
 
-class StressesPage(Page):
+class StressesPage(QuestionPage):
     """`rows` has the most fragile first. The chosen cell is the selected person's, in `stress`."""
 
     question, kind = "What breaks it?", "stresses"

@@ -7,7 +7,7 @@ from egm_studio.drawing.palette import series
 from egm_studio.drawing.scene import Figure
 from egm_studio.figures.diagnosis import stops_plot, verdict_plot
 from egm_studio.gui.canvas.panel_view import PanelView
-from egm_studio.gui.views.diagnose.page import Page
+from egm_studio.gui.views.diagnose.page import QuestionPage
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.plain_text import plain_label
 from egm_studio.study.diagnosis.verdict import Stop, Verdict
@@ -20,7 +20,7 @@ _HEADLINES = {
 }
 
 
-class VerdictPage(Page):
+class VerdictPage(QuestionPage):
     question, kind = "Did learning help?", "verdict"
 
     def __init__(self, view: View) -> None:

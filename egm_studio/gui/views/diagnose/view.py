@@ -1,5 +1,6 @@
 """The Diagnose view: four questions about the current run, each on a page."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import cast
 
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QTabWidget
 from egm_studio.drawing.scene import Figure
 from egm_studio.gui.shell.menus import Menus
 from egm_studio.gui.shell.state import Selection, State
-from egm_studio.gui.views.diagnose.page import Page
+from egm_studio.gui.views.diagnose.page import QuestionPage
 from egm_studio.gui.views.diagnose.reliance import ReliancePage
 from egm_studio.gui.views.diagnose.remedies import RemediesPage
 from egm_studio.gui.views.diagnose.stresses import StressesPage
@@ -41,7 +42,7 @@ class DiagnoseView(View):
             show = partial(self.show_page, kind.kind)
             self.add_action(_MENU, kind.question, show, shortcut=f"Alt+{number}")
         self.add_action(_MENU, "Try remedies", self.try_remedies, shortcut="Ctrl+R")
-        self.pages: dict[str, Page] = {kind.kind: kind(self) for kind in kinds}
+        self.pages: dict[str, QuestionPage] = {kind.kind: kind(self) for kind in kinds}
         for page in self.pages.values():
             page.setObjectName(f"diagnose.{page.kind}")
             self.tabs.addTab(page, page.question)
@@ -50,8 +51,8 @@ class DiagnoseView(View):
         vbox((self.tabs, 1), self.notes, on=self, margins=FLUSH, spacing=0)
 
     @property
-    def page(self) -> Page:
-        return cast(Page, self.tabs.currentWidget())
+    def page(self) -> QuestionPage:
+        return cast(QuestionPage, self.tabs.currentWidget())
 
     def show_page(self, kind: str) -> None:
         self.tabs.setCurrentWidget(self.pages[kind])
@@ -89,6 +90,15 @@ class DiagnoseView(View):
     def figure(self) -> Figure | None:
         page = self.page
         return page.figure() if page.body.isEnabled() and page.message.isHidden() else None
+
+    def bookmark(self) -> Callable[[], None]:
+        kind, regions = self.page.kind, cast(ReliancePage, self.pages["reliance"]).bookmark()
+
+        def go_back() -> None:
+            regions()
+            self.show_page(kind)
+
+        return go_back
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):

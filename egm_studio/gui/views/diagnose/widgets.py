@@ -93,7 +93,7 @@ class AlteredPhotos(FaceList):
             self.open(index.row())
 
 
-class Table(QTreeWidget):
+class FindingsTable(QTreeWidget):
     """Rows of plain text under `columns`, which maps each heading to its explanation.
 
     It is just high enough for so many `rows`, if their number is given.

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QResizeEvent
 
 from egm_studio.evaluation.scores import Claim, Scores
-from egm_studio.gui.widgets.thumbnails import ASPECT, FaceList, Thumbnail
+from egm_studio.gui.widgets.thumbnails import ASPECT, FaceList, Thumbnail, face_em
 from egm_studio.study.study import Study
 
+MOST_FACES = 500  # Qt lays out every row of a list, even those out of sight.
 _PAIR_EMS = 6.4  # The least width of a pair.
 _GAP = 6
 _REST_MS = 80
@@ -65,13 +65,9 @@ class PairList(FaceList):
 
     def cell_size(self) -> QSize:
         room = max(self.viewport().width() - 4, 40)
-        width = room // max(1, room // round(_PAIR_EMS * self.fontInfo().pixelSize()))
+        width = room // max(1, room // round(_PAIR_EMS * face_em(self)))
         face = round((width - _GAP) / 2 / ASPECT)
         return QSize(width, face + self.fontMetrics().height() + _GAP)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self.scheduleDelayedItemsLayout()
 
     def sizeHint(self) -> QSize:
         """The cells follow the list's size, so it must not follow theirs."""

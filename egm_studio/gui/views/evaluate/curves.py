@@ -14,7 +14,7 @@ from egm_studio.figures.errors import CurveKind, curve_line, curve_plot, placed
 from egm_studio.figures.thresholds import with_marker, with_rule
 from egm_studio.gui.canvas.panel_view import Drag
 from egm_studio.gui.views.evaluate.board import Board, Outcome
-from egm_studio.gui.views.evaluate.page import Page, control_row
+from egm_studio.gui.views.evaluate.page import PlotPage, control_row
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import chooser, show_value
 from egm_studio.gui.widgets.plain_text import plain_label
@@ -28,7 +28,7 @@ _GRAB_EMS = 3
 _CLICK_EMS = (0.7, 2)  # Overlapping curves go to the focus, but a closer one wins.
 
 
-class CurvePage(Page):
+class CurvePage(PlotPage):
     """Every run's curve. Dragging along the focus's moves its threshold."""
 
     focus_picked = Signal(int)
@@ -99,7 +99,7 @@ class CurvePage(Page):
                     return
 
 
-class HistogramPage(Page):
+class HistogramPage(PlotPage):
     """The focus's genuine and impostor scores. A `small` one, beside the curves, has no caption."""
 
     def __init__(self, view: View, small: bool = False) -> None:

@@ -10,13 +10,13 @@ from egm_studio.drawing.scene import Band
 from egm_studio.figures.comparisons import breakdown_plot
 from egm_studio.gui.views.evaluate.board import Board
 from egm_studio.gui.views.evaluate.mistakes import Subset
-from egm_studio.gui.views.evaluate.page import Page, control_row
+from egm_studio.gui.views.evaluate.page import PlotPage, control_row
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import chooser, offer, show_value
 from egm_studio.gui.widgets.plain_text import plain_label
 
 
-class GroupsPage(Page):
+class GroupsPage(PlotPage):
     """Clicking a bar makes its probes the `subset` whose faces are listed."""
 
     subset_changed = Signal()

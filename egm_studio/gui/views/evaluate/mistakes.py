@@ -14,15 +14,15 @@ from egm_studio.evaluation.scores import Claim
 from egm_studio.gui.shell.menus import tool_button
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.views.evaluate.board import Board
-from egm_studio.gui.views.evaluate.claim_faces import ClaimFaces
+from egm_studio.gui.views.evaluate.claim_faces import MOST_FACES, ClaimFaces
 from egm_studio.gui.widgets.editors import number, show_value
 from egm_studio.gui.widgets.glossary import explained
 from egm_studio.gui.widgets.layouts import FLUSH, hbox, stacked, vbox
 from egm_studio.gui.widgets.plain_text import message_label, plain_label
 from egm_studio.gui.widgets.readout import Readout
 from egm_studio.study.decisions.decision import Decision
+from egm_studio.wording import counted
 
-_MOST_FACES = 500  # Qt lays out every row of a list, even those out of sight.
 _FURTHEST = 1e12
 
 
@@ -52,11 +52,10 @@ class ErrorList(QWidget):
 
     def show_errors(self, board: Board, wrong: np.ndarray, claims: int) -> None:
         focus = board.focus
-        rate = f", {self._rate} {100 * len(wrong) / claims:.2f}%" if claims else ""
-        self.heading.setText(self._kind + rate)
-        worst = f", worst {_MOST_FACES}" if len(wrong) > _MOST_FACES else ""
-        self.detail.setText(f"{len(wrong):,} of {claims:,} claims{worst}")
-        listed = wrong[: _MOST_FACES if focus.has_faces else 0]
+        self.heading.setText(counted(len(wrong), self._kind.lower().removesuffix("s")))
+        rate = f": {self._rate} {len(wrong) / claims:.2%}" if claims else ""
+        self.detail.setText(f"of {counted(claims, 'claim')}{rate}")
+        listed = wrong[: MOST_FACES if focus.has_faces else 0]
         self.faces.show_claims(board.study, focus.scores, listed)
         absent = "These scores name photos that are not in this set."
         self._instead.setText(absent if len(wrong) else "None at this threshold.")
@@ -108,6 +107,8 @@ class Mistakes(QWidget):
             genuine = int(np.count_nonzero(inside & scores.is_genuine))
             impostor = int(np.count_nonzero(inside)) - genuine
             hints = [f"Only {subset.name}. Click the bar again to list all."]
+        if max(len(accepts), len(rejects)) > MOST_FACES:
+            hints.append(f"A list has the worst {MOST_FACES}.")
         if (splits := len(board.focus.result.folds)) > 1:
             hints.append(f"These are the claims of the first of {splits} splits.")
         self.accepts.show_errors(board, accepts, impostor)

@@ -9,7 +9,7 @@ from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.layouts import FLUSH, Part, hbox, vbox
 
 
-class Page(QWidget):
+class PlotPage(QWidget):
     """A `plot` with whatever belongs around it. `board` is None while the page must not act."""
 
     lists_errors = True
@@ -37,8 +37,4 @@ class Page(QWidget):
 
 def control_row(*parts: Part) -> QHBoxLayout:
     """The controls above a plot."""
-    return hbox(
-        *parts,
-        margins=(10, 6, 10, 4),
-        spacing=8,
-    )
+    return hbox(*parts, margins=(10, 6, 10, 4), spacing=8)

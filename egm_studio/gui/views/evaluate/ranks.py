@@ -9,8 +9,8 @@ from egm_studio.errors import InputError
 from egm_studio.evaluation.identification import Attempt, Identification
 from egm_studio.figures.identification import cmc_plot, confusion_plot
 from egm_studio.gui.views.evaluate.board import Board
-from egm_studio.gui.views.evaluate.claim_faces import PairList, pair
-from egm_studio.gui.views.evaluate.page import Page, control_row
+from egm_studio.gui.views.evaluate.claim_faces import MOST_FACES, PairList, pair
+from egm_studio.gui.views.evaluate.page import PlotPage, control_row
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import chooser, show_value
 from egm_studio.gui.widgets.layouts import hbox, vbox
@@ -22,10 +22,9 @@ RANK_PLOTS = {
     "CMC": "how often the right person is among the best",
     "Confusion": "who is named as whom",
 }
-_MOST_FACES = 500
 
 
-class RanksPage(Page):
+class RanksPage(PlotPage):
     """`faces` are the focus's misnamed probes, or those of the cell that was clicked."""
 
     lists_errors = False
@@ -103,7 +102,7 @@ class RanksPage(Page):
             heading = f"{focus.name} misnames {len(self._listed):,} of {focus.probes:,}"
             hint = f"Rank 1: {focus.rank_1}. Click a pair to see its match."
         study = board.study
-        self._listed = [one for one in self._listed[:_MOST_FACES] if one.probe in study.faces]
+        self._listed = [one for one in self._listed[:MOST_FACES] if one.probe in study.faces]
         self.heading.setText(heading)
         self.hint.setText(hint)
         self.faces.setEnabled(True)

@@ -1,14 +1,14 @@
 """The actions that add, copy, name, hide and delete runs."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-
-from PySide6.QtWidgets import QFileDialog
 
 from egm_studio.engine.presets import DESCRIPTIONS, PRESETS, TITLES
 from egm_studio.evaluation.result import MethodResult
 from egm_studio.gui.views.evaluate.run_table import NAME, NOTE, RunTable
 from egm_studio.gui.views.view import View
+from egm_studio.gui.widgets.dialogs import ask_file, ask_folder
 from egm_studio.study.choices.runs import Run
 from egm_studio.study.exports.scores import read_result
 from egm_studio.study.study import Study
@@ -20,7 +20,7 @@ class RunActions:
     """They act on the run that is selected in the table. `menu` is Evaluate > Add run."""
 
     def __init__(self, view: View, table: RunTable) -> None:
-        self._view, self._state, self._table = view, view.state, table
+        self._state, self._table = view.state, table
         self.menu = view.menus[_ADD]
         add = partial(view.add_action, _ADD)
         for name in PRESETS:
@@ -31,9 +31,11 @@ class RunActions:
             )
         self.menu.addSeparator()
         tip = "Another system's test scores."
-        add("From a score file…", partial(self._ask_for_scores, False), tip=tip)
+        ask = partial(ask_file, view, "Add a score file")
+        add("From a score file…", partial(self._add_scores, ask), tip=tip)
         tip = "Another system's evaluation and test scores."
-        add("From a folder of score files…", partial(self._ask_for_scores, True), tip=tip)
+        ask = partial(ask_folder, view, "Add a folder of score files")
+        add("From a folder of score files…", partial(self._add_scores, ask), tip=tip)
         tip = "Go on in a copy of this run, to compare before and after a change."
         self.duplicate = view.menus.add(
             "Evaluate", "Duplicate run", self._state.duplicate_run, "Ctrl+B", "content-copy", tip
@@ -51,10 +53,10 @@ class RunActions:
         table.selection_shown.connect(self._enable)
         self._enable()
 
-    def add_scores(self, path: Path) -> None:
-        """Read another system's score file, or folder of them, and add it to the study."""
-        work = partial(read_result, path)
-        self._state.runner.submit(f"scores/{path}", work, self._add_imported)
+    def _add_scores(self, ask: Callable[[], Path | None]) -> None:
+        if path := ask():
+            work = partial(read_result, path)
+            self._state.runner.submit(f"scores/{path}", work, self._add_imported)
 
     def _enable(self) -> None:
         study, run = self._state.study, self._table.selected
@@ -88,11 +90,3 @@ class RunActions:
             return study
 
         self._state.derive("Move all runs to this split", joined)
-
-    def _ask_for_scores(self, folder: bool) -> None:
-        if folder:
-            name = QFileDialog.getExistingDirectory(self._view, "Add a folder of score files")
-        else:
-            name, _ = QFileDialog.getOpenFileName(self._view, "Add a score file")
-        if name:
-            self.add_scores(Path(name))

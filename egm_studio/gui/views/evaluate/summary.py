@@ -7,7 +7,7 @@ from egm_studio.evaluation.table import ErrorTable
 from egm_studio.figures.comparisons import interval_plot
 from egm_studio.figures.errors import set_title
 from egm_studio.gui.views.evaluate.board import Board
-from egm_studio.gui.views.evaluate.page import Page, control_row
+from egm_studio.gui.views.evaluate.page import PlotPage, control_row
 from egm_studio.gui.views.evaluate.table import ErrorTableView
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import switch
@@ -17,7 +17,7 @@ from egm_studio.gui.widgets.plain_text import plain_label
 _ABOUT_REPEATS = "To narrow the test intervals, raise Repeats under Advanced in the Method panel."
 
 
-class SummaryPage(Page):
+class SummaryPage(PlotPage):
     lists_errors = False
 
     def __init__(self, view: View) -> None:

@@ -10,7 +10,7 @@ from egm_studio.evaluation.split import SET_NAMES
 from egm_studio.faces.records import Role
 from egm_studio.figures.sweeps import sweep_places, sweep_plot
 from egm_studio.gui.views.evaluate.board import Board
-from egm_studio.gui.views.evaluate.page import Page, control_row
+from egm_studio.gui.views.evaluate.page import PlotPage, control_row
 from egm_studio.gui.views.view import View
 from egm_studio.gui.widgets.editors import chooser, offer, show_value, switch
 from egm_studio.gui.widgets.plain_text import plain_label
@@ -28,7 +28,7 @@ _NO_CHOICE = "These are test results, so they must not choose a value."
 _REFUSALS_SHOWN = 3
 
 
-class SweepPage(Page):
+class SweepPage(PlotPage):
     """Shows the study's last sweep, which is repeated whenever its runs change."""
 
     lists_errors = False

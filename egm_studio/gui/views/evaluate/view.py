@@ -1,6 +1,6 @@
 """The Evaluate view: the runs' error rates, and the faces behind them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -18,7 +18,7 @@ from egm_studio.gui.views.evaluate.curves import AXES, CurvePage, HistogramPage
 from egm_studio.gui.views.evaluate.groups import GroupsPage
 from egm_studio.gui.views.evaluate.header import PLOT_MENU, PLOTS, Header
 from egm_studio.gui.views.evaluate.mistakes import Mistakes, open_match
-from egm_studio.gui.views.evaluate.page import Page
+from egm_studio.gui.views.evaluate.page import PlotPage
 from egm_studio.gui.views.evaluate.ranks import RANK_PLOTS, RanksPage
 from egm_studio.gui.views.evaluate.run_actions import RunActions
 from egm_studio.gui.views.evaluate.run_table import RunTable
@@ -32,9 +32,7 @@ from egm_studio.study.study import Study
 
 
 class EvaluateView(View):
-    """`results` and `role` tell what is shown. Lessons drive it through `show_plot`, `focus_on`,
-    `set_threshold`, `sweep`, `show_test_results` and `show_evaluation_set`.
-    """
+    """Lessons drive it through `show_plot`, `set_threshold` and `show_test_results`."""
 
     name = "Evaluate"
 
@@ -60,7 +58,7 @@ class EvaluateView(View):
         self.sweeps = SweepPage(self)
         self.curves, self.ranks = CurvePage(self), RanksPage(self)
         pages = self.curves, HistogramPage(self), self.summary, self.groups, self.ranks, self.sweeps
-        self.pages: dict[str, Page] = dict(zip(PLOTS, pages, strict=True))
+        self.pages: dict[str, PlotPage] = dict(zip(PLOTS, pages, strict=True))
         self.histogram = HistogramPage(self, small=True)
         self.message = message_label(margin=30)
         self._lay_out()
@@ -91,7 +89,7 @@ class EvaluateView(View):
         return self._board.threshold if self._board and self._board.outcomes else None
 
     @property
-    def page(self) -> Page:
+    def page(self) -> PlotPage:
         return list(self.pages.values())[self.header.tabs.currentIndex()]
 
     @property
@@ -139,10 +137,6 @@ class EvaluateView(View):
             for page in self._in_sight:
                 page.show_threshold(board)
             self._list_errors()
-
-    def sweep(self, setting: str, values: Sequence[float]) -> None:
-        self.sweeps.start(setting, values)
-        self.show_plot("Sweep")
 
     def show_test_results(self) -> None:
         self._prefer_test = True
@@ -204,7 +198,7 @@ class EvaluateView(View):
             self.header.notes.hide()
 
     @property
-    def _in_sight(self) -> list[Page]:
+    def _in_sight(self) -> list[PlotPage]:
         """The curves have the histogram beside them, under the same threshold."""
         return [self.page, self.histogram] if self.page is self.curves else [self.page]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from egm_studio.drawing.scene import Layer, Markers, Picture, Region, Segments, Text, circles
+from egm_studio.drawing.scene import Bitmap, Layer, Markers, Region, Segments, Text, circles
 from egm_studio.engine.samples import FACE_WIDTH
 from egm_studio.figures.claim import figure_text
 from egm_studio.figures.learning import GraphPanel
@@ -104,7 +104,7 @@ class FaceCanvas(PanelView):
 
     def _dab_pixels(self, points: list[tuple[float, float]]) -> np.ndarray:
         face = self.graph and self.graph.panel.layers[0]
-        assert isinstance(face, Picture)
+        assert isinstance(face, Bitmap)
         scale = face.pixels.shape[1] // FACE_WIDTH
         on_standard_face = tuple((x / scale, y / scale) for x, y in points)
         return covered(Stroke(points=on_standard_face, radius=self._editing.brush), scale)

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout
+from PySide6.QtWidgets import QHBoxLayout
 
 from egm_studio.analysis.explanation import Explanation, Judgement, explain, hardest_probe, judge
 from egm_studio.drawing.scene import Figure
@@ -27,6 +26,7 @@ from egm_studio.gui.shell.state import Selection, State
 from egm_studio.gui.views.match.panels import ClaimPanels, Pickers, grab
 from egm_studio.gui.views.match.verdict import VerdictBar
 from egm_studio.gui.views.playing.graph_view import GraphView
+from egm_studio.gui.widgets.dialogs import ask_file
 from egm_studio.gui.widgets.layouts import hbox, vbox
 from egm_studio.study.study import Study
 
@@ -38,7 +38,7 @@ _MODES: dict[Mode, tuple[str, str, str]] = {
 
 
 class MatchView(GraphView):
-    """Lessons drive it through `set_mode`, `point_at`, `show_frame` and `play`.
+    """Lessons drive it through `set_mode`, `point_at` and `show_frame`.
 
     `hand` is the graph as the user has dragged it, until the matcher has finished from there.
     """
@@ -56,7 +56,6 @@ class MatchView(GraphView):
         self.pixel = EYE
         self.hand: Posture | None = None
         self._frames: dict[Mode, int] = {}
-        self._wants_play = False
         self._mode_actions: dict[Mode, QAction] = {}
         tools = self._add_tools()
         self.summary, self.pickers = VerdictBar(), Pickers(state)
@@ -84,7 +83,7 @@ class MatchView(GraphView):
         mode = mode if self._has_graph else "match"
         self._mode_actions[mode].setChecked(True)
         if mode != self.mode:
-            self.mode, self._wants_play = mode, False
+            self.mode = mode
             self.on_photos.setEnabled(mode != "jets")
             if self.claim and self.verdict:
                 self.summary.show_claim(self.claim, self.verdict, mode == "match")
@@ -100,12 +99,6 @@ class MatchView(GraphView):
         self._frames[self.mode] = frame
         if self._display:
             self.player.go(frame)
-
-    def play(self) -> None:
-        """Play what the mode shows, once it is ready."""
-        self._wants_play = self._display is None
-        if not self._wants_play:
-            self.player.play()
 
     def nodes_in_order(self) -> list[int]:
         if not isinstance(self._display, NodesDisplay):
@@ -158,7 +151,7 @@ class MatchView(GraphView):
 
         def go_back() -> None:
             self.set_mode(mode)
-            self._frames, self.pixel, self._wants_play = frames, pixel, False
+            self._frames, self.pixel = frames, pixel
             self.on_photos.setChecked(on_photos)
             self.pickers.choose_reference(reference)
 
@@ -215,11 +208,8 @@ class MatchView(GraphView):
             )
 
     def _ask(self) -> None:
-        dialog = QFileDialog(self, "Match a photo")
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(lambda name: self.state.select(image=Path(name)))
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        if file := ask_file(self, "Match a photo"):
+            self.state.select(image=file)
 
     def _show_claim(self, claim: Explanation) -> None:
         self.claim = claim
@@ -252,8 +242,6 @@ class MatchView(GraphView):
             frame = self._frames.get(self.mode, display.first_frame)
             self.player.set_beats(display.seconds, frame, smooth=self.mode == "match")
         self._draw()
-        if self._wants_play:
-            self.play()
 
     def _dim(self) -> None:
         if self.hand:

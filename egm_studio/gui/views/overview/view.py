@@ -29,7 +29,6 @@ _ORDERS = {
     "name": "Name",
     **{region: f"Nodes on {region}" for region in REGIONS},
 }
-_HELD_OUT_ORDERS = ("error",)
 _KEY = "Under each face: its fragility from 0 to 1, and the main cause. Diagnose shows the photos."
 _TERMS = (
     "Nodes run from purple to yellow as their power p rises.\n"
@@ -68,9 +67,7 @@ class OverviewView(View):
 
     def refresh(self, study: Study) -> None:
         missing = study.missing_for_rates("eval")
-        orders = {
-            o: text for o, text in _ORDERS.items() if not missing or o not in _HELD_OUT_ORDERS
-        }
+        orders = {o: text for o, text in _ORDERS.items() if not (missing and o == "error")}
         offer(self.order, orders)
         for order, action in self._actions.items():
             action.setEnabled(order in orders)

@@ -6,15 +6,17 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from egm_studio.analysis.review import Entry
-from egm_studio.drawing.scene import Picture
+from egm_studio.drawing.scene import Bitmap
 from egm_studio.figures.faces import picture
 from egm_studio.figures.photo import Original, aligned_panel, choice_panel, original_panel
 from egm_studio.gui.canvas.panel_view import Drag, PanelView
 from egm_studio.gui.widgets.layouts import vbox
 from egm_studio.gui.widgets.plain_text import plain_label, tooltip_text
+from egm_studio.gui.widgets.readout import Readout
 from egm_studio.study.data.data_set import DataSet
 from egm_studio.study.study import Study
 
@@ -41,12 +43,10 @@ class EyeEditor(QWidget):
         self._unplaced: tuple[int, ...] = ()
         self._previewing = False
         self.photo, self.aligned = PanelView(), PanelView(zoomable=False)
-        self.person, self.path = plain_label(role="title"), plain_label(role="muted")
+        self.person, self.path = Readout(weight=QFont.Weight.DemiBold), Readout("muted")
         self.remark, self.hint = plain_label(wrap=True), plain_label(role="muted", wrap=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self.remark.setAlignment(Qt.AlignmentFlag.AlignTop)
-        for label in (self.person, self.path):
-            label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.controls = vbox(self.person, self.path, (self.remark, 1), spacing=4)
         grid = QGridLayout(self)
         grid.setContentsMargins(4, 0, 8, 6)
@@ -90,7 +90,7 @@ class EyeEditor(QWidget):
         self.photo.show_message(text)
         self.aligned.show_message("")
         for label in (self.person, self.path, self.remark, self.hint):
-            label.clear()
+            label.setText("")
 
     def set_outdated(self) -> None:
         self._entry = None
@@ -178,7 +178,7 @@ class EyeEditor(QWidget):
         assert self._original and self._eyes is not None
         eyes, self._previewing = self._eyes, True
 
-        def show(face: Picture) -> None:
+        def show(face: Bitmap) -> None:
             if self._previewing and self._entry:
                 self._previewing = False
                 self.aligned.show_panel(aligned_panel(face, True))

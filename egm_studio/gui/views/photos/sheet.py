@@ -14,6 +14,7 @@ from egm_studio.gui.widgets.thumbnails import (
     ROLE_COLOURS,
     FaceGrid,
     Index,
+    face_em,
     paint_face,
     paint_ground,
     write_line,
@@ -102,7 +103,7 @@ class Sheet(FaceGrid):
     def fit_cells(self) -> None:
         """Size the faces so that whole columns fill the width, with or without the scroll bar."""
         room = self.maximumViewportSize().width() - self.verticalScrollBar().sizeHint().width() - 2
-        wanted = _FACE_EMS * ASPECT * self.fontInfo().pixelSize() + 2 * _MARGIN
+        wanted = _FACE_EMS * ASPECT * face_em(self) + 2 * _MARGIN
         width = max(room // max(1, round(room / wanted)), 4 * _MARGIN)
         face = round((width - 2 * _MARGIN) / ASPECT)
         self.setGridSize(QSize(width, face + 2 * self.fontMetrics().height() + 2 * _MARGIN))

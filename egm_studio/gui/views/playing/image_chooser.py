@@ -44,6 +44,9 @@ class ImageChooser(QWidget):
         """Room for so many faces `across` and a scroll bar."""
         return QSize(self._across * self.list.cell_size().width() + 28, super().sizeHint().height())
 
+    def resizeEvent(self, event: object) -> None:
+        self.updateGeometry()  # The faces grow with the window.
+
     def show_image(self, study: Study, image: str | Path | None) -> None:
         """List the images of whoever is in `image`; for no image of the set, the client's."""
         face = study.faces.get(image) if isinstance(image, str) else None

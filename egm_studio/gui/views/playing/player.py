@@ -42,6 +42,7 @@ class Player(QWidget):
         back, self._play, forward = self._actions[1:4]
         self.back, self.forward = tool_button(back), tool_button(forward)
         self.button = tool_button(self._play, with_text=True)
+        self.button.setProperty("role", "play")  # As wide as "Pause", so that the slider stays put.
         self.slider = _Slider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Step")
         self.slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -108,13 +109,13 @@ class Player(QWidget):
             self._move(0)
         self._until, self._ticked = until or self._last, time.monotonic()
         self._timer.start()
-        self._play.setIcon(icon("pause"))
+        self._offer("Pause")
         self._move(self.position + 1e-6)
 
     def pause(self) -> None:
         if self.is_playing:
             self._timer.stop()
-            self._play.setIcon(icon("play"))
+            self._offer("Play")
 
     def advance(self, seconds: float) -> None:
         """Play on by so much time."""
@@ -130,6 +131,10 @@ class Player(QWidget):
     @property
     def _last(self) -> int:
         return max(len(self._seconds) - 1, 0)
+
+    def _offer(self, verb: str) -> None:
+        self._play.setText(verb)
+        self._play.setIcon(icon(verb.lower()))
 
     def _tick(self) -> None:
         before, self._ticked = self._ticked, time.monotonic()

@@ -40,12 +40,12 @@ def ask_folder(parent: QWidget, title: str) -> Path | None:
     return _visited(Path(folder)) if folder else None
 
 
-def ask_file(parent: QWidget, title: str, filters: str) -> Path | None:
+def ask_file(parent: QWidget, title: str, filters: str = "") -> Path | None:
     file, _ = QFileDialog.getOpenFileName(parent, title, str(_last_folder()), filters)
     return _visited(Path(file)) if file else None
 
 
-def ask_files(parent: QWidget, title: str, filters: str) -> list[Path]:
+def ask_files(parent: QWidget, title: str, filters: str = "") -> list[Path]:
     files, _ = QFileDialog.getOpenFileNames(parent, title, str(_last_folder()), filters)
     if files:
         _visited(Path(files[0]))
