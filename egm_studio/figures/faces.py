@@ -4,14 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from egm_studio.drawing.scene import (
-    Bitmap,
-    ColourScale,
-    Heatmap,
-    Layer,
-    Markers,
-    Segments,
-)
+from egm_studio.drawing.scene import Bitmap, ColourScale, Heatmap, Layer, Markers, Segments
 from egm_studio.engine.graphs import edges_of
 from egm_studio.faces.face import Face
 from egm_studio.study.study import Study

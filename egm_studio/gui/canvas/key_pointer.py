@@ -6,16 +6,11 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.widgets import theme
+from egm_studio.gui.widgets.keys import ARROWS, ENTER, is_plain, overrides
 
 _Key, _Button, _Modifier = Qt.Key, Qt.MouseButton, Qt.KeyboardModifier
-_MOVES: dict[int, tuple[int, int]] = {
-    _Key.Key_Left: (-1, 0),
-    _Key.Key_Right: (1, 0),
-    _Key.Key_Up: (0, -1),
-    _Key.Key_Down: (0, 1),
-}
 _ZOOMS: dict[int, int] = {_Key.Key_Plus: 120, _Key.Key_Equal: 120, _Key.Key_Minus: -120}
-_CLICKS = (_Key.Key_Return, _Key.Key_Enter)
+_KEYS = *ARROWS, *_ZOOMS, *ENTER
 _SIDE, _STEP, _STRIDE = 25, 4, 12
 
 
@@ -56,23 +51,20 @@ class KeyPointer(QWidget):
         self.resize(0, 0)
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride and _is_ours(event):
-            event.accept()
-            return True
-        return super().event(event)
+        return overrides(event, _KEYS) or super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, at = event.key(), self.geometry().center()
-        if not _is_ours(event):
+        if not is_plain(event, _KEYS):
             event.ignore()
-        elif key in _MOVES:
+        elif key in ARROWS:
             if event.modifiers() & _Modifier.ShiftModifier:
                 self._hold()
             else:
                 self._let_go()
-            self._go(at + QPoint(*_MOVES[key]) * (_STRIDE if event.isAutoRepeat() else _STEP))
+            self._go(at + QPoint(*ARROWS[key]) * (_STRIDE if event.isAutoRepeat() else _STEP))
             self._send(QEvent.Type.MouseMove, _Button.NoButton)
-        elif key in _CLICKS:
+        elif key in ENTER:
             self._hold()
             self._let_go()
         else:
@@ -115,11 +107,3 @@ class KeyPointer(QWidget):
             kind, at, self._panel.mapToGlobal(at), button, held, _Modifier.NoModifier
         )
         QApplication.sendEvent(self._panel, mouse)
-
-
-def _is_ours(event: QEvent) -> bool:
-    return (
-        isinstance(event, QKeyEvent)
-        and event.key() in (*_MOVES, *_ZOOMS, *_CLICKS)
-        and not event.modifiers() & (_Modifier.ControlModifier | _Modifier.AltModifier)
-    )

@@ -58,12 +58,8 @@ class Exports:
             "content-copy",
         )
         copy("Copy the node panel's figure", lambda: self._copy(self._node))
-        copy(
-            "Copy the command for this view",
-            partial(self._with_material, self._command),
-            "",
-            "console",
-        )
+        command = partial(self._with_material, self._command)
+        copy("Copy the command for this view", command, icon="console")
 
     @property
     def _front(self) -> View:
@@ -71,9 +67,7 @@ class Exports:
 
     @property
     def _node(self) -> View:
-        view = self._window.parts["node"]
-        assert isinstance(view, View)
-        return view
+        return cast(View, self._window.parts["node"])
 
     @property
     def _is_saved(self) -> bool:
@@ -185,17 +179,12 @@ class Exports:
             note = "" if command.needs_saving and is_saved else command.note
             self._state.notify(f"Copied: {command.text}\n{note}".strip())
 
+        study, make = material.study, partial(inspect_command, material)
         if isinstance(view := self._front, LandingView):
-            by, against = comparison_of(material.study, view.compare.currentData())
-            self._writer.run(
-                partial(nodes_command, material.study, by, against, material.saved_as), copy
-            )
+            by, against = comparison_of(study, view.compare.currentData())
+            make = partial(nodes_command, study, by, against, material.saved_as)
         elif what == "sweep":
-            study = material.study
-            self._writer.run(
-                partial(sweep_command, study, study.sweeps[-1], material.saved_as), copy
-            )
+            make = partial(sweep_command, study, study.sweeps[-1], material.saved_as)
         elif what:
-            self._writer.run(partial(export_command, material, what, EXPORTS[what].shows), copy)
-        else:
-            self._writer.run(partial(inspect_command, material), copy)
+            make = partial(export_command, material, what, EXPORTS[what].shows)
+        self._writer.run(make, copy)

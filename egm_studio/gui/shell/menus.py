@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QAction, QIcon, QKeyEvent, QKeySequence
+from PySide6.QtGui import QAction, QIcon, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMenuBar, QToolButton
 
 from egm_studio.gui.widgets.icons import icon as named_icon
+from egm_studio.gui.widgets.keys import overrides
 
 _TITLES = ("&File", "&Edit", "&View", "&Learn", "&Match", "Ev&aluate", "&Help")
 
@@ -72,12 +73,7 @@ class _MenuBar(QMenuBar):
     """While it has the focus, plain keys are its own and not the views' shortcuts."""
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            held = Qt.KeyboardModifier
-            if not event.modifiers() & (held.ControlModifier | held.AltModifier):
-                event.accept()
-                return True
-        return super().event(event)
+        return overrides(event) or super().event(event)
 
 
 def tool_button(action: QAction, with_text: bool = False) -> QToolButton:

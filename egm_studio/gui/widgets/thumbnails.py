@@ -16,11 +16,12 @@ from PySide6.QtCore import (
     QStringListModel,
     Qt,
 )
-from PySide6.QtGui import QFont, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QFont, QPainter, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from egm_studio.gui.widgets import theme
 from egm_studio.gui.widgets.icons import icon, to_pixmap
+from egm_studio.gui.widgets.keys import ARROWS, overrides
 from egm_studio.gui.widgets.plain_text import tooltip_text
 
 if TYPE_CHECKING:
@@ -126,12 +127,7 @@ def paint_ground(painter: QPainter, rect: QRect, fill: str, rim: str, radius: in
 class FaceGrid(QListView):
     """Cells of one size in rows that wrap. Within it, the timeline's keys move the selection."""
 
-    own_keys: tuple[Qt.Key, ...] = (
-        Qt.Key.Key_Left,
-        Qt.Key.Key_Right,
-        Qt.Key.Key_Home,
-        Qt.Key.Key_End,
-    )
+    own_keys: tuple[int, ...] = *ARROWS, Qt.Key.Key_Home, Qt.Key.Key_End
 
     def __init__(self, name: str) -> None:
         super().__init__(uniformItemSizes=True, isWrapping=True)
@@ -154,13 +150,9 @@ class FaceGrid(QListView):
         self.viewport().update()
 
     def event(self, event: QEvent) -> bool:
-        overriding = event.type() == QEvent.Type.ShortcutOverride
-        if overriding and isinstance(event, QKeyEvent) and event.key() in self.own_keys:
-            event.accept()
-            return True
         if event.type() == QEvent.Type.FontChange:
             self.fit_cells()
-        return super().event(event)
+        return overrides(event, self.own_keys) or super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Other cells move every row, and the current one must not leave the sight."""

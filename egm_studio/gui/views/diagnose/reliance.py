@@ -1,6 +1,5 @@
 """What does this graph rest on? One person's regions, swapped both ways round."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -49,7 +48,7 @@ class ReliancePage(QuestionPage):
         super().__init__(view)
         self.trial: Trial | None = None
         self.strokes: tuple[Stroke, ...] = ()
-        self._asked: tuple[str, int] | None = None  # A person, and the row chosen for them.
+        self.asked: tuple[str, int] | None = None  # A person, and the row chosen for them.
         self._portrait: Portrait | None = None
         self._row: Row | None = None
         self._reliance: np.ndarray | None = None
@@ -78,13 +77,13 @@ class ReliancePage(QuestionPage):
         for part in ("nodes", "regions", "own", "strangers"):
             getattr(self, part).setObjectName(f"diagnose.{part}")
         self._lay_out()
-        self.state.began.connect(partial(setattr, self, "_asked", None))
+        self.state.began.connect(partial(setattr, self, "asked", None))
 
     def refresh(self, study: Study) -> None:
         person = self.state.selection.person
         assert person
         self.show_waiting(f"Altering the photos of {person}…")
-        asked = self._region(self._asked[1]) if self._asked and self._asked[0] == person else ()
+        asked = self._region(self.asked[1]) if self.asked and self.asked[0] == person else ()
         self.run(partial(_findings, study, person, asked), self._show)
 
     def show_person(self) -> None:
@@ -96,15 +95,6 @@ class ReliancePage(QuestionPage):
     def show_outdated(self) -> None:
         super().show_outdated()
         self.trial = self._portrait = self._reliance = None
-
-    def bookmark(self) -> Callable[[], None]:
-        asked, strokes = self._asked, self.strokes
-
-        def go_back() -> None:
-            self._asked, self.strokes = asked, strokes
-            self.clear.setEnabled(bool(strokes))
-
-        return go_back
 
     def figure(self) -> Figure | None:
         if not (self._portrait and self.trial and self._reliance is not None):
@@ -130,6 +120,7 @@ class ReliancePage(QuestionPage):
         assert self.study
         study, (self._portrait, row, trial) = self.study, found
         self._row = row
+        self.clear.setEnabled(bool(self.strokes))
         self._likeness, self._scale = Likeness.under(study.settings), study.settings.face_scale
         self.notes.show_notes([figures.cautions(row)])
         self.regions.setColumnHidden(2, row.unaltered.rectangle is None)
@@ -193,7 +184,7 @@ class ReliancePage(QuestionPage):
     def _try_chosen(self) -> None:
         study, portrait, row = self.study, self._portrait, self.regions.chosen
         if study and portrait and (region := self._region(row)):
-            self._asked = portrait.person, row
+            self.asked = portrait.person, row
             work = lambda: study.diagnose().trial(portrait.person, region)  # noqa: E731
             self.run(work, self._show_trial, part="trial", on_error=self.state.notify)
 

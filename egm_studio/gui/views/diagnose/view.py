@@ -5,7 +5,6 @@ from functools import partial
 from typing import cast
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTabWidget
 
 from egm_studio.drawing.scene import Figure
@@ -16,14 +15,15 @@ from egm_studio.gui.views.diagnose.reliance import ReliancePage
 from egm_studio.gui.views.diagnose.remedies import RemediesPage
 from egm_studio.gui.views.diagnose.stresses import StressesPage
 from egm_studio.gui.views.diagnose.verdict import VerdictPage
-from egm_studio.gui.views.diagnose.widgets import ARROWS, ENTER
+from egm_studio.gui.views.diagnose.widgets import PRESSING
 from egm_studio.gui.views.view import View
+from egm_studio.gui.widgets.keys import ARROWS, overrides
 from egm_studio.gui.widgets.layouts import FLUSH, vbox
 from egm_studio.gui.widgets.plain_text import Notes
 from egm_studio.study.study import Study
 
 _MENU = "View/Diagnose"
-_OWN_KEYS = (*ARROWS, *ENTER, Qt.Key.Key_Home, Qt.Key.Key_End)
+_OWN_KEYS = (*ARROWS, *PRESSING, Qt.Key.Key_Home, Qt.Key.Key_End)
 
 
 class DiagnoseView(View):
@@ -92,21 +92,17 @@ class DiagnoseView(View):
         return page.figure() if page.body.isEnabled() and page.message.isHidden() else None
 
     def bookmark(self) -> Callable[[], None]:
-        kind, regions = self.page.kind, cast(ReliancePage, self.pages["reliance"]).bookmark()
+        reliance = cast(ReliancePage, self.pages["reliance"])
+        kind, regions = self.page.kind, (reliance.asked, reliance.strokes)
 
         def go_back() -> None:
-            regions()
+            reliance.asked, reliance.strokes = regions
             self.show_page(kind)
 
         return go_back
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            is_plain = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
-            if is_plain and event.key() in _OWN_KEYS:
-                event.accept()  # Elsewhere these keys move the timeline.
-                return True
-        return super().event(event)
+        return overrides(event, _OWN_KEYS) or super().event(event)
 
     def _refresh_page(self) -> None:
         if self._study and not self.page.study and self.state.selection.view == self.name:

@@ -11,12 +11,11 @@ from egm_studio.figures.reliance import outcome_colour, outcome_text
 from egm_studio.gui.canvas.panel_view import PanelView
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.widgets.glossary import explained
+from egm_studio.gui.widgets.keys import ARROWS, ENTER
 from egm_studio.gui.widgets.thumbnails import ASPECT, FaceList, Thumbnail
 from egm_studio.study.diagnosis.findings import Altered, Trial
 
-Key = Qt.Key
-ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
-ENTER = (Key.Key_Return, Key.Key_Enter, Key.Key_Space)
+PRESSING = *ENTER, Qt.Key.Key_Space
 
 
 class KeyedPanel(PanelView):
@@ -32,9 +31,9 @@ class KeyedPanel(PanelView):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if step := ARROWS.get(Key(event.key())):
+        if step := ARROWS.get(event.key()):
             self.stepped.emit(*step)
-        elif event.key() in ENTER:
+        elif event.key() in PRESSING:
             self.entered.emit()
         else:
             super().keyPressEvent(event)
@@ -78,7 +77,7 @@ class AlteredPhotos(FaceList):
         return QSize(max(int(face * ASPECT), line), max(int(face), line) + line)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in ENTER:
+        if event.key() in PRESSING:
             self._open(self.currentIndex())
         else:
             super().keyPressEvent(event)

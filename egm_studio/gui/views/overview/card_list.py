@@ -20,6 +20,7 @@ from egm_studio.gui.canvas.layers import Layers
 from egm_studio.gui.canvas.look import Look
 from egm_studio.gui.views.overview.card_painting import card_pixmap, card_size, face_box
 from egm_studio.gui.widgets.icons import to_pixmap
+from egm_studio.gui.widgets.keys import ENTER
 from egm_studio.gui.widgets.plain_text import tooltip_text
 from egm_studio.gui.widgets.thumbnails import FaceGrid, Index, paint_ground
 from egm_studio.study.diagnosis.findings import Row
@@ -109,7 +110,7 @@ class CardList(FaceGrid):
                 self.picked.emit(person)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER:
             self._open(self.currentIndex())
         else:
             super().keyPressEvent(event)

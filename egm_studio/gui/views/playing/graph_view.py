@@ -4,14 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtGui import QAction, QHideEvent, QShowEvent
+from PySide6.QtGui import QAction, QHideEvent, QKeySequence, QShowEvent
 
 from egm_studio.gui.shell.menus import Menus
 from egm_studio.gui.shell.state import State
 from egm_studio.gui.views.playing.player import Player
 from egm_studio.gui.views.view import View
-
-_DIRECTIONS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
+from egm_studio.gui.widgets.keys import ARROWS
 
 
 class GraphView(View):
@@ -24,7 +23,8 @@ class GraphView(View):
         node = partial(self.add_keyed, submenu="Node")
         node("Next node", partial(self._choose_node, 1), "N")
         node("Previous node", partial(self._choose_node, -1), "Shift+N")
-        for key, direction in _DIRECTIONS.items():
+        for arrow, direction in ARROWS.items():
+            key = QKeySequence(arrow).toString()
             node(f"Move {key.lower()}", partial(self.nudge, np.array(direction)), f"Shift+{key}")
 
     def nodes_in_order(self) -> list[int]:
