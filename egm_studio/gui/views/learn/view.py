@@ -197,6 +197,7 @@ class LearnView(GraphView):
         bar.addWidget(tool_button(self.options.on_photo))
         for action in self.editing.node_actions:  # They appear once a node is selected.
             action.enabledChanged.connect(bar.addWidget(tool_button(action)).setVisible)
+            action.setEnabled(False)
         return bar
 
     def _show_progress(self, so_far: Learned | LearningScenes) -> None:
