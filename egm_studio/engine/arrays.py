@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from egm_studio.engine._blocks.lanes import LANES
 from egm_studio.engine.gallery import Gallery
-from egm_studio.engine.jets.compute import jet_block, jets_at, pack
+from egm_studio.engine.jets.compute import jet_block, jet_length_of, jets_at, pack
 from egm_studio.engine.learning.client_graph import final_graphs
 from egm_studio.engine.learning.energy import Constraints
-from egm_studio.engine.matching.cost_maps import jets_found
+from egm_studio.engine.matching.places import jets_found
 from egm_studio.engine.matching.matcher import Matcher
 from egm_studio.engine.matching.template import Template
 from egm_studio.engine.samples import FACE_HEIGHT, FACE_WIDTH, Sample, digest
@@ -86,7 +86,7 @@ def compute_jets(images: ArrayLike, settings: Settings = _E_NMEGM) -> np.ndarray
         part = stack[first : first + LANES]
         block = jet_block(list(part), settings)
         if not first:
-            jets = np.empty((*stack.shape, block.shape[2]), np.float32)
+            jets = np.empty((*stack.shape, jet_length_of(block)), np.float32)
         found = np.moveaxis(jets_at(everywhere, block)[..., : len(part)], -1, 0)
         jets[first : first + LANES] = found.reshape(*part.shape, -1)
     return jets.reshape(*given.shape, -1)
@@ -141,7 +141,7 @@ def match_graph(
         raise InputError(f"shift has {len(known)} rows for {len(stack)} probes")
     known = np.broadcast_to(known, (len(stack), 2))
     matcher = Matcher(settings if shift is None else settings.changed(max_shift=0), seed)
-    template = Template.of(points, jets_at(points, own)[None])
+    template = Template.of(points, own[None, points[:, 1], points[:, 0]])
     rows = []
     for first in range(0, len(stack), LANES):
         block, found = pack(list(stack[first : first + LANES])), {}

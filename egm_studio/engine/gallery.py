@@ -24,6 +24,9 @@ from egm_studio.errors import InputError
 # Bytes of jets. Other images are seldom read twice, and fresh memory is as slow as making jets.
 _KEPT_OF_TRAINING, _KEPT_OF_OTHERS = 500 * 2**20, 40 * 2**20
 
+MOST_POOLED_CLIENTS = 64
+"""What holds for everyone is measured on the first so many clients. More would add little."""
+
 
 @dataclass(frozen=True, eq=False)
 class Client:

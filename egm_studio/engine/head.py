@@ -1,4 +1,4 @@
-"""A generic head under the aligned face, by which a photo is turned or lit from the side."""
+"""A generic head under the aligned face, by which a photo is turned, tilted or lit from the side."""
 
 from functools import lru_cache
 
@@ -28,8 +28,12 @@ def heights(scale: int = 1) -> np.ndarray:
 
 def turned(pixels: np.ndarray, degrees: float) -> np.ndarray:
     """The face with the head turned to the image's right, and aligned by its eyes again."""
-    left, share = _turning(pixels.shape[1] // FACE_WIDTH, degrees)
-    return pixels.take(left) * (1 - share) + pixels.take(left + 1) * share
+    return _read(pixels, *_turning(pixels.shape[1] // FACE_WIDTH, degrees))
+
+
+def tilted(pixels: np.ndarray, degrees: float) -> np.ndarray:
+    """The same with the head tilted back, so that it looks up."""
+    return _read(pixels.T, *_tilting(pixels.shape[1] // FACE_WIDTH, degrees)).T
 
 
 def side_lit(pixels: np.ndarray, degrees: float) -> np.ndarray:
@@ -39,18 +43,37 @@ def side_lit(pixels: np.ndarray, degrees: float) -> np.ndarray:
 
 @lru_cache(maxsize=32)
 def _turning(scale: int, degrees: float) -> tuple[np.ndarray, np.ndarray]:
-    """For each pixel, the flat index to the left of its source and the share of the next one."""
+    columns = np.arange(FACE_WIDTH * scale)
+    return _sources(columns + _above_eyes(scale) * np.tan(np.radians(degrees)), degrees > 0)
+
+
+@lru_cache(maxsize=32)
+def _tilting(scale: int, degrees: float) -> tuple[np.ndarray, np.ndarray]:
+    angle, level = np.radians(degrees), _EYE[1] * scale
+    rows = level + (np.arange(FACE_HEIGHT * scale) - level) * np.cos(angle)
+    return _sources(rows - _above_eyes(scale).T * np.sin(angle), degrees < 0)
+
+
+def _above_eyes(scale: int) -> np.ndarray:
     height = heights(scale)
-    columns = np.arange(height.shape[1])
-    above_eyes = height - height[_EYE[1] * scale, (FACE_MIDDLE[0] + _EYE[0]) * scale]
-    moved = columns + scale * above_eyes * np.tan(np.radians(degrees))
-    if degrees > 0:  # What lies nearer hides what turns away behind it.
+    return scale * (height - height[_EYE[1] * scale, (FACE_MIDDLE[0] + _EYE[0]) * scale])
+
+
+def _sources(moved: np.ndarray, onwards: bool) -> tuple[np.ndarray, np.ndarray]:
+    """From where each pixel moves along its row, to what `_read` needs."""
+    columns = np.arange(moved.shape[1])
+    if onwards:  # What lies nearer hides what turns away behind it.
         moved = np.maximum.accumulate(moved, axis=1)
     else:
         moved = np.minimum.accumulate(moved[:, ::-1], axis=1)[:, ::-1]
     source = np.array([np.interp(columns, row, columns) for row in moved])
     left = np.minimum(source.astype(np.intp), columns[-2])
-    return left + len(columns) * np.arange(len(height))[:, None], (source - left).astype("f4")
+    return left + len(columns) * np.arange(len(moved))[:, None], (source - left).astype("f4")
+
+
+def _read(pixels: np.ndarray, left: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """Each pixel from the flat index `left`, and by its `share` from the next one."""
+    return pixels.take(left) * (1 - share) + pixels.take(left + 1) * share
 
 
 @lru_cache(maxsize=32)

@@ -10,7 +10,8 @@ from egm_studio.engine._blocks.store import block_of
 from egm_studio.engine.gallery import Gallery
 from egm_studio.engine.learning.costs import References, search_for
 from egm_studio.engine.matching.annealing import anneal
-from egm_studio.engine.matching.cost_maps import cost_maps, jets_found
+from egm_studio.engine.matching.cost_maps import cost_maps
+from egm_studio.engine.matching.places import jets_found
 from egm_studio.engine.samples import Sample
 from egm_studio.engine.scoring.graph_model import GraphModel
 

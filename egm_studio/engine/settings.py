@@ -140,6 +140,9 @@ class Settings(BaseModel):
     gabor_root: Annotated[bool, _jets(
         "Square root", "Take roots of the magnitudes, so that strong edges dominate less.",
         jets="gabor")] = False
+    patch: Annotated[int, Ge(0), Le(8), _jets(
+        "Patch", "Above 0, a node's jet joins the four that lie this many pixels of a 92x112 face "
+        "up or down and to the left or right of it.")] = 0
     log_image: Annotated[bool, _jets(
         "Log image", "Analyse the logarithm of the photo, in which lighting is an offset.")] = False
     local_contrast: Annotated[float, Ge(0), Le(20), _jets(
@@ -203,6 +206,8 @@ class Settings(BaseModel):
     head_turn: Annotated[float, Ge(0), Le(45), _virtual(
         "Head turn", "Also train on copies, and any mirror images, in which a generic head looks "
         "this many degrees to each side.")] = 0
+    head_tilt: Annotated[float, Ge(0), Le(45), _virtual(
+        "Head tilt", "Also train on copies that look this many degrees up and down.")] = 0
     rotation: Annotated[float, Ge(0), Le(30), _virtual(
         "Rotation", "Also train on copies turned this many degrees each way.")] = 0
     rescale: Annotated[float, Ge(0), Le(30), _virtual(
@@ -254,13 +259,20 @@ class Settings(BaseModel):
     @property
     def jet_length(self) -> int:
         """M. For a plug-in it is a guess, which serves to plan memory."""
-        return plugins.JETS[self.jets].length(self)
+        return plugins.JETS[self.jets].length(self) * len(self.corners)
+
+    @property
+    def corners(self) -> tuple[tuple[int, int], ...]:
+        """From a node to each place whose values its jet holds, in their order there."""
+        side = self.patch * self.face_scale
+        return tuple(dict.fromkeys((x, y) for y in (-side, side) for x in (-side, side)))
 
     @property
     def jet_reach(self) -> int:
         """How many pixels a jet sees around its node."""
         reach = plugins.JETS[self.jets].reach(self)
-        return math.ceil(math.hypot(reach, self.local_contrast * self.face_scale))
+        reach = math.hypot(reach, self.local_contrast * self.face_scale)
+        return math.ceil(reach + math.hypot(*self.corners[0]))
 
     def changed(self, /, **changes: Any) -> Self:
         """A copy with some settings changed.

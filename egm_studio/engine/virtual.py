@@ -6,11 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from egm_studio.engine.head import turned
+from egm_studio.engine.head import tilted, turned
 from egm_studio.engine.samples import FACE_MIDDLE, FACE_WIDTH, Sample, digest, seeded
 from egm_studio.engine.settings import Settings
 
 Alteration = Callable[[np.ndarray], np.ndarray]
+_LOOKING = "looking"
 
 
 def virtual_samples(samples: Sequence[Sample], settings: Settings, seed: int) -> list[Sample]:
@@ -18,10 +19,13 @@ def virtual_samples(samples: Sequence[Sample], settings: Settings, seed: int) ->
     moves: dict[str, Alteration] = {"mirrored": mirrored} if settings.mirror else {}
     alterations = dict(moves)
     for degrees in (-settings.head_turn, settings.head_turn) if settings.head_turn else ():
-        looking = f"looking {abs(degrees):g}° {'right' if degrees > 0 else 'left'}"
+        looking = f"{_LOOKING} {abs(degrees):g}° {'right' if degrees > 0 else 'left'}"
         alterations[looking] = partial(turned, degrees=degrees)
         if settings.mirror:
             alterations[f"mirrored, {looking}"] = partial(_mirrored_and_turned, degrees=degrees)
+    for degrees in (settings.head_tilt, -settings.head_tilt) if settings.head_tilt else ():
+        looking = f"{_LOOKING} {abs(degrees):g}° {'up' if degrees > 0 else 'down'}"
+        alterations[looking] = partial(tilted, degrees=degrees)
     for sign in (-1, 1):
         if degrees := sign * settings.rotation:
             moves[f"turned {degrees:+g}°"] = partial(_warped, degrees=degrees, zoom=1)
@@ -40,6 +44,15 @@ def virtual_samples(samples: Sequence[Sample], settings: Settings, seed: int) ->
         if settings.noise:
             copies.append(noisy_copy(sample, settings.noise, seed))
     return copies
+
+
+def looks_away(sample: Sample) -> bool:
+    """Whether it is a copy with the head turned or tilted."""
+    return _LOOKING in sample.variant
+
+
+def is_tilted(sample: Sample) -> bool:
+    return sample.variant.endswith(("up", "down"))
 
 
 def noisy_copy(sample: Sample, deviation: float, seed: int, number: int = 1) -> Sample:

@@ -23,8 +23,19 @@ from egm_studio.drawing.scene import (
 from egm_studio.engine.settings import Settings
 from egm_studio.figures.claim import Backdrop, figure_text, pair_text
 
+_CORNER_NAMES = "upper left", "upper right", "lower left", "lower right"
+
+
+def _corner_and_filter(settings: Settings, plane: int) -> tuple[int, int]:
+    return divmod(plane, settings.jet_length // 4) if settings.patch else (0, plane)
+
 
 def plane_name(settings: Settings, plane: int) -> str:
+    corner, plane = _corner_and_filter(settings, plane)
+    return _filter_name(settings, plane) + (f", {_CORNER_NAMES[corner]}" if settings.patch else "")
+
+
+def _filter_name(settings: Settings, plane: int) -> str:
     if settings.jets == "morphological":
         radius = settings.scales - plane
         kind = "Dilation" if radius > 0 else "Erosion"
@@ -39,6 +50,7 @@ def plane_name(settings: Settings, plane: int) -> str:
 def plane_words(settings: Settings, plane: int) -> str:
     """What one number of a jet is."""
     lead = f"Number {plane + 1} of the jet's {settings.jet_length} is"
+    plane = _corner_and_filter(settings, plane)[1]
     if settings.jets == "morphological":
         radius = settings.scales - plane
         if not radius:
@@ -47,14 +59,16 @@ def plane_words(settings: Settings, plane: int) -> str:
         rim = ", with a handicap towards its rim" if settings.element == "hemisphere" else ""
         return f"{lead} {kind} grey in the circle of radius {abs(radius)}{rim}."
     if settings.jets == "gabor":
-        return f"{lead} the strength, around the circle, of {plane_name(settings, plane).lower()}."
+        waves = _filter_name(settings, plane).lower()
+        return f"{lead} the strength, around the circle, of {waves}."
     return f"{lead} read from this plane, within the circle."
 
 
 def reach_layers(settings: Settings, plane: int, cursor: tuple[int, int]) -> list[Layer]:
     """All the radii that a jet sees at `cursor`, that of `plane` stronger, and any wave crests."""
     radii, crests = np.array([settings.jet_reach]), np.empty((0, 2), complex)
-    radius = radii[0]
+    radius, (corner, plane) = radii[0], _corner_and_filter(settings, plane)
+    centre = np.add(cursor, settings.corners[corner])
     if settings.jets == "morphological":
         radii, radius = np.arange(1, settings.scales + 1), abs(settings.scales - plane)
     elif settings.jets == "gabor":
@@ -64,10 +78,10 @@ def reach_layers(settings: Settings, plane: int, cursor: tuple[int, int]) -> lis
         along = wavelength * np.arange(-(radius // wavelength), radius // wavelength + 1)
         across = np.outer(np.sqrt(radius**2 - along**2), [-1j, 1j])
         turn = np.exp(1j * np.pi * direction / settings.gabor_directions)
-        crests = complex(*cursor) + turn * (along[:, None] + across)
+        crests = complex(*centre) + turn * (along[:, None] + across)
     return [
-        circles(cursor, radii, "muted", width=0.35),
-        circles(cursor, [radius], "selected", width=1.5),
+        circles(centre, radii, "muted", width=0.35),
+        circles(centre, [radius], "selected", width=1.5),
         Segments(np.stack([crests.real, crests.imag], -1), "selected"),
         Markers(cursor, "selected", size=0.4),
     ]
@@ -75,6 +89,9 @@ def reach_layers(settings: Settings, plane: int, cursor: tuple[int, int]) -> lis
 
 def plane_axis(settings: Settings) -> Axis:
     """For the values of a jet, drawn at 0, 1, 2 and so on."""
+    if settings.patch:
+        middles = (np.arange(4) + 0.5) * settings.jet_length / 4
+        return Axis("Corner of the patch", ticks=tuple(zip(middles.tolist(), "↖↗↙↘", strict=True)))
     if settings.jets == "morphological":
         scales = settings.scales
         radii = [r for r in range(-scales, scales + 1) if r % -(-scales // 3) == 0]

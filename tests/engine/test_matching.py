@@ -27,9 +27,9 @@ class Case:
         metric = None
         if mapped:
             matrix = random.normal(size=(len(nodes), random.integers(2, 50), length)).astype("f4")
-            metric = Metric(
-                random.normal(size=matrix.shape[::2]).astype("f4"), matrix, seed % 2 > 0
-            )
+            centre = random.normal(size=matrix.shape[::2]).astype("f4")
+            shared = np.tril(random.normal(size=(length, length)))
+            metric = Metric(centre, matrix if seed % 4 < 2 else shared, seed % 2 > 0)
         shift, move, step = random.integers((0, 0, 1), (3, 5, 3)).tolist()
         return cls(
             list(random.normal(size=(3, height, width, length)).astype("f4")),
@@ -56,7 +56,8 @@ class Case:
 def by_hand(metric, jets):
     if metric is None:
         return jets
-    mapped = np.einsum("ldm,...lm->...ld", metric.matrix, jets - metric.centre, dtype=float)
+    matrix = np.broadcast_to(metric.matrix, (len(metric.centre), *metric.matrix.shape[-2:]))
+    mapped = np.einsum("ldm,...lm->...ld", matrix, jets - metric.centre, dtype=float)
     return mapped / np.linalg.norm(mapped, axis=-1, keepdims=True) if metric.unit else mapped
 
 

@@ -5,12 +5,14 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter
 
 from egm_studio.engine._blocks import passes
 from egm_studio.engine.arrays import compute_jets
 from egm_studio.engine.gallery import Gallery
-from egm_studio.engine.head import turned
-from egm_studio.engine.jets.compute import jet_block
+from egm_studio.engine.head import tilted, turned
+from egm_studio.engine.jets.compute import jet_block, pack
+from egm_studio.engine.jets.contrast import even_contrast
 from egm_studio.engine.lattice import make_lattice
 from egm_studio.engine.learning import separation
 from egm_studio.engine.learning.client_graph import measure_for, training_power
@@ -111,7 +113,8 @@ def slow_statistics(gallery, client):
         planes = compute_jets(sample.image, gallery.settings)
         return np.array([metric(planes[sites[:, 1] + dy, sites[:, 0] + dx]) for dx, dy in moves])
 
-    references = [(one.origin, jets(one, [(0, 0)])) for one in client.references]
+    facing = [one for one in client.references if one.variant in ("", "mirrored")]
+    references = [(one.origin, jets(one, [(0, 0)])) for one in facing]
     genuine, impostor = [], []
     for probe in gallery.training:
         found = jets(probe, gallery.matcher.search.moves)
@@ -160,7 +163,7 @@ def test_power_depends_on_neither_threads_nor_company(study, monkeypatch, change
 @pytest.mark.parametrize("images", [(1, 1), (1, 3, 2)])
 @pytest.mark.parametrize(("mirror", "measure"), [(True, "separation"), (False, "p3")])
 def test_a_lone_image_is_compared_with_its_copies_if_it_has_any(study, images, mirror, measure):
-    gallery = gallery_of(study, SMALL.changed(mirror=mirror, head_turn=0), images)
+    gallery = gallery_of(study, SMALL.changed(mirror=mirror, head_turn=0, head_tilt=0), images)
     clients = list(gallery.clients.values())
     assert measure_for(gallery, clients[0]) == measure
     for power in training_power(gallery, clients):
@@ -182,20 +185,64 @@ def test_a_large_gallery_lends_everyones_first_images_as_impostors(study, monkey
 
 def test_halved_jets_are_those_of_the_even_pixels(study):
     face = study.faces["s1/1.pgm"].pixels
-    full = compute_jets(face, SMALL.changed(gabor_step=1))
-    np.testing.assert_array_equal(
-        compute_jets(face, SMALL), full[::2, ::2].repeat(2, 0).repeat(2, 1)
-    )
+    full, halved = (compute_jets(face, SMALL.changed(patch=0, gabor_step=n)) for n in (1, 2))
+    np.testing.assert_array_equal(halved, full[::2, ::2].repeat(2, 0).repeat(2, 1))
 
 
-@pytest.mark.parametrize(("degrees", "side"), [(-24, "left"), (24, "right")])
-def test_a_turned_probe_is_matched_by_references_that_look_its_way(study, degrees, side):
+@pytest.mark.parametrize("scaling", ["raw", "unit-length"])
+def test_a_patch_joins_the_jets_at_its_corners_and_scales_them_as_one(study, scaling):
+    face = study.faces["s1/1.pgm"].pixels
+    single = compute_jets(face, SMALL.changed(patch=0, gabor_step=1, jet_scaling="raw"))
+    padded = np.pad(single, ((3, 3), (3, 3), (0, 0)), "edge")
+    joined = np.dstack([padded[y : y + 112, x : x + 92] for y in (0, 6) for x in (0, 6)])
+    if scaling != "raw":
+        joined /= np.linalg.norm(joined, axis=2, keepdims=True)
+    found = compute_jets(face, SMALL.changed(patch=3, gabor_step=1, jet_scaling=scaling))
+    np.testing.assert_allclose(found, joined, rtol=1e-5)
+
+
+def test_whitening_evens_out_the_variation_within_people(study):
+    gallery = gallery_of(study, SMALL.changed(whitening_ridge=0.001))
+    metric, (x, y) = gallery.site_metric, gallery.lattice.sites.T
+    jets = np.array([
+        compute_jets([one.image for one in client.references], gallery.settings)[:, y, x]
+        for client in gallery.clients.values()
+    ])  # fmt: skip
+    np.testing.assert_allclose(metric.centre, jets.mean((0, 1)), atol=1e-5)
+    gaps = (jets - jets.mean(1, keepdims=True)).reshape(-1, jets.shape[-1])
+    scatter = gaps.T @ gaps / (gaps**2).sum(0).mean() + 0.001 * np.eye(jets.shape[-1])
+    evened = metric.matrix @ scatter @ metric.matrix.T
+    np.testing.assert_allclose(evened, np.eye(len(evened)), atol=2e-3)
+
+
+@pytest.mark.parametrize("deviation", [0.1, 1.3, 20])
+def test_local_contrast_equals_that_by_scipy(deviation):
+    images = pack(list(np.random.default_rng(0).uniform(0, 255, (16, 9, 30))))
+    detail = images - gaussian_filter(images, deviation, axes=(0, 1))
+    spread = np.sqrt(gaussian_filter(detail**2, 1.5 * deviation, axes=(0, 1)))
+    even_contrast(images, deviation)
+    np.testing.assert_allclose(images, 32 * detail / (spread + 1), atol=2e-3)
+
+
+def test_a_head_that_looks_up_has_its_nose_nearer_its_eyes():
+    face = np.zeros((112, 92))
+    face[66, 46] = face[48, 63] = 1
+    up, down = (tilted(face, degrees) for degrees in (25, -25))
+    assert up[:, 46].argmax() < 62 and down[:, 46].argmax() > 68
+    assert up[:, 63].argmax() == down[:, 63].argmax() == 48
+
+
+@pytest.mark.parametrize(
+    ("move", "degrees", "look"),
+    [(turned, -24, "30° left"), (turned, 24, "30° right"), (tilted, 22, "25° up")],
+)
+def test_a_turned_probe_is_matched_by_references_that_look_its_way(study, move, degrees, look):
     fold = study.fold()
     (verifier,) = fold.verifiers(fold.people[:1])
     references = fold.gallery.clients[fold.people[0]].references
-    block = jet_block([turned(references[0].pixels, degrees)], ROBUST)
+    block = jet_block([move(references[0].pixels, degrees)], ROBUST)
     nearest = references[verifier.model.nearest(verifier.model.match(block).costs[..., 0])]
-    assert (nearest.origin, nearest.variant) == (references[0].origin, f"looking 30° {side}")
+    assert (nearest.origin, nearest.variant) == (references[0].origin, f"looking {look}")
 
 
 def test_local_contrast_discounts_uneven_light(study):
@@ -239,7 +286,7 @@ def test_node_costs_add_up_to_the_distance_whatever_else_is_scored(study):
     costs = verifier.model.match(block).costs
     kinds = np.array([one.variant for one in fold.gallery.clients[fold.people[0]].references])
     by_pose = {kind: costs[kinds == kind].min(0).sum(0) for kind in set(kinds)}
-    assert len(by_pose) == 6
+    assert len(by_pose) == 8
     np.testing.assert_allclose(np.min(list(by_pose.values()), 0), distances, 1e-5)
     np.testing.assert_allclose(verifier.model.counted(costs).sum(0), distances, 1e-5)
     for lane, distance in enumerate(distances):

@@ -53,6 +53,8 @@ def run_tasks(
     Each block is made once and only if needed, so memory does not grow with the samples.
     Only the first `kept_bytes` of them are cached: a long pass would push out its own beginning.
     """
+    if not tasks:
+        return []
     layout, positions = laid_out(samples, caches)
     visits: dict[int, list[tuple[int, Index, Index]]] = defaultdict(list)
     for number, task in enumerate(tasks):
@@ -74,8 +76,10 @@ def run_tasks(
                 )
             results[number][..., columns] = part
 
-    block_bytes = samples[0].pixels.size * settings.jet_length * LANES * 4 if tasks else 1
-    most_at_once = max(2, 2 * WORKING_MEMORY // block_bytes)
+    step = settings.gabor_step if settings.applies("gabor_step") else 1
+    joined_bytes = samples[0].pixels.size * settings.jet_length * LANES * 4 // step**2
+    block_bytes = joined_bytes // len(settings.corners)
+    most_at_once = max(2, 2 * WORKING_MEMORY // joined_bytes)
     for _ in parallel_map(visit, sorted(visits), label, most_at_once):
         pass
     return [results[number] for number in range(len(tasks))]

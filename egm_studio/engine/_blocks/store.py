@@ -5,12 +5,12 @@ An image's results do not depend on its neighbours, so neither changes any resul
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from egm_studio.engine.cache import Cache, Caches, key_of
-from egm_studio.engine.jets.compute import jet_block, step_of
+from egm_studio.engine.jets.compute import Block, jet_block, packing_of
 from egm_studio.engine.samples import Sample
 from egm_studio.engine.settings import Settings, Stage
 
@@ -20,22 +20,26 @@ Value = TypeVar("Value")
 _SLACK = 1.2  # How many lanes may be worked on for each that is wanted.
 
 
-class Block(np.ndarray):
-    """Jets that know their `key`, under which what is found in them goes into `matches`."""
+class Visit(Block):
+    """A block in one thread's hands.
+
+    What is found in it goes into `matches` under its `key`, and its `scratch` ends with the visit.
+    """
 
     key = ""
-    step = 1
     matches = Cache(0)
+    scratch: dict[Hashable, Any]
 
 
-def block_of(samples: Sequence[Sample], settings: Settings, caches: Caches) -> Block:
+def block_of(samples: Sequence[Sample], settings: Settings, caches: Caches) -> Visit:
     """The jets of up to 16 samples, cached."""
     key = key_of([sample.key for sample in samples], settings.key(Stage.JETS))
     jets = caches.jets.get(
         key, lambda: jet_block([sample.image_for(settings) for sample in samples], settings)
     )
-    block = jets.view(Block)
-    block.key, block.step, block.matches = key, step_of(jets), caches.matches
+    block = jets.view(Visit)
+    block.key, block.matches = key, caches.matches
+    block.packing, block.scratch = packing_of(jets), {}
     return block
 
 
@@ -50,7 +54,7 @@ def remembered_each(
     compute: Callable[[list[Item]], Iterable[Value]],
 ) -> list[Value]:
     """The same for several items. Nothing is remembered of a plain array."""
-    if not (isinstance(block, Block) and block.key):
+    if not (isinstance(block, Visit) and block.key):
         return list(compute(list(keys)))
     return block.matches.get_each({item: (block.key, key) for item, key in keys.items()}, compute)
 

@@ -1,24 +1,25 @@
 """From images to jets (1), sixteen images at a time.
 
-A block is a float32 array (H, W, M, lanes): the jet at every pixel of each of 16 images.
+A block is a float32 array (H, W, M, lanes): the jet at every pixel of each of 16 images. Read it
+through `jets_at`, as a `Block` may hold its jets in less room than that.
 """
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from egm_studio.compiled import kernel
 from egm_studio.engine._blocks import lanes
 from egm_studio.engine._blocks.lanes import LANES, load, multiply_add, splat, sqrt, store
+from egm_studio.engine.jets.contrast import even_contrast
 from egm_studio.engine.plugins import JETS, FaceFunction
 from egm_studio.engine.settings import Settings
 from egm_studio.errors import InputError
 
 _TINY = 1e-4  # Keeps a blank image's jets at zero.
-_CONTRAST, _CONTRAST_FLOOR = 32, 1  # Grey levels: the even contrast, and what counts as none.
-_SPREAD_REACH = 1.5  # Contrast is measured over this many times the width of the local mean.
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,8 @@ class JetType:
     """The interface of `plugins.JETS`.
 
     `block(images, count, settings)` gives the unscaled jets of `images` (H, W, lanes), of which
-    the first `count` are in use. `length` is M, for which a guess will do, as it serves to plan
+    the first `count` are in use, at every pixel or at every second one of every second row.
+    `length` is M, for which a guess will do, as it serves to plan
     memory. `reach` is how many pixels a jet sees around its node.
     """
 
@@ -35,15 +37,28 @@ class JetType:
     reach: Callable[[Settings], float] = lambda settings: settings.scales
 
 
-class HalvedBlock(np.ndarray):
-    """A block with the jets of even rows and columns only. Each stands for a square of four."""
+@dataclass(frozen=True, eq=False)
+class Packing:
+    """A block's values lie `step` pixels apart, and stand for the pixels between.
 
-    step = 2
+    With several `corners`, a jet is joined from the values at those offsets, and then `scale`d.
+    """
+
+    step: int = 1
+    corners: tuple[tuple[int, int], ...] = ((0, 0),)
+    scale: Callable[[np.ndarray], None] | None = None
 
 
-def step_of(block: np.ndarray) -> int:
-    """How many pixels apart the block's jets are."""
-    return getattr(block, "step", 1)
+class Block(np.ndarray):
+    packing = Packing()
+
+
+def packing_of(block: np.ndarray) -> Packing:
+    return block.packing if isinstance(block, Block) else Block.packing
+
+
+def jet_length_of(block: np.ndarray) -> int:
+    return int(block.shape[2]) * len(packing_of(block).corners)
 
 
 def pack(arrays: Sequence[np.ndarray]) -> np.ndarray:
@@ -61,28 +76,36 @@ def jet_block(images: Sequence[np.ndarray], settings: Settings) -> np.ndarray:
         np.log1p(packed, out=packed)
         packed *= 255 / math.log(256)
     if settings.local_contrast:
-        _even_contrast(packed, settings.local_contrast * settings.face_scale)
-    block = JETS[settings.jets].block(packed, len(images), settings)
-    scaling = settings.jet_scaling
-    if scaling != "raw":
-        floor = max(settings.noise_floor if scaling == "normalised" else 0, _TINY)
-        _normalise(block, scaling != "unit-length", scaling != "zero-mean", float(floor))
+        even_contrast(packed, settings.local_contrast * settings.face_scale)
+    block = JETS[settings.jets].block(packed, len(images), settings).view(Block)
+    step, scale = 1 if block.shape[:2] == packed.shape[:2] else 2, partial(_scale, settings)
+    if settings.patch:  # Joined as they are read, as they would take four times the room.
+        block.packing = Packing(step, settings.corners, scale)
+    else:
+        block.packing = Packing(step)
+        scale(block)
     return block
 
 
 def jets_at(points: np.ndarray, block: np.ndarray) -> np.ndarray:
-    """The jets (P, M, lanes) at `points` (P, 2)."""
-    x, y = points.T // step_of(block)
-    return np.asarray(block)[y, x]
+    """The jets (P, M, lanes) at `points` (P, 2). A place beyond the image takes the edge's."""
+    packing, (height, width, length, _) = packing_of(block), block.shape
+    last = np.array([width - 1, height - 1])
+    cells = (points // packing.step).clip(0, last)[:, None]
+    x, y = (cells + np.array(packing.corners) // packing.step).clip(0, last).transpose(2, 0, 1)
+    jets = np.asarray(block).reshape(height * width, length, -1).take(y * width + x, 0)
+    jets = jets.reshape(len(points), jet_length_of(block), -1)
+    if packing.scale:
+        packing.scale(jets)
+    return jets
 
 
-def _even_contrast(images: np.ndarray, deviation: float) -> None:
-    """In place: subtract the local mean, and divide by the local spread about it."""
-    from scipy.ndimage import gaussian_filter  # Slow to import, and most methods do without.
-
-    images -= gaussian_filter(images, deviation, axes=(0, 1))
-    spread = np.sqrt(gaussian_filter(images**2, _SPREAD_REACH * deviation, axes=(0, 1)))
-    images *= _CONTRAST / (spread + _CONTRAST_FLOOR)
+def _scale(settings: Settings, jets: np.ndarray) -> None:
+    """In place, for (..., M, lanes)."""
+    if (scaling := settings.jet_scaling) != "raw":
+        floor = max(settings.noise_floor if scaling == "normalised" else 0, _TINY)
+        rows = np.asarray(jets).reshape(-1, *jets.shape[-2:])
+        _normalise(rows, scaling != "unit-length", scaling != "zero-mean", float(floor))
 
 
 def by_function(
@@ -103,7 +126,7 @@ def by_function(
 @kernel
 def _normalise(block: np.ndarray, centre: bool, scale: bool, floor: float) -> None:
     """In place: subtract each jet's mean, and divide by sqrt(‖j‖² + M·floor²)."""
-    length = block.shape[2]
+    length = block.shape[1]
     for first in range(0, block.size // LANES, length):
         mean = splat(0)
         if centre:

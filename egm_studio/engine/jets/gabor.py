@@ -7,7 +7,7 @@ import numpy as np
 from egm_studio.compiled import kernel
 from egm_studio.engine._blocks import lanes
 from egm_studio.engine._blocks.lanes import load, multiply_add, splat, sqrt, store
-from egm_studio.engine.jets.compute import HalvedBlock, JetType
+from egm_studio.engine.jets.compute import JetType
 from egm_studio.engine.settings import Settings
 
 _ENVELOPE_REACH = 3  # Standard deviations.
@@ -17,8 +17,7 @@ def _block(images: np.ndarray, count: int, settings: Settings) -> np.ndarray:
     frequencies, directions = settings.gabor_frequencies, settings.gabor_directions
     sigma = settings.gabor_width * math.pi
     root, step = settings.gabor_root, settings.gabor_step
-    planes = gabor_magnitudes(images, frequencies, directions, sigma, root, step)
-    return planes.view(HalvedBlock) if step == 2 else planes
+    return gabor_magnitudes(images, frequencies, directions, sigma, root, step)
 
 
 GABOR = JetType(

@@ -13,16 +13,16 @@ import numpy as np
 
 from egm_studio.engine._blocks.passes import Task, batches
 from egm_studio.engine.cache import cached, cached_each
-from egm_studio.engine.gallery import Client, Gallery
+from egm_studio.engine.gallery import MOST_POOLED_CLIENTS, Client, Gallery
 from egm_studio.engine.learning.costs import References, references_at, search_for
 from egm_studio.engine.learning.energy import Constraints, Energy
 from egm_studio.engine.learning.measures import Measure
 from egm_studio.engine.samples import Sample
 from egm_studio.engine.settings import Stage
+from egm_studio.engine.virtual import looks_away
 from egm_studio.jobs import serial_blas
 
-# More of either would add little, and make the work grow with the square of the gallery.
-_MOST_POOLED_CLIENTS, _MOST_IMPOSTOR_IMAGES = 64, 320
+_MOST_IMPOSTOR_IMAGES = 320  # More add little, and the work would grow as the gallery's square.
 _LEAST_VARIANCE = 1e-6  # Of the squared gap: a lone impostor image has no spread.
 _LEAST_GAIN = 1e-6  # An exchange must beat rounding errors, or two could undo each other for ever.
 
@@ -190,7 +190,7 @@ def _blended(gallery: Gallery, own: Contrast, points: np.ndarray, part: str) -> 
 def _pooled(gallery: Gallery, part: str) -> np.ndarray:
     able = list(filter(SEPARATION.can_rate, gallery.clients.values()))
     able = [client for client in able if client.genuine_pairs.any()] or able
-    others = _training_contrasts(gallery, able[:_MOST_POOLED_CLIENTS], gallery.lattice.sites)
+    others = _training_contrasts(gallery, able[:MOST_POOLED_CLIENTS], gallery.lattice.sites)
     return np.asarray(sum(getattr(other, part) for other in others) / np.float32(len(others)))
 
 
@@ -223,12 +223,18 @@ def _batches(
 ) -> Iterator[list[References]]:
     """As many clients as fit the memory with their costs in so many `images`."""
     length = gallery.settings.jet_length
-    own_metric = 0 if points is gallery.lattice.sites else length**2
 
     def bytes_of(client: Client) -> int:
-        return 4 * len(points) * (2 * images + 3 * len(client.columns) * length + own_metric)
+        return 4 * len(points) * (2 * images + 3 * len(client.columns) * length)
 
-    return (references_at(gallery, batch, points) for batch in batches(clients, bytes_of))
+    facing = list(map(_facing, clients))
+    return (references_at(gallery, batch, points) for batch in batches(facing, bytes_of))
+
+
+def _facing(client: Client) -> Client:
+    """A site cannot choose a pose alone, and among all poses any stranger finds one that fits."""
+    kept = [not looks_away(sample) for sample in client.references]
+    return replace(client, columns=client.columns[kept]) if sum(kept) > 1 else client
 
 
 def _genuine_costs(gallery: Gallery, references: Sequence[References]) -> list[np.ndarray]:

@@ -8,7 +8,6 @@ from numba.extending import register_jitable
 from egm_studio.compiled import kernel
 from egm_studio.engine._blocks import lanes
 from egm_studio.engine._blocks.lanes import (
-    EVERY_LANE,
     LANES,
     dot_products_with,
     load,
@@ -19,8 +18,9 @@ from egm_studio.engine._blocks.lanes import (
     squared_distances_to,
     store,
 )
-from egm_studio.engine.jets.compute import step_of
-from egm_studio.engine.matching.template import UNIT_FLOOR, Template
+from egm_studio.engine.jets.compute import jet_length_of
+from egm_studio.engine.matching.places import jets_around
+from egm_studio.engine.matching.template import UNIT_FLOOR, Metric, Template
 
 _GROUP = 4  # Places that are summed side by side, so that the processor's pipelines stay full.
 _NO_CENTRE, _NO_MATRIX = np.empty((0, 0), np.float32), np.empty((0, 0, 0), np.float32)
@@ -42,15 +42,13 @@ def least_costs(template: Template, block: np.ndarray, window: np.ndarray) -> np
 def _maps(template: Template, block: np.ndarray, window: np.ndarray, least: bool) -> np.ndarray:
     references, count, length = template.jets.shape
     metric = template.metric
-    if (metric.matrix.shape[2] if metric else length) != block.shape[2]:
+    if (metric.matrix.shape[-1] if metric else length) != jet_length_of(block):
         raise ValueError("the template's jets are not as long as the block's")
     maps = lanes.empty(references, count, 1 if least else len(window))
     if least:
         maps.fill(np.inf)
-    centre, matrix = (metric.centre, metric.matrix) if metric else (_NO_CENTRE, _NO_MATRIX)
-    unit = bool(metric and metric.unit)
-    starts = _window_starts(block, step_of(block), template.nodes, window)
-    _fill_maps(block, starts, template.jets, centre, matrix, unit, least, maps)
+    source, starts = jets_around(block, template.nodes, window, _shared(metric))
+    _fill_maps(source, starts, template.jets, *_by_node(metric), least, maps)
     return maps
 
 
@@ -61,43 +59,27 @@ def window_jets(
 
     Returns an array of lanes, and where the jet of each place and node (W, nodes) starts in it.
     """
-    starts = _window_starts(block, step_of(block), template.nodes[nodes], window)
-    if not (metric := template.metric):
-        return block, starts
-    groups, length = -(-len(window) // _GROUP), metric.matrix.shape[1]
+    source, starts = jets_around(block, template.nodes[nodes], window, _shared(template.metric))
+    if not template.metric:
+        return source, starts
+    groups, length = -(-len(window) // _GROUP), template.jets.shape[2]
     mapped = lanes.empty(len(nodes), groups * _GROUP, length)
-    _map_windows(block, starts, nodes, metric.centre, metric.matrix, metric.unit, mapped)
+    _map_windows(source, starts, nodes, *_by_node(template.metric), mapped)
     rows = np.arange(len(window))[:, None] + np.arange(len(nodes)) * groups * _GROUP
-    return mapped, rows * length
+    return mapped.reshape(-1, length, LANES), rows * length
 
 
-def jets_found(
-    block: np.ndarray, nodes: np.ndarray, offsets: np.ndarray, wanted: np.ndarray = EVERY_LANE
-) -> np.ndarray:
-    """The jets (R, L, M, `wanted` lanes) at `nodes` (L, 2) moved by `offsets` (R, L, lanes, 2)."""
-    jets = np.empty((len(offsets), len(nodes), block.shape[2], len(wanted)), np.float32)
-    _gather(block, step_of(block), nodes, offsets, wanted, jets)
-    return jets
+def _shared(metric: Metric | None) -> np.ndarray | None:
+    return metric.matrix if metric and metric.is_shared else None
 
 
-@kernel
-def _pixel(height: int, width: int, step: int, x: int, y: int) -> int:
-    halving = step - 1  # A shift is far quicker than a division.
-    return min(max(y >> halving, 0), height - 1) * width + min(max(x >> halving, 0), width - 1)
-
-
-@kernel
-def _window_starts(
-    block: np.ndarray, step: int, nodes: np.ndarray, window: np.ndarray
-) -> np.ndarray:
-    height, width, length, _ = block.shape
-    starts = np.empty((len(window), len(nodes)), np.int64)
-    xs, ys = nodes[:, 0].copy(), nodes[:, 1].copy()  # In order, so that the loop is vectorised.
-    for place in range(len(window)):
-        dx, dy = window[place, 0], window[place, 1]
-        for node in range(len(nodes)):
-            starts[place, node] = _pixel(height, width, step, xs[node] + dx, ys[node] + dy) * length
-    return starts
+def _by_node(metric: Metric | None) -> tuple[np.ndarray, np.ndarray, bool]:
+    """What is left of a metric for each node to do: its centre, matrix and scaling."""
+    if not metric:
+        return _NO_CENTRE, _NO_MATRIX, False
+    if metric.is_shared:
+        return metric.mapped_centre, _NO_MATRIX, metric.unit
+    return metric.centre, metric.matrix, metric.unit
 
 
 @kernel
@@ -113,6 +95,15 @@ def _four(starts: np.ndarray, first: int, node: int) -> tuple[int, int, int, int
 
 
 @kernel
+def _aligned(length: int) -> np.ndarray:
+    """Room for a group's jets that starts on a cache line."""
+    size = _GROUP * length * LANES
+    raw = np.empty(size + LANES, np.float32)
+    start = -(np.int64(raw.ctypes.data) // 4) % LANES
+    return raw[start : start + size].reshape(_GROUP, length, LANES)
+
+
+@kernel
 def _map_windows(
     block: np.ndarray,
     starts: np.ndarray,
@@ -122,7 +113,7 @@ def _map_windows(
     unit: bool,
     mapped: np.ndarray,
 ) -> None:
-    centred = np.empty((_GROUP, block.shape[2], LANES), np.float32)
+    centred = _aligned(block.shape[1])
     for index in range(len(nodes)):
         for first in range(0, len(starts), _GROUP):
             group, node = _four(starts, first, index), nodes[index]
@@ -143,15 +134,14 @@ def _fill_maps(
     references, count, length = jets.shape
     places, step = len(starts), count * length
     plane = count * maps.shape[2]
-    centred = np.empty((_GROUP, block.shape[2], LANES), np.float32)
-    mapped = np.empty((1, _GROUP, length, LANES), np.float32)
-    source = mapped if len(matrix) else block
+    centred, mapped = _aligned(block.shape[1]), _aligned(length)
+    source = mapped if len(centre) else block
     in_threes = references - references % 3
     for node in range(count):
         for first in range(0, places, _GROUP):
             group = _four(starts, first, node)
-            if len(matrix):
-                _map_group(block, group, centre, matrix, node, unit, centred, mapped[0])
+            if len(centre):
+                _map_group(block, group, centre, matrix, node, unit, centred, mapped)
                 group = 0, length, 2 * length, 3 * length
             row, spare = node if least else node * places + first, places - 1 - first
             for reference in range(0, in_threes, 3):
@@ -192,12 +182,13 @@ def _map_group(
     mapped: np.ndarray,
 ) -> None:
     """Apply a node's metric to the four jets at `starts`."""
-    _, length, plain = matrix.shape
+    plain, length = block.shape[1], mapped.shape[1]
+    target = centred if len(matrix) else mapped
     for index, start in enumerate(starts):
         for m in range(plain):
-            store(centred, index * plain + m, load(block, start + m) - splat(centre[node, m]))
+            store(target, index * plain + m, load(block, start + m) - splat(centre[node, m]))
     group = 0, plain, 2 * plain, 3 * plain
-    for first in range(0, length, 3):
+    for first in range(0, length if len(matrix) else 0, 3):
         rows = first, min(first + 1, length - 1), min(first + 2, length - 1)
         top = node * length
         weights = (top + rows[0]) * plain, (top + rows[1]) * plain, (top + rows[2]) * plain
@@ -207,32 +198,19 @@ def _map_group(
             store(mapped, index * length + rows[1], b[index])
             store(mapped, index * length + rows[2], c[index])
     if unit:
-        for first in range(0, _GROUP * length, length):
-            energy = splat(UNIT_FLOOR)
-            for index in range(first, first + length):
-                energy = multiply_add(load(mapped, index), load(mapped, index), energy)
-            gain = splat(1) / sqrt(energy)
-            for index in range(first, first + length):
-                store(mapped, index, load(mapped, index) * gain)
+        energies = _squared_lengths(mapped, length)
+        for index in range(_GROUP):
+            gain = splat(1) / sqrt(energies[index] + splat(UNIT_FLOOR))
+            for run in range(index * length, (index + 1) * length):
+                store(mapped, run, load(mapped, run) * gain)
 
 
-@kernel
-def _gather(
-    block: np.ndarray,
-    step: int,
-    nodes: np.ndarray,
-    offsets: np.ndarray,
-    wanted: np.ndarray,
-    jets: np.ndarray,
-) -> None:
-    height, width, length, _ = block.shape
-    pixels = block.reshape(height * width, length, LANES)
-    for node in range(len(nodes)):
-        for reference in range(len(offsets)):
-            for column in range(len(wanted)):
-                lane = np.uint64(wanted[column])
-                x = nodes[node, 0] + offsets[reference, node, lane, 0]
-                y = nodes[node, 1] + offsets[reference, node, lane, 1]
-                pixel = np.uint64(_pixel(height, width, step, x, y))
-                for m in range(length):
-                    jets[reference, node, m, column] = pixels[pixel, m, lane]
+@register_jitable(forceinline=True, _nrt=False)
+def _squared_lengths(jets: np.ndarray, length: int) -> Any:
+    a = b = c = d = splat(0)
+    for m in range(length):
+        a = multiply_add(load(jets, m), load(jets, m), a)
+        b = multiply_add(load(jets, length + m), load(jets, length + m), b)
+        c = multiply_add(load(jets, 2 * length + m), load(jets, 2 * length + m), c)
+        d = multiply_add(load(jets, 3 * length + m), load(jets, 3 * length + m), d)
+    return a, b, c, d

@@ -22,9 +22,10 @@ from egm_studio.engine._blocks.lanes import (
     store,
     transpose,
 )
-from egm_studio.engine.matching.cost_maps import cost_maps, jets_found, least_costs, window_jets
+from egm_studio.engine.matching.cost_maps import cost_maps, least_costs, window_jets
 from egm_studio.engine.matching.exact import best_places, costs_at
 from egm_studio.engine.matching.matcher import Matcher
+from egm_studio.engine.matching.places import jets_found
 from egm_studio.engine.matching.template import Template
 from egm_studio.jobs import checkpoint
 

@@ -16,6 +16,7 @@ class Metric:
     """A map of each node's jets that acts inside the matching cost.
 
     It subtracts `centre` (L, M), applies `matrix` (L, D, M) and, if `unit`, scales to length 1.
+    All nodes may instead share one lower triangular `matrix` (M, M), which is far quicker.
     """
 
     centre: np.ndarray
@@ -25,17 +26,30 @@ class Metric:
     def __post_init__(self) -> None:
         object.__setattr__(self, "matrix", np.ascontiguousarray(self.matrix, np.float32))
 
+    @property
+    def is_shared(self) -> bool:
+        return self.matrix.ndim == 2
+
+    @cached_property
+    def mapped_centre(self) -> np.ndarray:
+        return self._times(self.centre)
+
     def __getitem__(self, nodes: np.ndarray | slice) -> "Metric":
-        return Metric(self.centre[nodes], self.matrix[nodes], self.unit)
+        matrix = self.matrix if self.is_shared else self.matrix[nodes]
+        return Metric(self.centre[nodes], matrix, self.unit)
+
+    def _times(self, jets: np.ndarray) -> np.ndarray:
+        if self.is_shared:
+            return (jets.reshape(-1, jets.shape[-1]) @ self.matrix.T).reshape(jets.shape)
+        columns = np.moveaxis(jets.reshape(-1, *self.centre.shape), 0, -1)
+        mapped = np.moveaxis(self.matrix @ columns, -1, 0)
+        return mapped.reshape(*jets.shape[:-1], self.matrix.shape[1])
 
     def __call__(self, jets: np.ndarray) -> np.ndarray:
         """(..., L, M) to (..., L, D)."""
-        columns = np.moveaxis((jets - self.centre).reshape(-1, *self.centre.shape), 0, -1)
-        mapped = np.moveaxis(self.matrix @ columns, -1, 0).reshape(
-            *jets.shape[:-1], self.matrix.shape[1]
-        )
+        mapped = self._times(jets - self.centre)
         if self.unit:
-            mapped = mapped / np.sqrt((mapped**2).sum(-1, keepdims=True) + UNIT_FLOOR)
+            mapped /= np.sqrt(np.vecdot(mapped, mapped)[..., None] + UNIT_FLOOR)
         return np.ascontiguousarray(mapped, np.float32)
 
 

@@ -11,29 +11,42 @@ from egm_studio.engine.gallery import Client, Gallery, genuine_only
 from egm_studio.engine.learning.client_graph import final_graphs
 from egm_studio.engine.learning.energy import Constraints
 from egm_studio.engine.learning.measures import p1
-from egm_studio.engine.matching.cost_maps import jets_found
+from egm_studio.engine.matching.places import jets_found
 from egm_studio.engine.matching.matcher import Matcher, Matches
 from egm_studio.engine.matching.template import Template
 from egm_studio.engine.plugins import TRANSFORMS
 from egm_studio.engine.scoring.thresholds import ScoreScale
 from egm_studio.engine.settings import Settings
 from egm_studio.engine.transforms.projections import Projection
+from egm_studio.engine.virtual import is_tilted
 from egm_studio.jobs import parallel_map
+
+_TILT_HANDICAP = 1.01  # Few photos are tilted, and each further pose is a chance for a stranger.
+
+
+@dataclass(frozen=True, eq=False)
+class Poses:
+    """Each of the `rows` lists references among which every node takes its nearest.
+
+    The row that costs least counts. A reference's costs are multiplied by its `handicap` (R,).
+    """
+
+    rows: np.ndarray
+    handicap: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class GraphModel:
     """A client's reference graphs, with any `projection` and node `weights` (L,) after matching.
 
-    Each row of `poses` lists references among which every node takes its nearest, and the row that
-    costs least counts. Without `poses`, each reference stands alone.
+    Without `poses`, each reference stands alone.
     """
 
     matcher: Matcher
     template: Template
     projection: Projection | None = None
     weights: np.ndarray | None = None
-    poses: np.ndarray | None = None
+    poses: Poses | None = None
 
     def match(self, block: np.ndarray) -> Matches:
         """Every reference in every image, with the node costs that the distance is made of."""
@@ -57,6 +70,8 @@ class GraphModel:
         return self.matcher.distances(self.template, block).min(0)
 
     def weighted(self, costs: np.ndarray) -> np.ndarray:
+        if self.poses:
+            costs = costs * self.poses.handicap[:, None, None]
         return costs if self.weights is None else costs * self.weights[:, None]
 
     def total(self, costs: np.ndarray) -> np.ndarray:
@@ -73,20 +88,23 @@ class GraphModel:
         best = self._by_pose(costs).sum(1).argmin()
         if self.poses is None:
             return int(best)
-        return int(self.poses[best, costs[self.poses[best]].sum(1).argmin()])
+        row = self.poses.rows[best]
+        return int(row[costs[row].sum(1).argmin()])
 
     def _by_pose(self, costs: np.ndarray) -> np.ndarray:
-        return costs if self.poses is None else costs[self.poses].min(1)
+        return costs if self.poses is None else costs[self.poses.rows].min(1)
 
 
-def poses_of(client: Client, settings: Settings) -> np.ndarray | None:
+def poses_of(client: Client, settings: Settings) -> Poses | None:
     """`GraphModel.poses`, by the setting `references`."""
     if settings.references == "best-graph":
         return None
     kinds = np.array(
         [s.variant if settings.references == "best-pose" else "" for s in client.references]
     )
-    return np.array([np.flatnonzero(kinds == kind) for kind in dict.fromkeys(kinds)])
+    rows = np.array([np.flatnonzero(kinds == kind) for kind in dict.fromkeys(kinds)])
+    tilted = list(map(is_tilted, client.references))
+    return Poses(rows, np.where(tilted, _TILT_HANDICAP, 1).astype(np.float32))
 
 
 def train_graph_models(

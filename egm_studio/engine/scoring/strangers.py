@@ -17,9 +17,10 @@ from egm_studio.engine.matching.template import Template
 from egm_studio.engine.scoring.graph_model import GraphModel
 from egm_studio.engine.scoring.verification import Verifier
 from egm_studio.engine.settings import Settings
+from egm_studio.engine.transforms.whitening import whitened_by
 from egm_studio.jobs import serial_blas
 
-_WIDER_FOR_OTHERS = 1.9
+_SPREAD, _SPREAD_OF_TWO, _WIDER_FOR_OTHERS = 0.018, 0.0145, 1.9  # Fitted to the development sets.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +46,9 @@ def foresees_strangers(settings: Settings) -> bool:
 
 @serial_blas
 def strangers_of(
-    gallery: Gallery, clients: Sequence[Client], verifiers: Sequence[Verifier], borrowed: int
+    gallery: Gallery, clients: Sequence[Client], verifiers: Sequence[Verifier]
 ) -> Strangers:
-    """Each of two or more `clients` plays the stranger to the others.
-
-    `borrowed` of the gallery's people come from another source than the clients and strangers.
-    """
+    """Each of two or more `clients` plays the stranger to the others."""
     tasks = []
     for client, verifier in zip(clients, verifiers, strict=True):
         tasks += _held_out_tasks(gallery, clients, client, verifier)
@@ -58,7 +56,7 @@ def strangers_of(
     others = len(clients) - 1
     rows = [np.concatenate(found[first : first + others]) for first in range(0, len(found), others)]
     seen = np.concatenate([row / row.mean() for row in rows]).std()
-    spread = max(float(seen), _least_spread(gallery, clients, borrowed))
+    spread = max(float(seen), _least_spread(gallery))
     return Strangers(verifiers, np.array([row.mean() for row in rows]), spread)
 
 
@@ -68,11 +66,13 @@ def _held_out_tasks(
     """The client's distances to each other client's images, which the centre is made without."""
     model = verifier.model
     assert isinstance(model, GraphModel) and model.template.metric
-    nodes, metric, count = model.template.nodes, model.template.metric, len(client.pool)
+    nodes, metric, pooled = model.template.nodes, model.template.metric, whitened_by(gallery)
+    count = sum(len(one.columns) for one in pooled)
     plain = dict(zip(clients, gallery.templates(clients, [nodes] * len(clients)), strict=True))
     own, tasks = plain.pop(client).jets, []
     for other, theirs in plain.items():
-        centre = (count * metric.centre - theirs.jets.sum(0)) / (count - len(theirs.jets))
+        leaving = theirs.jets if other in pooled else theirs.jets[:0]
+        centre = (count * metric.centre - leaving.sum(0)) / (count - len(leaving))
         without = replace(model, template=Template.of(nodes, own, replace(metric, centre=centre)))
         tasks.append(Task(without.distances, np.flatnonzero(gallery.people == other.name)))
     return tasks
@@ -80,19 +80,13 @@ def _held_out_tasks(
 
 def _sees_as_robust(settings: Settings) -> bool:
     """Coarser jets or fewer nodes are fewer independent votes, so that strangers vary more."""
-    fine = settings.gabor_wavelength <= 3 and 0 < settings.local_contrast <= 1
+    fine = settings.gabor_wavelength <= 3.3 and 0 < settings.local_contrast <= 1.3
+    fine = fine and settings.patch > 0 and settings.jet_length >= 160
     return fine and settings.jet_scaling == "unit-length" and settings.nodes >= 64
 
 
-def _least_spread(gallery: Gallery, clients: Sequence[Client], borrowed: int) -> float:
-    """A few people understate how strangers vary. This is a fit to the development sets."""
-    people = len(gallery.clients)
-    images = int(np.isin(gallery.people, [client.name for client in clients]).sum())
-    spread = 0.0155 + 0.03 / people
-    # With two, the centre is one person's own, and brings the other too near: more so, the more
-    # images it is made of.
-    spread *= (images / len(clients)) ** (0.15 if people > 2 else -0.15)
-    if not _sees_as_robust(gallery.settings):
-        spread *= _WIDER_FOR_OTHERS
-    # Among borrowed people, how alike the clients' camera makes faces is known from few images.
-    return float(spread * (1 + 7 * borrowed / people / images) ** 0.5)
+def _least_spread(gallery: Gallery) -> float:
+    """A few people understate how strangers vary."""
+    # With two, the centre is one person's own, which already brings the other too near.
+    spread = _SPREAD if len(gallery.clients) > 2 else _SPREAD_OF_TWO
+    return spread if _sees_as_robust(gallery.settings) else spread * _WIDER_FOR_OTHERS

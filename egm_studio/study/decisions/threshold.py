@@ -81,8 +81,7 @@ def _measured(roc: Roc, false_accepts: float, source: str) -> Threshold:
 def _foreseen(fold: Fold, false_accepts: float) -> Threshold:
     people = spread_over(fold.people, _MOST_RECENTRED)
     clients = [fold.gallery.clients[person] for person in people]
-    borrowed = len(fold.gallery.clients) - len(fold.people)
-    strangers = strangers_of(fold.gallery, clients, fold.verifiers(people), borrowed)
+    strangers = strangers_of(fold.gallery, clients, fold.verifiers(people))
     rule = "the other clients, each left out in turn as a stranger"
     return Threshold(strangers.score_reached_by(false_accepts), rule)
 
