@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -21,8 +22,8 @@ _LANES = Path(__file__).parent / "engine" / "_blocks" / "lanes.py"
 def kernel(function: Function) -> Function:
     """Compile `function` on first use, release the GIL in it and keep the result on disk.
 
-    Edits are noticed in its own file and in `lanes.py`, so kernels that call each other share
-    a file.
+    Edits are noticed in its own folder and in `lanes.py`, so kernels that call each other share
+    a folder.
     """
     compiled = njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # There is no writable folder for the cache.
@@ -31,7 +32,7 @@ def kernel(function: Function) -> Function:
 
 
 class _KernelCache(FunctionCache):
-    """numba's own cache starts slowly, misses edits to the lanes and fails on a damaged file."""
+    """numba's own cache starts slowly, misses edits to other files and fails on a damaged file."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
@@ -48,7 +49,14 @@ class _KernelCache(FunctionCache):
             super().save_overload(sig, data)
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
-        return super()._index_key(sig, codegen), hashlib.sha256(_LANES.read_bytes()).digest()
+        folder = Path(self._py_func.__code__.co_filename).parent
+        return super()._index_key(sig, codegen), _digest(folder, _LANES)
+
+
+@cache
+def _digest(folder: Path, lanes: Path) -> bytes:
+    files = lanes, *sorted(folder.glob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
 
 
 class _CompileAnnouncer(event.Listener):

@@ -34,7 +34,7 @@ def _matching(name: str) -> Timing:
     images = [np.pad(block[..., n], ((5, 5), (5, 5), (0, 0)), "edge") for n in range(LANES)]
 
     matcher = Matcher(settings.changed(matcher=name))
-    seconds = best(lambda: [matcher.distances(template, block) for template in templates], 10)
+    seconds = best(lambda: matcher.outlines(templates, block), 10)
     seconds /= LANES * sum(len(template.jets) for template in templates)
 
     def baseline() -> list[float]:
@@ -42,7 +42,8 @@ def _matching(name: str) -> Timing:
 
     if name != "exact":
         return Timing(seconds, Peer("an exact match by NumPy and SciPy", best(baseline) / LANES))
-    np.testing.assert_allclose(baseline(), matcher.distances(templates[0], block)[0], 1e-4, 1e-5)
+    (outline,) = matcher.outlines(templates[:1], block)
+    np.testing.assert_allclose(baseline(), outline.distances[0], 1e-4, 1e-5)
     return Timing(seconds, Peer("an LBPH comparison", lbph.one_comparison()))
 
 

@@ -94,7 +94,7 @@ def node_evidence(study: Study, person: str, site: int) -> NodeEvidence:
     (own,) = references_at(gallery, [client], point, MEASURES[learned.measure].about_mean)
     matches = partial(_matches, gallery, own)
     genuine = matches(client.pool, client.columns)[client.genuine_pairs.ravel()]
-    impostor = matches(gallery.training, gallery.impostors(client))
+    impostor = matches(gallery.panel, np.flatnonzero([s.person != person for s in gallery.panel]))
     people = [sample.person for sample in fold.evaluation]
     is_own = [name == person for name in people]
     is_stranger = [name not in gallery.clients for name in people]

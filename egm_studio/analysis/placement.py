@@ -6,12 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from egm_studio.engine.inspection import match_sample
-from egm_studio.engine.scoring.graph_model import (
-    GraphModel,
-    fit_graph_models,
-    fits_to_graph,
-    poses_of,
-)
+from egm_studio.engine.scoring.graph_model import GraphModel, poses_of
+from egm_studio.engine.scoring.graph_training import fit_graph_models, fits_to_graph
 from egm_studio.jobs import checkpoint
 from egm_studio.study.fold import Fold
 from egm_studio.study.learned import Learned

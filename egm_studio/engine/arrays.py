@@ -11,8 +11,8 @@ from egm_studio.engine.gallery import Gallery
 from egm_studio.engine.jets.compute import jet_block, jet_length_of, jets_at, pack
 from egm_studio.engine.learning.client_graph import final_graphs
 from egm_studio.engine.learning.energy import Constraints
-from egm_studio.engine.matching.places import jets_found
 from egm_studio.engine.matching.matcher import Matcher
+from egm_studio.engine.matching.places import jets_found
 from egm_studio.engine.matching.template import Template
 from egm_studio.engine.samples import FACE_HEIGHT, FACE_WIDTH, Sample, digest
 from egm_studio.engine.settings import Settings

@@ -20,6 +20,7 @@ Value = TypeVar("Value")
 Computes = Callable[..., Value]
 
 _OVERHEAD = 200  # Roughly the bytes of a small Python object.
+_SCALARS, _SEQUENCES = (str, int, float, np.generic), (list, tuple)
 
 
 class Cache:
@@ -110,16 +111,16 @@ def cached(stage: Stage) -> Callable[[Computes[Value]], Computes[Value]]:
 
 def _plain(value: Any) -> object:
     """Something whose `repr` tells the value from every other."""
-    if value is None or isinstance(value, str | int | float | np.generic):
+    if value is None or isinstance(value, _SCALARS):
         return value
-    if isinstance(value, BaseModel):
-        return value.model_dump_json()
     if isinstance(value, Sample):
         return value.key, value.person, value.origin
-    if isinstance(value, list | tuple):
+    if isinstance(value, _SEQUENCES):
         return tuple(map(_plain, value))
     if isinstance(value, np.ndarray):
-        return digest((value.shape, value.dtype), value.tobytes())
+        return digest((value.shape, value.dtype.str), value.tobytes())
+    if isinstance(value, BaseModel):  # Slow to ask, so asked last.
+        return value.model_dump_json()
     return value.key if hasattr(value, "key") else _plain(_fields(value))
 
 
@@ -128,7 +129,7 @@ def _bytes_of(value: Any) -> int:
         return value.nbytes + _OVERHEAD
     if dataclasses.is_dataclass(value):
         value = _fields(value)
-    if isinstance(value, list | tuple):
+    if isinstance(value, _SEQUENCES):
         return sum(map(_bytes_of, value)) + _OVERHEAD
     return 32
 

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from egm_studio.engine._blocks.passes import Task, run_tasks
+from egm_studio.engine._blocks.passes import Pass, Task
 from egm_studio.engine.cache import Caches, key_of
 from egm_studio.engine.graphs import start_grid
 from egm_studio.engine.jets.compute import jets_at
@@ -15,14 +15,11 @@ from egm_studio.engine.lattice import Lattice, lattice_of
 from egm_studio.engine.matching.matcher import Matcher
 from egm_studio.engine.matching.template import Metric, Template
 from egm_studio.engine.plugins import TRANSFORMS
-from egm_studio.engine.samples import Sample
+from egm_studio.engine.samples import Sample, spread_sample
 from egm_studio.engine.scoring.thresholds import ScoreScale
 from egm_studio.engine.settings import Settings
 from egm_studio.engine.virtual import virtual_samples
 from egm_studio.errors import InputError
-
-# Bytes of jets. Other images are seldom read twice, and fresh memory is as slow as making jets.
-_KEPT_OF_TRAINING, _KEPT_OF_OTHERS = 500 * 2**20, 40 * 2**20
 
 MOST_POOLED_CLIENTS = 64
 """What holds for everyone is measured on the first so many clients. More would add little."""
@@ -89,6 +86,11 @@ class Gallery:
         return self.with_virtual(self.training)
 
     @cached_property
+    def panel(self) -> Sequence[Sample]:
+        """The training images against which sites are rated."""
+        return spread_sample(self.training, self.settings.most_impostors)
+
+    @cached_property
     def people(self) -> np.ndarray:
         """Who is in each training image."""
         return np.array([sample.person for sample in self.training])
@@ -113,11 +115,16 @@ class Gallery:
         fit = TRANSFORMS[self.settings.transform].before_learning
         return fit(self) if fit else None
 
+    def pass_over(self, samples: Sequence[Sample], label: str) -> Pass:
+        is_training = any(samples is own for own in (self.training, self._pool, self.panel))
+        return Pass(samples, self.settings, label, self.caches, is_training)
+
     def run(self, samples: Sequence[Sample], tasks: Sequence[Task], label: str) -> list[np.ndarray]:
         """Each task's results on the jets of `samples`."""
-        is_training = samples is self.training or samples is self._pool
-        kept = _KEPT_OF_TRAINING if is_training else _KEPT_OF_OTHERS
-        return run_tasks(samples, self.settings, tasks, label, self.caches, kept)
+        return self.pass_over(samples, label).collect(
+            lambda block, wants: (tasks[want.number].on(block, want.lanes) for want in wants),
+            [task.columns for task in tasks],
+        )
 
     def with_virtual(self, samples: Sequence[Sample]) -> list[Sample]:
         return [*samples, *virtual_samples(samples, self.settings, self.seed)]

@@ -1,4 +1,4 @@
-"""A generic head under the aligned face, by which a photo is turned, tilted or lit from the side."""
+"""A generic head under the aligned face, by which a photo is turned, tilted or lit."""
 
 from functools import lru_cache
 

@@ -73,7 +73,7 @@ TRANSFORMS.add("lda", "transforms.node_lda:LDA")
 TRANSFORMS.add("whitening", "transforms.whitening:WHITENING")
 
 MODELS: Table[ModelType] = Table("model")
-MODELS.add("graph", "scoring.graph_model:train_graph_models")
+MODELS.add("graph", "scoring.graph_training:train_graph_models")
 MODELS.add("eigenfaces", "scoring.subspace:BASELINE")
 MODELS.add("fisherfaces", "scoring.subspace:BASELINE")
 

@@ -1,7 +1,8 @@
 """Aligned faces as the engine sees them, and where the face lies in them."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from egm_studio.engine.settings import Settings
 FACE_WIDTH, FACE_HEIGHT = 92, 112
 FACE_MIDDLE = (46, 60)
 REGION_LEFT, REGION_RIGHT, REGION_TOP, REGION_BOTTOM = 14, 77, 18, 102
+_GOLDEN_RATIO = 0.618034  # Its multiples fill the gaps between earlier ones evenly.
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +42,18 @@ class Sample:
         """What jets are taken from. A logarithm would turn rounding in the shadows into edges."""
         pixels = self.unrounded() if self.unrounded and settings.log_image else self.pixels
         return self.alter(pixels) if self.alter else pixels
+
+
+def spread_sample(samples: Sequence[Sample], most: int) -> Sequence[Sample]:
+    """All the samples or, of too many, everyone's first before anyone's second, from all over."""
+    if len(samples) <= most:
+        return samples
+    seen: Counter[str] = Counter()
+    turns = []
+    for number, sample in enumerate(samples):
+        turns.append(seen[sample.person] + number * _GOLDEN_RATIO % 1)
+        seen[sample.person] += 1
+    return [samples[index] for index in np.sort(np.argsort(turns)[:most])]
 
 
 def digest(parts: Iterable[object], *data: bytes) -> str:

@@ -83,6 +83,10 @@ class Settings(BaseModel):
         "Node measure", "p1 is Fisher's ratio (7), p2 the ratio of mean costs (8), p3 the mean "
         "impostor cost (21), which is all that one photo allows. Separation rates the graph as a "
         "whole, by d′ of its summed costs.", "p", Stage.POWER)] = "p2"
+    most_impostors: Annotated[int, Ge(2), Le(100_000), _graph(
+        "Most impostor photos", "In a larger training set, sites are rated against this many "
+        "photos, spread over all people. The papers' protocols have no more than 800.", "",
+        Stage.POWER)] = 800
     own_share: Annotated[float, Ge(0), Le(1), _graph(
         "Own share", "How much the person's own photos count in rating sites. The rest is the "
         "mean over all clients.", "α", Stage.POWER, measure="separation")] = 0.4

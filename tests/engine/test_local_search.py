@@ -26,7 +26,7 @@ def test_local_search_equals_trying_every_move(seed):
 
     row = 0
     for rectangle, template, mean in zip(rectangles, templates, means, strict=True):
-        for jets, shifts in zip(template.jets, matcher.shifts(rectangle, block), strict=True):
+        for jets, shifts in zip(template.jets, matcher.shifts([rectangle], block), strict=True):
             for lane, image in enumerate(images):
                 tried = matcher.search.shifts[shifts[lane]] + matcher.search.moves
                 places = (nodes + tried[:, None]).clip(0, (11, 13))

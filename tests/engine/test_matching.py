@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
@@ -28,8 +28,9 @@ class Case:
         if mapped:
             matrix = random.normal(size=(len(nodes), random.integers(2, 50), length)).astype("f4")
             centre = random.normal(size=matrix.shape[::2]).astype("f4")
-            shared = np.tril(random.normal(size=(length, length)))
-            metric = Metric(centre, matrix if seed % 4 < 2 else shared, seed % 2 > 0)
+            if seed % 4 > 1:  # All nodes share it.
+                matrix = np.tril(random.normal(size=(length, length)))
+            metric = Metric(centre, matrix, seed % 2 > 0)
         shift, move, step = random.integers((0, 0, 1), (3, 5, 3)).tolist()
         return cls(
             list(random.normal(size=(3, height, width, length)).astype("f4")),
@@ -66,7 +67,10 @@ def by_hand(metric, jets):
 def test_exact_matcher_equals_brute_force(seed, mapped):
     case = Case.drawn(seed, mapped)
     template, matcher, found = case.template, Matcher(case.settings), case.matched()
-    quick = matcher.distances(template, pack(case.planes))
+    other = replace(template, nodes=template.nodes[::-1].copy())
+    _, outline = matcher.outlines([other, template], pack(case.planes))
+    quick = outline.distances
+    np.testing.assert_array_equal(outline.places[..., :3], found.places[..., :3])
     for reference, lane in np.ndindex(2, 3):
         distance, shift, places = oracles.match(
             case.planes[lane], template.nodes, template.jets[reference],
@@ -129,7 +133,7 @@ def test_annealing_comes_close_to_the_exact_answer_on_faces():
     (template,) = gallery.templates([gallery.clients["s1"]], [gallery.lattice.sites[gallery.start]])
     block = jet_block([one.pixels for one in tiny.samples(8, (4, 5))], gallery.settings)
     exact, annealed = (
-        Matcher(Settings(matcher=name)).distances(template, block)
+        Matcher(Settings(matcher=name)).outlines([template], block)[0].distances
         for name in ("exact", "annealing")
     )
     assert 1 < (annealed / exact).mean() < 1.1

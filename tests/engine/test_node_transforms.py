@@ -12,7 +12,7 @@ from egm_studio.engine.transforms.discriminant import (
     scatter,
 )
 from egm_studio.engine.transforms.node_lda import lda
-from egm_studio.engine.transforms.projections import fit_projection
+from egm_studio.engine.transforms.projections import Moments, fit_projection
 from egm_studio.engine.virtual import noisy_copy
 from egm_studio.errors import InputError
 from tests.engine import oracles, tiny
@@ -149,7 +149,7 @@ def test_many_genuine_claims_leave_b_the_papers_rank(claims, regular_dims, rank)
     genuine, impostor = jets(claims)
     settings = Settings(transform="fd", regular_dims=regular_dims, irregular_dims=19)
     regular, irregular = fit_projection(
-        genuine, impostor, np.zeros((3, 1, 19)), settings
+        genuine, Moments.of(impostor), np.zeros((3, 1, 19)), settings
     ).transforms
     axes = PCA().fit(genuine[0].T).components_
     assert np.linalg.matrix_rank(irregular[0]) == 19 - rank
@@ -160,7 +160,7 @@ def test_many_genuine_claims_leave_b_the_papers_rank(claims, regular_dims, rank)
 def test_no_dimension_at_all_is_refused():
     settings = Settings(transform="fd", regular_dims=0, irregular_dims=0)
     with pytest.raises(InputError, match="at least one"):
-        fit_projection(*jets(), np.zeros((3, 1, 19)), settings)
+        fit_projection(jets()[0], Moments.of(jets()[1]), np.zeros((3, 1, 19)), settings)
 
 
 def test_lda_agrees_with_scipy():

@@ -14,7 +14,6 @@ from egm_studio.engine.head import tilted, turned
 from egm_studio.engine.jets.compute import jet_block, pack
 from egm_studio.engine.jets.contrast import even_contrast
 from egm_studio.engine.lattice import make_lattice
-from egm_studio.engine.learning import separation
 from egm_studio.engine.learning.client_graph import measure_for, training_power
 from egm_studio.engine.learning.energy import Constraints
 from egm_studio.engine.learning.separation import SEPARATION, GraphSeparation
@@ -177,10 +176,21 @@ def test_one_person_alone_is_refused(study):
         training_power(gallery, list(gallery.clients.values()))
 
 
-def test_a_large_gallery_lends_everyones_first_images_as_impostors(study, monkeypatch):
-    monkeypatch.setattr(separation, "_MOST_IMPOSTOR_IMAGES", 4)
-    training = gallery_of(study, SMALL, (6, 1, 2)).training
-    assert separation._impostor_panel(training) == [training[n] for n in (0, 1, 6, 7)]
+def test_a_large_gallery_lends_everyones_first_images_as_impostors(study):
+    gallery = gallery_of(study, SMALL.changed(most_impostors=5), (6, 1, 2))
+    assert gallery.panel == [gallery.training[n] for n in (0, 1, 6, 7, 8)]
+
+
+@pytest.mark.parametrize("measure", ["p2", "separation"])
+def test_sites_are_rated_against_those_impostors_alone(study, measure):
+    settings = SMALL.changed(measure=measure, transform="none", own_share=1)
+    capped = gallery_of(study, settings.changed(most_impostors=6), (2, 4, 4))
+    small, whole = (gallery_of(study, settings, images) for images in ((2, 2, 2), (2, 4, 4)))
+    found, expected, other = (
+        training_power(gallery, [gallery.clients["s1"]])[0] for gallery in (capped, small, whole)
+    )
+    np.testing.assert_array_equal(found, expected)
+    assert not np.allclose(found, other)
 
 
 def test_halved_jets_are_those_of_the_even_pixels(study):

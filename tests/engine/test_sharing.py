@@ -18,8 +18,13 @@ LEARNED = PRESETS["e-nmegm"].changed(spacing=8, nodes=16)
 
 @pytest.fixture
 def matches(monkeypatch):
-    done, real = [], matcher.best_match
-    monkeypatch.setattr(matcher, "best_match", lambda *given: done.append(1) or real(*given))
+    done, real = [], matcher.best_matches
+
+    def counted(templates, *rest):
+        done.extend(templates)
+        return real(templates, *rest)
+
+    monkeypatch.setattr(matcher, "best_matches", counted)
     return done
 
 

@@ -310,6 +310,6 @@ def test_among_many_photos_the_graph_precedes_its_curve_and_the_next_is_prepared
     assert curve(learn, "evaluation") == whole.held_out_energy != []
 
     user.qtbot.waitUntil(lambda: not user.state.runner._threads, timeout=20_000)
-    monkeypatch.setattr("egm_studio.engine.gallery.run_tasks", None)  # No photo is read again.
+    monkeypatch.setattr("egm_studio.engine.gallery.Pass", None)  # No photo is read again.
     for neighbour in (fold.people[4], fold.people[6]):
         assert user.state.study.learn(neighbour).held_out_energy

@@ -1,12 +1,14 @@
 """A numba value that holds one float for each of 16 images, so that kernels work on all at once.
 
 numba's auto-vectoriser cannot keep such sums in registers. LLVM maps these explicit vectors to
-whatever the processor has (AVX-512, AVX2, NEON). Lanes never mix, so an image's result does not
-depend on its neighbours in a block.
+whatever the processor has (AVX-512, AVX2, NEON). Lanes mix only in `total`, so an image's result
+does not depend on its neighbours in a block.
 """
 
 import math
 import operator
+import weakref
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -14,21 +16,44 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, models, overload, register_jitable, register_model
 
 LANES = 16
 EVERY_LANE = np.arange(LANES)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDICES = ir.VectorType(ir.IntType(32), LANES)
 _BYTES = 4 * LANES
+_REUSED_SIZES = range(6 * 2**20, 16 * 2**20)
+_spare: deque[np.ndarray] = deque(maxlen=4)
 
 
 def empty(*shape: int) -> np.ndarray:
     """An uninitialised float32 array of shape `(*shape, LANES)` that starts on a cache line."""
     size = math.prod(shape) * _BYTES
-    raw = np.empty(size + _BYTES, np.uint8)
+    raw = _reusable(size + _BYTES) if size in _REUSED_SIZES else np.empty(size + _BYTES, np.uint8)
     start = -raw.__array_interface__["data"][0] % _BYTES
     return raw[start : start + size].view(np.float32).reshape(*shape, LANES)
+
+
+def _reusable(size: int) -> np.ndarray:
+    """A pass makes block after block, and fresh pages would cost as much as filling them."""
+    try:
+        memory = _spare.pop()
+    except IndexError:
+        memory = np.empty(0, np.uint8)
+    if len(memory) != size:
+        memory = np.empty(size, np.uint8)
+    lent = np.frombuffer(memory.data, np.uint8)  # Views of this keep it, and not only `memory`.
+    weakref.finalize(lent, _spare.append, memory)
+    return lent
+
+
+@register_jitable
+def scratch(runs: int) -> np.ndarray:
+    """`empty(runs)` inside a kernel."""
+    raw = np.empty((runs + 1) * LANES, np.float32)
+    start = -(np.int64(raw.ctypes.data) // 4) % LANES
+    return raw[start : start + runs * LANES].reshape(runs, LANES)
 
 
 class _Lanes(types.Type):
@@ -67,6 +92,24 @@ def load(_: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
+def gather(_: Any, array: Any, indices: Any, offset: Any) -> Any:
+    """Each lane i from the number `indices[i]` after the start of run `offset`, unchecked."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        starts = context.make_array(signature.args[1])(context, builder, args[1]).data
+        base = _address(context, builder, signature.args[0], args[0], args[2])
+        base = builder.bitcast(base, ir.FloatType().as_pointer())
+        result = ir.Constant(_VECTOR, ir.Undefined)
+        for lane in map(ir.IntType(64), range(LANES)):
+            value = builder.load(builder.gep(base, [builder.load(builder.gep(starts, [lane]))]))
+            result = builder.insert_element(result, value, lane)
+        return result
+
+    fits = _holds_lanes(array) and indices == types.int64[::1]
+    return (_lanes(array, indices, types.intp), generate) if fits else None
+
+
+@intrinsic
 def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     """Write the `index`-th run of 16 floats in a C-ordered array, unchecked."""
 
@@ -74,6 +117,35 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
         builder.store(args[2], _address(context, builder, signature.args[0], *args[:2]), align=4)
 
     return (types.void(array, types.intp, _lanes), generate) if _holds_lanes(array) else None
+
+
+@intrinsic
+def store_whole(_: Any, array: Any, index: Any, value: Any) -> Any:
+    """The same for whole numbers in an array of uint8 or uint16."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        narrow = ir.VectorType(ir.IntType(array.dtype.bitwidth), LANES)
+        data = context.make_array(signature.args[0])(context, builder, args[0]).data
+        address = builder.gep(builder.bitcast(data, narrow.as_pointer()), [args[1]])
+        builder.store(builder.trunc(builder.fptosi(args[2], _INDICES), narrow), address, align=1)
+
+    fits = array.dtype in (types.uint8, types.uint16) and array.layout == "C"
+    return (types.void(array, types.intp, _lanes), generate) if fits else None
+
+
+@intrinsic
+def total(_: Any, value: Any) -> Any:
+    """The sum of the lanes, in doubles, so that it all but ignores which image has which lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        sums, size = builder.fpext(args[0], ir.VectorType(ir.DoubleType(), LANES)), LANES
+        while size := size // 2:
+            picks = ir.VectorType(ir.IntType(32), size)
+            halves = (picks(list(range(first, first + size))) for first in (0, size))
+            sums = builder.fadd(*(builder.shuffle_vector(sums, sums, half) for half in halves))
+        return builder.extract_element(sums, ir.IntType(32)(0))
+
+    return types.float64(_lanes), generate
 
 
 @intrinsic
@@ -182,10 +254,10 @@ def _table_of_sums(squares_gaps: bool, splats: bool) -> Any:
                 runs = [read(pointer, loop.index, _VECTOR) for pointer in ours]
                 for pointer, sums in together:
                     other = read(pointer, loop.index, other_kind)
-                    for run, total in zip(runs, sums, strict=True):
+                    for run, so_far in zip(runs, sums, strict=True):
                         factors = [builder.fsub(run, other)] * 2 if squares_gaps else [run, other]
-                        terms = [*factors, builder.load(total)]
-                        builder.store(_multiply_add(context, builder, None, terms), total)
+                        terms = [*factors, builder.load(so_far)]
+                        builder.store(_multiply_add(context, builder, None, terms), so_far)
         packed = [cgutils.pack_array(builder, list(map(builder.load, sums))) for sums in table]
         return cgutils.pack_array(builder, packed)
 
@@ -201,6 +273,7 @@ def _table_of_sums(squares_gaps: bool, splats: bool) -> Any:
 
 squared_distances = _table_of_sums(squares_gaps=True, splats=False)
 squared_distances_to = _table_of_sums(squares_gaps=True, splats=True)
+dot_products = _table_of_sums(squares_gaps=False, splats=False)
 dot_products_with = _table_of_sums(squares_gaps=False, splats=True)
 
 

@@ -31,21 +31,19 @@ class Visit(Block):
     scratch: dict[Hashable, Any]
 
 
-def block_of(samples: Sequence[Sample], settings: Settings, caches: Caches) -> Visit:
-    """The jets of up to 16 samples, cached."""
+def block_of(
+    samples: Sequence[Sample], settings: Settings, caches: Caches, keep: bool = True
+) -> Visit:
+    """The jets of up to 16 samples, from the cache if it has them."""
     key = key_of([sample.key for sample in samples], settings.key(Stage.JETS))
-    jets = caches.jets.get(
-        key, lambda: jet_block([sample.image_for(settings) for sample in samples], settings)
-    )
-    block = jets.view(Visit)
+    if (jets := caches.jets.find(key)) is None:
+        jets = jet_block([sample.image_for(settings) for sample in samples], settings)
+        if keep:
+            caches.jets.keep(key, jets)
+    block: Visit = jets.view(Visit)
     block.key, block.matches = key, caches.matches
     block.packing, block.scratch = packing_of(jets), {}
     return block
-
-
-def remembered(block: np.ndarray, key: Hashable, compute: Callable[[], Value]) -> Value:
-    """What `compute` finds in the block, which `key` must name in full."""
-    return remembered_each(block, {0: key}, lambda _: [compute()])[0]
 
 
 def remembered_each(
@@ -53,7 +51,10 @@ def remembered_each(
     keys: Mapping[Item, Hashable],
     compute: Callable[[list[Item]], Iterable[Value]],
 ) -> list[Value]:
-    """The same for several items. Nothing is remembered of a plain array."""
+    """What `compute` finds in the block for each item, which its key must name in full.
+
+    Nothing is remembered of a plain array.
+    """
     if not (isinstance(block, Visit) and block.key):
         return list(compute(list(keys)))
     return block.matches.get_each({item: (block.key, key) for item, key in keys.items()}, compute)

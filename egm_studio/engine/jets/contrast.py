@@ -25,7 +25,7 @@ def _blurred(images: np.ndarray, deviation: float) -> np.ndarray:
     for _ in range(2):
         height, width, _ = images.shape
         turned, reflected = lanes.empty(width, height), np.pad(np.arange(width), reach, "symmetric")
-        _blur_rows(images, reflected, np.float32(taps / taps.sum()), turned)
+        _blur_rows(images, reflected, (taps / taps.sum()).astype(np.float32), turned)
         images = turned
     return images
 

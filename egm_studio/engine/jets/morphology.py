@@ -24,24 +24,26 @@ def dilation_erosion(images: np.ndarray, scales: int, element: str = "disc") -> 
     """
     height, width, _ = images.shape
     planes = lanes.empty(height, width, 2 * scales + 1)
-    peaks, pits = lanes.empty(2, height + 2 * scales, scales + 1)
-    _dilate_and_erode(images, *_runs(scales, element), peaks, pits, planes)
+    peaks, pits = lanes.empty(2, width + 2 * scales, scales + 1)
+    _dilate_and_erode(images, *_runs(scales, element), element == "disc", peaks, pits, planes)
     return planes
 
 
 @cache
 def _runs(scales: int, element: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each element as horizontal runs: where each radius's runs end, their places and heights.
+    """Each element as pairs of upright runs: where each radius's end, their places and heights.
 
     A hemisphere falls away from its middle, so it is the upper envelope of nested flat runs.
     """
     ends, places, heights = [0], [], []
     for radius in range(1, scales + 1):
-        for dy in range(-radius, radius + 1):
-            widest = math.isqrt(radius**2 - dy**2)
-            for half_width in [widest] if element == "disc" else range(widest + 1):
-                places.append((dy + scales) * (scales + 1) + half_width)
-                depth = radius - math.sqrt(radius**2 - dy**2 - half_width**2)
+        for dx in range(radius + 1):
+            tallest = math.isqrt(radius**2 - dx**2)
+            for half_height in [tallest] if element == "disc" else range(tallest + 1):
+                places.append(
+                    [(scales + side * dx) * (scales + 1) + half_height for side in (-1, 1)]
+                )
+                depth = radius - math.sqrt(radius**2 - dx**2 - half_height**2)
                 heights.append(0 if element == "disc" else -depth)
         ends.append(len(places))
     return np.array(ends, np.uint32), np.array(places, np.uint32), np.array(heights, np.float32)
@@ -53,32 +55,36 @@ def _dilate_and_erode(
     ends: np.ndarray,
     places: np.ndarray,
     heights: np.ndarray,
+    is_flat: bool,
     peaks: np.ndarray,
     pits: np.ndarray,
     planes: np.ndarray,
 ) -> None:
     height, width, count, _ = planes.shape
     scales = count // 2
-    for x in range(width):
-        # The extremes of every run that is centred on this column.
-        for padded_y in range(height + 2 * scales):
-            row = min(max(padded_y - scales, 0), height - 1) * width
-            peak = pit = load(images, row + x)
-            for half_width in range(scales + 1):
-                left = load(images, row + max(x - half_width, 0))
-                right = load(images, row + min(x + half_width, width - 1))
-                peak = maximum(peak, maximum(left, right))
-                pit = minimum(pit, minimum(left, right))
-                store(peaks, padded_y * (scales + 1) + half_width, peak)
-                store(pits, padded_y * (scales + 1) + half_width, pit)
-        for y in range(height):
-            middle = (y * width + x) * count + scales
+    for y in range(height):
+        # The extremes of every run that is centred on this row.
+        for padded_x in range(width + 2 * scales):
+            x = min(max(padded_x - scales, 0), width - 1)
+            peak = pit = load(images, y * width + x)
+            for half_height in range(scales + 1):
+                above = load(images, max(y - half_height, 0) * width + x)
+                below = load(images, min(y + half_height, height - 1) * width + x)
+                peak = maximum(peak, maximum(above, below))
+                pit = minimum(pit, minimum(above, below))
+                store(peaks, padded_x * (scales + 1) + half_height, peak)
+                store(pits, padded_x * (scales + 1) + half_height, pit)
+        for x in range(width):
+            middle, column = (y * width + x) * count + scales, x * (scales + 1)
             store(planes, middle, load(images, y * width + x))
             for radius in range(1, scales + 1):
                 dilated, eroded = splat(-np.inf), splat(np.inf)
                 for run in range(ends[radius - 1], ends[radius]):
-                    place = y * (scales + 1) + places[run]
-                    dilated = maximum(dilated, load(peaks, place) + splat(heights[run]))
-                    eroded = minimum(eroded, load(pits, place) - splat(heights[run]))
+                    left, right = column + places[run, 0], column + places[run, 1]
+                    peak = maximum(load(peaks, left), load(peaks, right))
+                    pit = minimum(load(pits, left), load(pits, right))
+                    if not is_flat:
+                        peak, pit = peak + splat(heights[run]), pit - splat(heights[run])
+                    dilated, eroded = maximum(dilated, peak), minimum(eroded, pit)
                 store(planes, middle - radius, dilated)
                 store(planes, middle + radius, eroded)

@@ -4,18 +4,20 @@ With the rectangle's translations fixed, a site's costs depend on no other site.
 the images serves every iteration of the learner, the power map and the lattice optimum.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
-from egm_studio.engine._blocks.passes import Task
+from egm_studio.engine._blocks.lanes import EVERY_LANE
+from egm_studio.engine._blocks.passes import Task, Want
 from egm_studio.engine._blocks.store import remembered_each
 from egm_studio.engine.cache import key_of
 from egm_studio.engine.gallery import Client, Gallery, genuine_only
 from egm_studio.engine.matching.local_search import LocalSearch
+from egm_studio.engine.matching.places import jets_found
 from egm_studio.engine.matching.template import Template
 from egm_studio.engine.samples import Sample
 
@@ -70,11 +72,16 @@ def _read(
     references = list(map(References, clients, rectangles, templates))
     if not about_mean:
         return references
-    tasks = [
-        Task(search_for(gallery, own).jets, own.client.columns, picks_lanes=True)
-        for own in references
-    ]
-    matched = gallery.run(clients[0].pool, tasks, "Matching genuine photos")
+
+    def found(block: np.ndarray, wants: list[Want]) -> Iterator[np.ndarray]:
+        some = [references[want.number] for want in wants]
+        places = _by_client(search_for(gallery, *some).places(block), some)
+        for own, want in zip(places, wants, strict=True):
+            lanes = EVERY_LANE[want.lanes]
+            yield jets_found(block, points, gallery.matcher.search.window[own[..., lanes]], lanes)
+
+    pool = gallery.pass_over(clients[0].pool, "Matching genuine photos")
+    matched = pool.collect(found, [client.columns for client in clients])
     return [
         replace(own, mean=own.template.mapped(genuine_only(own.client, jets)).mean(0))
         for own, jets in zip(references, matched, strict=True)
@@ -92,15 +99,16 @@ def search_for(gallery: Gallery, *references: References) -> LocalSearch:
 def training_costs(gallery: Gallery, references: Sequence[References]) -> list[Claims]:
     """Each client's costs on the training images."""
     gallery.impostors(references[0].client)  # Refuses a gallery of one person.
-    everyone = _costs(gallery, references, gallery.training, np.arange(len(gallery.training)))
-    if len(pool := references[0].client.pool) == len(gallery.training):
+    people = np.array([sample.person for sample in gallery.panel])
+    everyone = _costs(gallery, references, gallery.panel, np.arange(len(people)))
+    if len(pool := references[0].client.pool) == len(people):
         pairs = zip(references, everyone, strict=True)
         genuine = [costs[..., own.client.columns] for own, costs in pairs]
     else:
         tasks = [Task(search_for(gallery, own).costs, own.client.columns) for own in references]
         genuine = gallery.run(pool, tasks, "Matching genuine photos")
     return [
-        partial(_claims, genuine_only(own.client, near).T, far, gallery.people != own.client.name)
+        partial(_claims, genuine_only(own.client, near).T, far, people != own.client.name)
         for own, near, far in zip(references, genuine, everyone, strict=True)
     ]
 
@@ -127,17 +135,16 @@ def _costs(
     """(R, P, columns) for each client."""
     search_of = lru_cache(2)(partial(search_for, gallery))
 
-    def work(block: np.ndarray) -> np.ndarray:
-        def search(some: Sequence[References]) -> list[np.ndarray]:
-            return [part.copy() for part in _by_client(search_of(*some).costs(block), some)]
+    def search(some: Sequence[References], block: np.ndarray) -> list[np.ndarray]:
+        return _by_client(search_of(*some).costs(block), some)
 
-        keys = {own: own.key for own in references}
-        return np.concatenate(remembered_each(block, keys, search))
+    def recall(some: Sequence[References], block: np.ndarray) -> list[np.ndarray]:
+        keys = {own: own.key for own in some}
+        return remembered_each(block, keys, lambda new: map(np.copy, search(new, block)))
 
     is_small = len(gallery.training) <= _MOST_REMEMBERED and all(own.key for own in references)
-    task = Task(work if is_small else search_of(*references).costs, columns)
-    (costs,) = gallery.run(samples, [task], "Measuring discriminant power")
-    return _by_client(costs, references)
+    images = gallery.pass_over(samples, "Measuring discriminant power")
+    return images.together(recall if is_small else search, references, [columns] * len(references))
 
 
 def _by_client(costs: np.ndarray, references: Sequence[References]) -> list[np.ndarray]:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -66,17 +67,19 @@ class CostMeasure(Measure):
         evaluation: Sequence[Sample],
     ) -> Iterator[np.ndarray]:
         def bytes_of(client: Client) -> int:
-            count, images = len(client.columns), len(evaluation or gallery.training)
+            count, images = len(client.columns), len(evaluation or gallery.panel)
             return 5 * len(points) * count * (images + 3 * count * gallery.settings.jet_length)
 
-        for batch in batches(clients, bytes_of):
+        def rate(batch: Sequence[Client]) -> list[np.ndarray]:
             references = references_at(gallery, batch, points, self.about_mean)
             if evaluation:
                 claims = held_out_costs(gallery, references, evaluation)
             else:
                 claims = training_costs(gallery, references)
-            for power in parallel_map(lambda own: self.function(*own()), claims, "Rating nodes"):
-                yield _checked(power, len(points), gallery.settings.measure)
+            return list(parallel_map(lambda own: self.function(*own()), claims, "Rating nodes"))
+
+        for power in chain.from_iterable(map(rate, batches(clients, bytes_of))):
+            yield _checked(power, len(points), gallery.settings.measure)
 
 
 def p1(genuine: np.ndarray, impostor: np.ndarray) -> np.ndarray:

@@ -4,7 +4,6 @@ Three images rate a site poorly, and neighbouring sites repeat each other. So a 
 are blended with everyone's, and the covariance of the sites' costs is kept beside their means.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -17,7 +16,7 @@ from egm_studio.engine.gallery import MOST_POOLED_CLIENTS, Client, Gallery
 from egm_studio.engine.learning.costs import References, references_at, search_for
 from egm_studio.engine.learning.energy import Constraints, Energy
 from egm_studio.engine.learning.measures import Measure
-from egm_studio.engine.samples import Sample
+from egm_studio.engine.samples import Sample, spread_sample
 from egm_studio.engine.settings import Stage
 from egm_studio.engine.virtual import looks_away
 from egm_studio.jobs import serial_blas
@@ -199,23 +198,12 @@ def _training_contrasts(
     gallery: Gallery, clients: Sequence[Client], points: np.ndarray
 ) -> Iterator[Contrast]:
     gallery.impostors(clients[0])  # Refuses a gallery of one person.
-    panel = _impostor_panel(gallery.training)
+    panel = spread_sample(gallery.panel, _MOST_IMPOSTOR_IMAGES)
     people = np.array([sample.person for sample in panel])
     for batch in _batches(gallery, clients, points, len(panel)):
         genuine, others = _genuine_costs(gallery, batch), _node_costs(gallery, batch, panel)
         for own, near, far in zip(batch, genuine, others, strict=True):
             yield Contrast.of(near, far[:, people != own.client.name])
-
-
-def _impostor_panel(training: Sequence[Sample]) -> list[Sample]:
-    """All the images or, of too many, everyone's first before anyone's second."""
-    seen: Counter[str] = Counter()
-    turns = []
-    for sample in training:
-        turns.append(seen[sample.person])
-        seen[sample.person] += 1
-    chosen = np.argsort(turns, kind="stable")[:_MOST_IMPOSTOR_IMAGES]
-    return [training[index] for index in np.sort(chosen)]
 
 
 def _batches(

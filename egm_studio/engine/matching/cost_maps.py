@@ -13,6 +13,7 @@ from egm_studio.engine._blocks.lanes import (
     load,
     minimum,
     multiply_add,
+    scratch,
     splat,
     sqrt,
     squared_distances_to,
@@ -82,7 +83,7 @@ def _by_node(metric: Metric | None) -> tuple[np.ndarray, np.ndarray, bool]:
     return metric.centre, metric.matrix, metric.unit
 
 
-@kernel
+@register_jitable(forceinline=True, _nrt=False)
 def _four(starts: np.ndarray, first: int, node: int) -> tuple[int, int, int, int]:
     """A node's starts from place `first` on. The last place fills a short group."""
     last = len(starts) - 1
@@ -95,12 +96,8 @@ def _four(starts: np.ndarray, first: int, node: int) -> tuple[int, int, int, int
 
 
 @kernel
-def _aligned(length: int) -> np.ndarray:
-    """Room for a group's jets that starts on a cache line."""
-    size = _GROUP * length * LANES
-    raw = np.empty(size + LANES, np.float32)
-    start = -(np.int64(raw.ctypes.data) // 4) % LANES
-    return raw[start : start + size].reshape(_GROUP, length, LANES)
+def _group_room(length: int) -> np.ndarray:
+    return scratch(_GROUP * length).reshape(_GROUP, length, LANES)
 
 
 @kernel
@@ -113,7 +110,7 @@ def _map_windows(
     unit: bool,
     mapped: np.ndarray,
 ) -> None:
-    centred = _aligned(block.shape[1])
+    centred = _group_room(block.shape[1])
     for index in range(len(nodes)):
         for first in range(0, len(starts), _GROUP):
             group, node = _four(starts, first, index), nodes[index]
@@ -131,12 +128,10 @@ def _fill_maps(
     least: bool,
     maps: np.ndarray,
 ) -> None:
-    references, count, length = jets.shape
-    places, step = len(starts), count * length
-    plane = count * maps.shape[2]
-    centred, mapped = _aligned(block.shape[1]), _aligned(length)
+    _, count, length = jets.shape
+    places, plane = len(starts), count * maps.shape[2]
+    centred, mapped = _group_room(block.shape[1]), _group_room(length)
     source = mapped if len(centre) else block
-    in_threes = references - references % 3
     for node in range(count):
         for first in range(0, places, _GROUP):
             group = _four(starts, first, node)
@@ -144,17 +139,54 @@ def _fill_maps(
                 _map_group(block, group, centre, matrix, node, unit, centred, mapped)
                 group = 0, length, 2 * length, 3 * length
             row, spare = node if least else node * places + first, places - 1 - first
-            for reference in range(0, in_threes, 3):
-                jet = reference * step + node * length
-                three = jet, jet + step, jet + 2 * step
-                a, b, c = squared_distances_to(source, group, jets, three, length)
-                _store_four(maps, reference * plane + row, spare, least, a)
-                _store_four(maps, (reference + 1) * plane + row, spare, least, b)
-                _store_four(maps, (reference + 2) * plane + row, spare, least, c)
-            for reference in range(in_threes, references):
-                jet = reference * step + node * length
-                (a,) = squared_distances_to(source, group, jets, (jet,), length)
-                _store_four(maps, reference * plane + row, spare, least, a)
+            _store_costs(source, group, jets, node * length, maps, row, plane, spare, least)
+
+
+@register_jitable(forceinline=True, _nrt=False)
+def fill_site_maps(
+    block: np.ndarray,
+    starts: np.ndarray,
+    site: int,
+    jets: np.ndarray,
+    firsts: np.ndarray,
+    count: int,
+    maps: np.ndarray,
+) -> None:
+    """The `maps` (count * R * W, lanes) of nodes at one site, whose jets begin at `firsts`."""
+    places = len(starts)
+    for place in range(0, places, _GROUP):
+        group, spare = _four(starts, place, site), places - 1 - place
+        for node in range(count):
+            row = node * jets.shape[-3] * places + place
+            _store_costs(block, group, jets, firsts[node], maps, row, places, spare, False)
+
+
+@register_jitable(forceinline=True, _nrt=False)
+def _store_costs(
+    source: np.ndarray,
+    group: tuple[int, int, int, int],
+    jets: np.ndarray,
+    first: int,
+    maps: np.ndarray,
+    row: int,
+    plane: int,
+    spare: int,
+    least: bool,
+) -> None:
+    """One node's `jets` (..., R, L, M), from `first` on, at a group of places."""
+    references, count, length = jets.shape[-3:]
+    step, in_threes = count * length, references - references % 3
+    for reference in range(0, in_threes, 3):
+        jet = first + reference * step
+        a, b, c = squared_distances_to(
+            source, group, jets, (jet, jet + step, jet + 2 * step), length
+        )
+        _store_four(maps, reference * plane + row, spare, least, a)
+        _store_four(maps, (reference + 1) * plane + row, spare, least, b)
+        _store_four(maps, (reference + 2) * plane + row, spare, least, c)
+    for reference in range(in_threes, references):
+        (a,) = squared_distances_to(source, group, jets, (first + reference * step,), length)
+        _store_four(maps, reference * plane + row, spare, least, a)
 
 
 @register_jitable(forceinline=True, _nrt=False)

@@ -13,13 +13,7 @@ def best_match(maps: np.ndarray, reach: np.ndarray) -> tuple[np.ndarray, np.ndar
     references, count, _, _ = maps.shape
     totals = np.zeros((references, len(reach), LANES), np.float32)
     _add_minima(maps, reach, totals)
-    shifts = np.zeros((references, LANES), np.intp)
-    for reference in range(references):
-        surface = totals[reference]
-        for lane in range(LANES):
-            for shift in range(len(reach)):
-                if surface[shift, lane] < surface[shifts[reference, lane], lane]:
-                    shifts[reference, lane] = shift
+    shifts = best_shifts(totals)
     places = np.empty((references, count, LANES), np.intp)
     costs = np.empty((references, count, LANES), np.float32)
     _settle(maps, reach, shifts, places)
@@ -27,6 +21,18 @@ def best_match(maps: np.ndarray, reach: np.ndarray) -> tuple[np.ndarray, np.ndar
     for run in range(references * count):
         store(costs, run, sqrt(load(costs, run)))
     return shifts, places, costs
+
+
+@kernel
+def best_shifts(surfaces: np.ndarray) -> np.ndarray:
+    """From D(s) (R, S, lanes) to the first least translation, (R, lanes)."""
+    shifts = np.zeros((len(surfaces), LANES), np.intp)
+    for reference, surface in enumerate(surfaces):
+        for lane in range(LANES):
+            for shift in range(len(surface)):
+                if surface[shift, lane] < surface[shifts[reference, lane], lane]:
+                    shifts[reference, lane] = shift
+    return shifts
 
 
 def cost_surface(maps: np.ndarray, reach: np.ndarray) -> np.ndarray:

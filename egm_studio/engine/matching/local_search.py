@@ -8,15 +8,17 @@ share a translation, so that only the places within δ_max are tried. Both ways 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numba.extending import register_jitable
 
 from egm_studio.compiled import kernel
 from egm_studio.engine._blocks import lanes
 from egm_studio.engine._blocks.lanes import (
-    EVERY_LANE,
     LANES,
     if_less,
+    minimum,
     splat,
     squared_distances,
     store,
@@ -25,7 +27,7 @@ from egm_studio.engine._blocks.lanes import (
 from egm_studio.engine.matching.cost_maps import cost_maps, least_costs, window_jets
 from egm_studio.engine.matching.exact import best_places, costs_at
 from egm_studio.engine.matching.matcher import Matcher
-from egm_studio.engine.matching.places import jets_found
+from egm_studio.engine.matching.places import four_from
 from egm_studio.engine.matching.template import Template
 from egm_studio.jobs import checkpoint
 
@@ -60,20 +62,17 @@ class LocalSearch:
             [least_costs(part, block, search.window) for part in self._parts[0]], 1
         )
 
+    def places(self, block: np.ndarray) -> np.ndarray:
+        """Each site's index in `Search.window`, (R, P, lanes). Ties go to the smallest move."""
+        return self._run(block, True)
+
     def offsets(self, block: np.ndarray) -> np.ndarray:
-        """Each site's s + δ, (R, P, lanes, 2). Ties go to the smallest move."""
-        return self._matcher.search.window.take(self._run(block, True), 0)
+        """Those places' s + δ, (R, P, lanes, 2)."""
+        return self._matcher.search.window.take(self.places(block), 0)
 
-    def jets(self, block: np.ndarray, wanted: np.ndarray = EVERY_LANE) -> np.ndarray:
-        """The plain jets (R, P, M, `wanted` lanes) that the search finds."""
-        offsets = self._matcher.search.window.take(self._run(block, True, wanted), 0)
-        return jets_found(block, self._sites.nodes, offsets, wanted)
-
-    def _run(self, block: np.ndarray, locate: bool, wanted: np.ndarray = EVERY_LANE) -> np.ndarray:
+    def _run(self, block: np.ndarray, locate: bool) -> np.ndarray:
         search = self._matcher.search
-        shifts = np.concatenate([self._matcher.shifts(one, block) for one in self._rectangles])
-        # A lane that is not wanted borrows a translation, so as to add no place to those needed.
-        shifts = np.where(np.bincount(wanted, minlength=LANES), shifts, shifts[:, wanted[:1]])
+        shifts = self._matcher.shifts(self._rectangles, block)
         used, shifts = np.unique(shifts, return_inverse=True)
         needed, reach = np.unique(search.reach[used], return_inverse=True)
         shifts, reach = shifts.reshape(-1, LANES), reach.reshape(len(used), -1).astype(np.uint16)
@@ -195,27 +194,51 @@ def _search(
     Each of the `jets` is followed by the one that costs are measured from, if that is `apart`.
     """
     _, places, length, _ = turned.shape
-    last = reach.shape[1] - 1
+    nowhere = splat(np.inf), splat(0)
     for image in range(LANES):
         first = image * places
         for reference in order[:, image]:
             shift, row = shifts[reference, image], reference * jets.shape[1]
-            least, result = splat(np.inf), splat(0)
-            for move in range(0, last + 1, 4):  # Four at a time keep the pipelines full.
-                a, b = reach[shift, move], reach[shift, min(move + 1, last)]
-                c, d = reach[shift, min(move + 2, last)], reach[shift, min(move + 3, last)]
-                starts = (
-                    (first + a) * length, (first + b) * length,
-                    (first + c) * length, (first + d) * length,
-                )  # fmt: skip
-                if apart:
-                    gaps, costs = squared_distances(
-                        turned, starts, jets, (row, row + length), length
-                    )
-                else:
-                    (gaps,) = squared_distances(turned, starts, jets, (row,), length)
-                    costs = (splat(a), splat(b), splat(c), splat(d)) if locate else gaps
-                for index in range(4):
-                    result = if_less(gaps[index], least, costs[index], result)
-                    least = if_less(gaps[index], least, gaps[index], least)
-            store(results, reference * LANES + image, result)
+            # A disc has its centre and fours of moves, which side by side fill the pipelines.
+            a, b, c, d = _four_starts(reach, shift, 1, first, length)
+            five = (first + reach[shift, 0]) * length, a, b, c, d
+            best = _best_of(turned, first, five, jets, row, apart, locate, nowhere)
+            for move in range(5, reach.shape[1], 4):
+                four = _four_starts(reach, shift, move, first, length)
+                best = _best_of(turned, first, four, jets, row, apart, locate, best)
+            store(results, reference * LANES + image, best[1])
+
+
+@register_jitable(forceinline=True, _nrt=False)
+def _four_starts(reach: np.ndarray, shift: int, move: int, first: int, length: int) -> Any:
+    a, b, c, d = four_from(min(move, reach.shape[1] - 1), reach.shape[1], 1)
+    return (
+        (first + reach[shift, a]) * length,
+        (first + reach[shift, b]) * length,
+        (first + reach[shift, c]) * length,
+        (first + reach[shift, d]) * length,
+    )
+
+
+@register_jitable(forceinline=True, _nrt=False)
+def _best_of(
+    turned: np.ndarray,
+    first: int,
+    starts: Any,
+    jets: np.ndarray,
+    row: int,
+    apart: bool,
+    locate: bool,
+    best: Any,
+) -> Any:
+    """The least gap so far, and the cost or the place that goes with it."""
+    (least, result), length = best, turned.shape[2]
+    if apart:
+        gaps, costs = squared_distances(turned, starts, jets, (row, row + length), length)
+    else:
+        (gaps,) = squared_distances(turned, starts, jets, (row,), length)
+        costs = gaps
+    for index in range(len(starts)):
+        found = splat(starts[index] // length - first) if locate else costs[index]
+        result, least = if_less(gaps[index], least, found, result), minimum(gaps[index], least)
+    return least, result

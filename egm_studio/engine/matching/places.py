@@ -1,6 +1,7 @@
 """Where in memory the jets are that a search meets."""
 
 import numpy as np
+from numba.extending import register_jitable
 
 from egm_studio.compiled import kernel
 from egm_studio.engine._blocks import lanes
@@ -18,27 +19,26 @@ def jets_around(
     A place beyond the image takes the jet at the nearest edge. The jets have been multiplied by any
     lower triangular `matrix`.
     """
-    starts = _pixels(*block.shape[:2], packing_of(block).step, nodes, window)
-    source, starts = _read(block, starts, matrix)
-    return source, starts * source.shape[1]
+    source, rows = _read(block, nodes, window, matrix)
+    return source, rows * source.shape[1]
 
 
 def jets_found(
     block: np.ndarray, nodes: np.ndarray, offsets: np.ndarray, wanted: np.ndarray = EVERY_LANE
 ) -> np.ndarray:
-    """The jets (R, L, M, `wanted` lanes) at `nodes` (L, 2) moved by `offsets` (R, L, lanes, 2)."""
-    points = (nodes[:, None] + offsets[:, :, wanted]).reshape(-1, 2)
-    pixels = _pixels(*block.shape[:2], packing_of(block).step, points, np.zeros((1, 2), np.int64))
-    source, rows = _read(block, pixels.reshape(*offsets.shape[:2], -1), None)
+    """The jets (R, L, M, `wanted` lanes) at `nodes` (L, 2) moved by `offsets` (R, L, wanted, 2)."""
+    points = (nodes[:, None] + offsets).reshape(-1, 2)
+    source, rows = _read(block, points, np.zeros((1, 2), np.int64), None)
     jets = np.empty((len(offsets), len(nodes), source.shape[1], len(wanted)), np.float32)
-    _gather(source, rows, wanted, jets)
+    _gather(source, rows.reshape(*offsets.shape[:2], -1), wanted, jets)
     return jets
 
 
 def _read(
-    block: np.ndarray, pixels: np.ndarray, matrix: np.ndarray | None
+    block: np.ndarray, nodes: np.ndarray, window: np.ndarray, matrix: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Jets (rows, M, lanes), and the row of each of `pixels`."""
+    """Jets (rows, M, lanes), and the row of each place (W, L)."""
+    pixels = _pixels(len(block), block.shape[1], packing_of(block).step, nodes, window)
     if matrix is None and jet_length_of(block) == block.shape[2]:
         return np.asarray(block).reshape(-1, *block.shape[2:]), pixels
     scratch = getattr(block, "scratch", {})
@@ -88,12 +88,12 @@ def _pixels(
 
 @kernel
 def _multiply(matrix: np.ndarray, jets: np.ndarray, mapped: np.ndarray) -> None:
-    """Four jets by four rows at a time. The last of each fills a short group."""
+    """Four jets by four rows at a time."""
     count, length, _ = jets.shape
     for first in range(0, count, 4):
-        group = _four_from(first, count, length)
+        group = four_from(first, count, length)
         for top in range(0, length, 4):
-            rows = _four_from(top, length, length)
+            rows = four_from(top, length, length)
             sums = dot_products_with(jets, group, matrix, rows, min(top + 4, length))
             for down in range(4):
                 for across in range(4):
@@ -101,8 +101,9 @@ def _multiply(matrix: np.ndarray, jets: np.ndarray, mapped: np.ndarray) -> None:
                     store(mapped, group[across] + row, sums[down][across])
 
 
-@kernel
-def _four_from(first: int, count: int, step: int) -> tuple[int, int, int, int]:
+@register_jitable(forceinline=True, _nrt=False)
+def four_from(first: int, count: int, step: int) -> tuple[int, int, int, int]:
+    """Four numbers under `count`, times `step`. The last fills a short group."""
     last = count - 1
     return (
         first * step,

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from egm_studio.engine._blocks.passes import Task
 from egm_studio.engine.cache import cached_each
 from egm_studio.engine.gallery import Client, Gallery
 from egm_studio.engine.learning.energy import Constraints
 from egm_studio.engine.plugins import MODELS
 from egm_studio.engine.samples import Sample
-from egm_studio.engine.scoring.graph_model import GraphModel
+from egm_studio.engine.scoring.graph_model import GraphModel, distances_of
 from egm_studio.engine.scoring.thresholds import ScoreScale
 from egm_studio.engine.scoring.whole_face import VectorModel
 from egm_studio.engine.settings import Stage
@@ -49,17 +48,19 @@ def score(
     It is fastest when the probes that claim everyone stand together.
     """
     columns = {row: np.flatnonzero(wanted) for row, wanted in enumerate(claims) if wanted.any()}
-    distances, tasks, vectors = {}, {}, None
+    distances, graphs, vectors = {}, {}, None
     for row, wanted in columns.items():
         model = verifiers[row].model
         if isinstance(model, GraphModel):
-            tasks[row] = Task(model.distances, wanted)
+            graphs[row] = model
             continue
         if vectors is None:
             vectors = model.embedding(probes)
         distances[row] = model.distances(vectors[wanted])
-    matched = gallery.run(probes, list(tasks.values()), "Scoring claims")
+    matched = gallery.pass_over(probes, "Scoring claims").together(
+        distances_of, list(graphs.values()), [columns[row] for row in graphs]
+    )
     scores = np.full(claims.shape, np.nan)
-    for row, own in (distances | dict(zip(tasks, matched, strict=True))).items():
+    for row, own in (distances | dict(zip(graphs, matched, strict=True))).items():
         scores[row, columns[row]] = verifiers[row].scale.scores(own)
     return scores

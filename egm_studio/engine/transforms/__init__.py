@@ -15,7 +15,8 @@ class Transform:
 
     `before_learning(gallery)` gives a metric for every lattice site, which all clients share.
     `in_matching(gallery, clients, templates)` gives each template a metric fitted to its graph.
-    `after_matching(genuine, impostor, references, settings)` is fitted to the matched jets.
+    `after_matching(genuine, impostor, references, settings)` is fitted to the matched jets,
+    of which the impostors' are given as `projections.Moments`.
     """
 
     before_learning: "Callable[..., Metric] | None" = None

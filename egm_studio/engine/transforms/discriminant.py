@@ -37,7 +37,11 @@ def discriminants(
 
 def principal_components(jets: np.ndarray, dims: int) -> np.ndarray:
     """MDLA's (5) and (6) for `jets` (L, M, N)."""
-    vectors = np.linalg.eigh(scatter(jets, jets.mean(2))).eigenvectors
+    return strongest_directions(scatter(jets, jets.mean(2)), dims)
+
+
+def strongest_directions(matrix: np.ndarray, dims: int) -> np.ndarray:
+    vectors = np.linalg.eigh(matrix).eigenvectors
     return vectors[..., ::-1][..., :dims].transpose(0, 2, 1)
 
 

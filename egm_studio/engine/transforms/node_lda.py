@@ -17,6 +17,7 @@ from egm_studio.engine.transforms.discriminant import (
     scatter,
 )
 from egm_studio.engine.virtual import noisy_copy
+from egm_studio.jobs import parallel_map
 
 _RIDGE = 1e-4  # Of the impostors' variance: keeps the client's scatter invertible without copies.
 
@@ -40,18 +41,19 @@ def lda_templates(
         tasks.append(Task(reader, len(padded) + np.arange(len(own))))
         padded += own
     genuine = gallery.run(padded, tasks, "Fitting LDA")
-    fitted = []
-    for client, template, own_jets, all_jets in zip(
-        clients, templates, genuine, pooled, strict=True
-    ):
+
+    def fit(number: int) -> Template:
+        client, template = clients[number], templates[number]
+        own_jets, all_jets = genuine[number], pooled[number]
         components = principal_components(all_jets, settings.pca_dims)
         impostor = all_jets[..., gallery.impostors(client)]
         matrix = (
             lda(components @ own_jets, components @ impostor, settings.lda_features) @ components
         )
         metric = Metric(np.ascontiguousarray(own_jets.mean(2)), np.ascontiguousarray(matrix, "f4"))
-        fitted.append(Template.of(template.nodes, template.jets, metric))
-    return fitted
+        return Template.of(template.nodes, template.jets, metric)
+
+    return list(parallel_map(fit, range(len(clients)), "Fitting LDA"))
 
 
 def lda(genuine: np.ndarray, impostor: np.ndarray, features: int) -> np.ndarray:

@@ -20,11 +20,11 @@ def site_metric(gallery: Gallery) -> Metric:
     """Each lattice site's mean jet, and one whitening for all sites and clients."""
     sites, length = gallery.lattice.sites, gallery.settings.jet_length
     clients = whitened_by(gallery)
-    parts = []
+    parts: list[tuple[np.ndarray, np.ndarray]] = []
     for batch in batches(clients, lambda client: 8 * len(client.columns) * len(sites) * length):
         templates = gallery.templates(batch, [sites] * len(batch))
         parts += parallel_map(_sums, templates, "Measuring variation")
-    total, scatter = (np.sum(part, 0, np.float64) for part in zip(*parts, strict=True))
+    total, scatter = (np.array(part, np.float64).sum(0) for part in zip(*parts, strict=True))
     centre = total / sum(len(client.columns) for client in clients)
     matrix = whitening_matrix(scatter, gallery.settings.whitening_ridge)
     return Metric(centre.astype(np.float32), matrix, unit=True)
