@@ -7,11 +7,11 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ContextDecorator, ExitStack, contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -74,11 +74,6 @@ def announce(label: str) -> None:
     _job.get().on_progress(label, 0, 0)
 
 
-@cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(thread_name_prefix="egm")
-
-
 class _SerialBlas(ContextDecorator):
     """Holds BLAS to one thread while anyone is inside, and then restores the caller's choice.
 
@@ -132,21 +127,20 @@ def parallel_map(
 
     def run_in_pool(item: Item) -> Result:
         _in_pool.set(True)
-        with slots:
-            return run(item)
+        return run(item)
 
-    if _in_pool.get():  # Waiting for the pool from inside it could deadlock.
+    if _in_pool.get():  # The cores are in use already.
         yield from map(run, items)
         return
     threads = max(1, min(_job.get().threads, most_at_once or len(items)))
-    slots = threading.Semaphore(threads)
     pending: deque[Future[Result]] = deque()
-    with serial_blas:
+    # No more threads than run at once: one that is woken may wait long for a core of its own.
+    with serial_blas, ThreadPoolExecutor(threads, "egm") as pool:
         try:
             for done in range(len(items)):
                 report(label, done, len(items))
                 for item in items[done + len(pending) : done + 2 * threads]:
-                    pending.append(_pool().submit(copy_context().run, run_in_pool, item))
+                    pending.append(pool.submit(copy_context().run, run_in_pool, item))
                 yield pending.popleft().result()
         finally:
-            wait([future for future in pending if not future.cancel()])
+            pool.shutdown(cancel_futures=True)

@@ -21,7 +21,7 @@ def share_one_heap(*, lasting: bool) -> None:
     if glibc := _glibc():
         glibc.mallopt(_ARENA_MAX, 1)
         glibc.mallopt(_MMAP_THRESHOLD, (4 if lasting else 32) * 2**20)
-        glibc.mallopt(_TRIM_THRESHOLD, 128 * 2**20)
+        glibc.mallopt(_TRIM_THRESHOLD, (128 if lasting else 1024) * 2**20)
 
 
 def return_free_memory() -> None:

@@ -2,13 +2,14 @@
 
 import atexit
 import gc
+import os
 from collections.abc import Sequence
 
 from egm_studio.memory import share_one_heap
 
 __all__ = ["main"]
 
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
 def main(args: Sequence[str] | None = None) -> int:
@@ -18,6 +19,7 @@ def main(args: Sequence[str] | None = None) -> int:
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)
         share_one_heap(lasting=False)
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Jobs never use its other threads.
     from egm_studio.cli import app
 
     return app.main(args)

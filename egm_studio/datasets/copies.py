@@ -21,13 +21,14 @@ from egm_studio.faces.face import Face, Sketch
 from egm_studio.faces.image_formats import has_lossy_suffix
 from egm_studio.faces.images import Picture
 from egm_studio.faces.records import Photo, Skipped
-from egm_studio.jobs import checkpoint, parallel_map
+from egm_studio.jobs import parallel_map
 
 _PRECEDENCE = {"train": 0, "eval": 1, "test": 2, None: 3}
 _INNER_FACE = np.array([(x, y, 1) for x, y in product((16, 76), (34, 98))])  # On the canvas.
 _NEIGHBOURS, _FREQUENCIES, _FURTHEST = 4, 6, 0.3
 _WASHED_OUT = 245
-# The most that `_mismatch` may be for a copy. Of the faces it is less in every copy tried, and
+_PAIRS_AT_ONCE, _LOOKING = 64, "Looking for copies"
+# The most that `_mismatches` may be for a copy. Of the faces it is less in every copy tried, and
 # more in every pair of different photos.
 _THUMBNAILS_AGREE, _FACES_AGREE = 0.5, 0.3
 # Shrinking by a ratio costs an enlargement less than this times the ratio of what it costs a photo.
@@ -70,7 +71,7 @@ class Copies:
         firsts = [group[0] for group in groups]
         pairs = _alike([seen.sketch.thumbnail for seen in firsts])
         verdicts = parallel_map(
-            lambda pair: self._same(firsts[pair[0]], firsts[pair[1]]), pairs, "Looking for copies"
+            lambda pair: self._same(firsts[pair[0]], firsts[pair[1]]), pairs, _LOOKING
         )
         images = DisjointSet(range(len(groups)))
         for pair, same in zip(pairs, verdicts, strict=True):
@@ -94,7 +95,7 @@ class Copies:
             np.asarray(Image.fromarray(picture.pixels).resize((side, side), box=tuple(box)))
             for picture, box in zip(pictures, boxes, strict=True)
         )
-        return _mismatch(first, second) < _FACES_AGREE
+        return bool(_mismatches(first[None], second[None]) < _FACES_AGREE)
 
     def _all_but_the_best(self, image: list[_Seen]) -> Iterator[Copy]:
         best = reduce(lambda kept, new: new if self._is_better(new, kept) else kept, image)
@@ -144,17 +145,20 @@ def _loss(picture: Picture, ratio: float) -> float:
     return float(lost.std() / picture.pixels.std())
 
 
-def _alike(thumbnails: list[NDArray[np.uint8]]) -> list[tuple[int, int]]:
+def _alike(thumbnails: list[NDArray[np.uint8]]) -> list[list[int]]:
     """The pairs worth reading again. Each image is compared with its few nearest only."""
     if len(thumbnails) < 2:
         return []
     # Brightening can wash out all but the darkest third.
     pairs = _neighbours(thumbnails, 1) | _neighbours(thumbnails, 1 / 3)
-    return [
-        (one, other)
-        for one, other in sorted(pairs)
-        if _mismatch(thumbnails[one], thumbnails[other]) < _THUMBNAILS_AGREE
-    ]
+    indices, stack = np.array(sorted(pairs), np.intp).reshape(-1, 2), np.array(thumbnails)
+
+    def agreeing(first: int) -> list[list[int]]:
+        some = indices[first : first + _PAIRS_AT_ONCE]
+        return list(some[_mismatches(*stack[some.T]) < _THUMBNAILS_AGREE].tolist())
+
+    firsts = range(0, len(indices), _PAIRS_AT_ONCE)
+    return [pair for found in parallel_map(agreeing, firsts, _LOOKING) for pair in found]
 
 
 def _neighbours(thumbnails: list[NDArray[np.uint8]], share: float) -> set[tuple[int, int]]:
@@ -181,22 +185,30 @@ def _ranks(grey: NDArray[np.uint8]) -> NDArray[np.float64]:
     return ((counts.cumsum() - counts / 2) / grey.size)[grey]
 
 
-def _mismatch(one: NDArray[np.uint8], other: NDArray[np.uint8]) -> float:
-    """What no change of tone explains, where it is worst, as a shift in pixels would cause it."""
+def _mismatches(ones: NDArray[np.uint8], others: NDArray[np.uint8]) -> NDArray[np.float64]:
+    """For pairs of square images: what no change of tone explains, where it is worst.
+
+    It is in pixels, as a shift would cause it.
+    """
     from scipy.ndimage import maximum_filter
 
-    checkpoint()
-    usable = maximum_filter(np.maximum(one, other), 3) < _WASHED_OUT
-    if usable.mean() < 0.1 or min(np.ptp(one), np.ptp(other)) < 8:
-        return np.inf
-    source, target = (one, other) if one.mean() < other.mean() else (other, one)
-    tones = np.vander((source[usable] - source.mean()) / source.std(), 4)
-    curve = np.linalg.solve(tones.T @ tones + 1e-6 * np.eye(4), tones.T @ target[usable])
-    errors = np.zeros(target.shape)
-    errors[usable] = (target[usable] - tones @ curve) ** 2
-    slopes = sum(slope**2 for slope in np.gradient(target.astype(float)))
-    places = np.arange(len(target))
-    windows = np.abs(places - places[:, None]) <= len(target) // 8
+    each = 1, 2
+    usable = maximum_filter(np.maximum(ones, others), 3, axes=each) < _WASHED_OUT
+    contrast = np.minimum(np.ptp(ones, each), np.ptp(others, each))
+    is_darker = ones.mean(each, keepdims=True) < others.mean(each, keepdims=True)
+    source, target = np.where(is_darker, (ones, others), (others, ones)).astype(float)
+    source -= source.mean(each, keepdims=True)
+    source /= source.std(each, keepdims=True) + 1e-9
+    powers = [usable * 1.0]
+    for _ in range(3):
+        powers.append(powers[-1] * source)
+    tones, wanted = np.stack(powers, 1).reshape(len(ones), 4, -1), target * usable
+    fits = tones @ tones.mT + 1e-6 * np.eye(4), tones @ wanted.reshape(len(ones), -1, 1)
+    errors = (wanted - (np.linalg.solve(*fits).mT @ tones).reshape(wanted.shape)) ** 2
+    down, across = np.gradient(target, axis=each)
+    slopes, places = down**2 + across**2, np.arange(ones.shape[1])
+    windows = np.abs(places - places[:, None]) <= len(places) // 8
     windows = windows / windows.sum(axis=1, keepdims=True)
-    allowed = windows @ slopes @ windows.T + np.mean(slopes) / 4 + 1
-    return float(np.sqrt((windows @ errors @ windows.T / allowed).max()))
+    allowed = windows @ slopes @ windows.T + slopes.mean(each, keepdims=True) / 4 + 1
+    worst = np.sqrt((windows @ errors @ windows.T / allowed).max(each))
+    return np.where((usable.mean(each) < 0.1) | (contrast < 8), np.inf, worst)

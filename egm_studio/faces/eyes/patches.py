@@ -132,12 +132,14 @@ def _histograms(patch: Floats, cells: int) -> Floats:
 def _normalise(histograms: Floats, features: Floats) -> None:
     """Divide each cell by its neighbourhood's strength, so that a cheek in shadow counts too."""
     cells = len(features)
-    strength = np.zeros((cells + 2, cells + 2), np.float32)
+    strength, total = np.zeros((cells + 2, cells + 2), np.float32), np.float32(0)
     for y in range(cells + 2):
         for x in range(cells + 2):
             for direction in range(_DIRECTIONS):
                 strength[y, x] += histograms[y, x, direction]
-    floor = 0.15 * strength.mean() + 0.1
+            total += strength[y, x]
+    # Not `mean`, whose compiled form would import SciPy's linear algebra.
+    floor = 0.15 * np.float32(total / strength.size) + 0.1
     for y in range(cells):
         for x in range(cells):
             around = 3.0 * strength[y + 1, x + 1]

@@ -32,7 +32,7 @@ class _PlainErrors(ModelMetaclass):
 class Record(BaseModel, metaclass=_PlainErrors):
     """An immutable, validated value. Making one of bad values raises `InputError`."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(defer_build=True, frozen=True, extra="forbid", allow_inf_nan=False)
 
     def but(self, **changes: Any) -> Self:
         """A copy with some fields replaced."""
