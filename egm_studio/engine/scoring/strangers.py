@@ -20,7 +20,7 @@ from egm_studio.engine.settings import Settings
 from egm_studio.engine.transforms.whitening import whitened_by
 from egm_studio.jobs import serial_blas
 
-_SPREAD, _SPREAD_OF_TWO, _WIDER_FOR_OTHERS = 0.018, 0.0145, 1.9  # Fitted to the development sets.
+_SPREAD, _SPREAD_OF_TWO, _WIDER_FOR_OTHERS = 0.019, 0.0155, 1.8  # Fitted to the development sets.
 
 
 @dataclass(frozen=True, eq=False)
