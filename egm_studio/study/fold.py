@@ -1,8 +1,8 @@
 """One method on one split: where a study's images, edits and settings meet the engine."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 
 import numpy as np
@@ -19,7 +19,7 @@ from egm_studio.engine.learning.client_graph import (
 )
 from egm_studio.engine.learning.energy import Constraints, Energy
 from egm_studio.engine.plugins import MEASURES, TRANSFORMS
-from egm_studio.engine.samples import Sample
+from egm_studio.engine.samples import Sample, digest
 from egm_studio.engine.scoring.thresholds import ScoreScale
 from egm_studio.engine.scoring.verification import Verifier, score, train
 from egm_studio.engine.settings import Settings, Stage
@@ -102,9 +102,7 @@ class Fold:
         return key_of(self._images, self.settings.key(Stage.GRAPH), self._edits_of(person))
 
     def scores_key(self, role: Role) -> str:
-        claimed = [(photo.path, photo.person) for photo in self.split.probes(role)]
-        edits = list(map(self._edits_of, self.split.clients))
-        return key_of(self._images, self.settings.key(), edits, claimed, self._probes(role))
+        return key_of(self._images, self.settings.key(), self._claims(role))
 
     def ranking_key(self, role: Role) -> str:
         return key_of("ranking", self.scores_key(role))
@@ -272,6 +270,20 @@ class Fold:
     def _edits_of(self, person: str) -> tuple[object, ...]:
         nodes = [edit for edit in self.edits.nodes if edit.person == person]
         return person, self.edits.masks_for(person), nodes
+
+    @cached_property
+    def _claims(self) -> Callable[[Role], str]:
+        """A key for a set's claims, which takes long to make where they are many."""
+        face_set, split = self.face_set, self.split
+        edits = key_of(*map(self._edits_of, split.clients))
+
+        @cache
+        def key(role: Role) -> str:
+            photos = split.probes(role)
+            claimed = digest((photo.path, photo.person) for photo in photos)
+            return key_of(edits, claimed, face_set.samples(photos))
+
+        return key
 
     @cached_property
     def _images(self) -> str:

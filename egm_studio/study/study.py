@@ -207,7 +207,7 @@ class Study(RunList):
 
     def fold(self, settings: Settings | None = None, split: Split | None = None) -> Fold:
         """By default the current method on the first split."""
-        if settings is None and split is None:
+        if settings is None and (split is None or split is self.split):
             return self._first_fold
         settings = settings or self.settings
         return Fold(
