@@ -31,11 +31,14 @@ def jet_fields(claim: Explanation, reference: int) -> JetFields:
     settings = claim.fold.settings
     images = [one.image_for(settings) for one in (claim.client.references[reference], claim.sample)]
     jets = compute_jets(images, settings)
-    planes = np.moveaxis(compute_jets(images[1], settings.changed(jet_scaling="raw")), -1, 0)
+    planes = np.moveaxis(
+        compute_jets(images[1], settings.changed(jet_scaling="raw", patch=0)), 2, 0
+    )
     if settings.jets != "morphological":  # Only dilations and erosions are in grey levels.
         planes = planes - planes.min((1, 2), keepdims=True)
         planes *= 255 / np.maximum(planes.max((1, 2), keepdims=True), 1e-9)
-    return JetFields(jets, (jets**2).sum(3), planes.clip(0, 255).astype(np.uint8, order="C"))
+    pictures = planes.clip(0, 255).astype(np.uint8, order="C")
+    return JetFields(jets, (jets**2).sum(3), np.concatenate([pictures] * len(settings.corners)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,6 +23,7 @@ from egm_studio.drawing.scene import (
 from egm_studio.engine.settings import Settings
 from egm_studio.figures.claim import Backdrop, figure_text, pair_text
 
+_MOST_MARKERS = 50
 _CORNER_NAMES = "upper left", "upper right", "lower left", "lower right"
 
 
@@ -163,12 +164,14 @@ class JetScene:
     def jets(self, plane: int, cursor: tuple[int, int]) -> Plot:
         reference, probe = self.fields.jets[:, cursor[1], cursor[0]]
         planes = np.arange(len(probe))
+        lines = [
+            Line(planes, reference, "genuine", marker="circle", label="reference"),
+            Line(planes, probe, "selected", dash="dashed", marker="square", label="probe"),
+        ]
+        if len(planes) > _MOST_MARKERS:
+            lines = [replace(line, marker=None, width=0.7) for line in lines]
         return Plot(
-            [
-                Rule(plane, dash="dotted"),
-                Line(planes, reference, "genuine", marker="circle", label="reference"),
-                Line(planes, probe, "selected", dash="dashed", marker="square", label="probe"),
-            ],
+            [Rule(plane, dash="dotted"), *lines],
             plane_axis(self.settings),
             Axis("Jet at the cursor", limits=self.limits),
         )

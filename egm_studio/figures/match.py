@@ -137,7 +137,9 @@ class MatchScene:
 
 
 def cost_scale(costs: np.ndarray) -> ColourScale:
-    return ColourScale("cost", (0, float(costs.max()) or 1))
+    """Long jets' costs all lie far from 0, and from there every node would look a poor match."""
+    most = float(costs.max()) or 1
+    return ColourScale("cost", (min(float(costs.min()), most / 2), most))
 
 
 def surface_plot(graph: GraphMatch, reference: int, marks: Sequence[Layer]) -> Plot | None:

@@ -145,3 +145,11 @@ def test_a_tiny_set_says_that_there_is_too_little_to_tell(open_window):
         page = ask(user, question)
         labels = page.findChildren(type(page.headline))
         assert any("too little to tell" in one.text() for one in labels if one.isVisible())
+
+
+def test_another_study_opens_over_a_person_s_page(user, study):
+    page = ask(user, "What does it rest on?")
+    other = few_people(3)
+    user.window.state.begin(other)
+    user.settle()
+    assert page.study.data is other.data

@@ -136,5 +136,5 @@ class View(QWidget):
         now = self.state.selection
         if any(getattr(before, field) != getattr(now, field) for field in self.follows):
             self.recompute()
-        elif not self._stale:
+        elif self.state.shown and not self._stale:
             self.show_selection(before)
