@@ -149,7 +149,7 @@ def test_a_tiny_set_says_that_there_is_too_little_to_tell(open_window):
 
 def test_another_study_opens_over_a_person_s_page(user, study):
     page = ask(user, "What does it rest on?")
-    other = few_people(3)
-    user.window.state.begin(other)
+    other = few_people((1, 2, 3))
+    user.state.begin(other)
     user.settle()
     assert page.study.data is other.data

@@ -6,7 +6,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from egm_studio.engine._blocks.passes import in_groups
+from egm_studio.engine._blocks.lanes import LANES
+from egm_studio.engine._blocks.passes import batches, in_groups
 from egm_studio.engine.gallery import Client
 from egm_studio.engine.matching.crowd import Crowd, projected_lengths
 from egm_studio.engine.matching.matcher import Matcher, Matches
@@ -104,8 +105,9 @@ def distances_of(models: Sequence[GraphModel], block: np.ndarray) -> list[np.nda
 def _distances(models: Sequence[GraphModel], block: np.ndarray) -> Iterator[np.ndarray]:
     first = models[0]
     if first.projection:
-        for model, costs in zip(models, projected_parts(models, block).sum(1), strict=True):
-            yield model.total(model.weighted(costs))
+        for some in batches(models, lambda model: LANES * model.template.jets.nbytes):
+            for model, costs in zip(some, projected_parts(some, block).sum(1), strict=True):
+                yield model.total(model.weighted(costs))
     elif first.weights is not None or first.poses:
         for model in models:
             checkpoint()
