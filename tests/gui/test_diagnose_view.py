@@ -151,5 +151,5 @@ def test_another_study_opens_over_a_person_s_page(user, study):
     page = ask(user, "What does it rest on?")
     other = few_people((1, 2, 3))
     user.state.begin(other)
-    user.settle()
+    user.wait()
     assert page.study.data is other.data
