@@ -72,8 +72,11 @@ def _difference(old, new):
     if parts is not None:
         return next((f"{name}: {d}" for name, *pair in parts if (d := _difference(*pair))), "")
     if _is_real(old) and _is_real(new) and np.shape(old) == np.shape(new):
-        same = np.allclose(old, new, rtol=1e-4, atol=1e-6, equal_nan=True)
+        apart = ~np.isclose(old, new, rtol=1e-4, atol=1e-6, equal_nan=True)
+        same, old, new = not apart.any(), np.asarray(old)[apart], np.asarray(new)[apart]
     elif isinstance(old, np.ndarray):
+        if old.shape != np.shape(new):
+            return f"the shape {old.shape} should be {np.shape(new)}"
         same = np.array_equal(old, new)
     else:
         same = repr(old) == repr(new)

@@ -179,6 +179,7 @@ def test_runs_are_copied_named_hidden_and_deleted_with_undo(evaluate, study):
     user.pick(view.header.against, "eigenfaces")
     assert [table.item(row, VERDICT).text()[:5] for row in (1, 2)] == ["", "worse"]
 
+    user.choose("Write a note on the run")  # Left open.
     for action, text in (("Rename run", "<b>few"), ("Write a note on the run", "Too few")):
         user.choose(action)
         user.type_into(next(filter(QLineEdit.isVisible, table.findChildren(QLineEdit))), text)

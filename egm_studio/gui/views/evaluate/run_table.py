@@ -88,6 +88,9 @@ class RunTable(QTableWidget):
         self.selection_shown.emit()
 
     def edit_cell(self, column: int) -> None:
+        for editor in filter(QLineEdit.isVisible, self.findChildren(QLineEdit)):
+            self.commitData(editor)  # A menu leaves it open, and Qt would open no other.
+            self.closeEditor(editor, QStyledItemDelegate.EndEditHint.NoHint)
         if run := self.selected:
             self.editItem(self._cell(self.runs.index(run), column))
 
