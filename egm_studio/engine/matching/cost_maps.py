@@ -20,7 +20,7 @@ from egm_studio.engine._blocks.lanes import (
     store,
 )
 from egm_studio.engine.jets.compute import jet_length_of
-from egm_studio.engine.matching.places import jets_around
+from egm_studio.engine.matching.places import four_from, jets_around
 from egm_studio.engine.matching.template import UNIT_FLOOR, Metric, Template
 
 _GROUP = 4  # Places that are summed side by side, so that the processor's pipelines stay full.
@@ -85,14 +85,9 @@ def _by_node(metric: Metric | None) -> tuple[np.ndarray, np.ndarray, bool]:
 
 @register_jitable(forceinline=True, _nrt=False)
 def _four(starts: np.ndarray, first: int, node: int) -> tuple[int, int, int, int]:
-    """A node's starts from place `first` on. The last place fills a short group."""
-    last = len(starts) - 1
-    return (
-        starts[first, node],
-        starts[min(first + 1, last), node],
-        starts[min(first + 2, last), node],
-        starts[min(first + 3, last), node],
-    )
+    """A node's starts from place `first` on."""
+    a, b, c, d = four_from(first, len(starts), 1)
+    return starts[a, node], starts[b, node], starts[c, node], starts[d, node]
 
 
 @kernel
